@@ -1,0 +1,1 @@
+"""The codemods, one a file, in folders by kind."""

@@ -1,0 +1,1 @@
+"""The `--torchmigrate-machine` option for pytest."""

@@ -1,0 +1,1 @@
+"""Finds the files of a project and reads them as Python text."""
