@@ -1,16 +1,17 @@
 """A file as Python text, and the way back from edited text to the file's bytes."""
 
 import io
-import re
 import tokenize
-from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
 from torchmigrate.errors import Unreadable
 from torchmigrate.plan import Position
+from torchmigrate.sources.lines import LINE_END, line_and_column, line_around, line_starts
+from torchmigrate.sources.notebook import Notebook
 
-LINE_END = re.compile(r"\r\n?|\n")
+__all__ = ["LINE_END", "Document", "Script", "line_starts", "open_document"]
 
 
 class Document(Protocol):
@@ -18,8 +19,12 @@ class Document(Protocol):
     def text(self) -> str:
         """Python source, with the file's own line ends."""
 
+    @property
+    def unread(self) -> Sequence[str]:
+        """A reason for each piece of code in the file that had to be left out of `text`."""
+
     def encode(self, text: str) -> bytes:
-        """The file's content once its Python source is `text`."""
+        """The file's content once its Python source is `text`. May raise `Unreadable`."""
 
     def position(self, offset: int) -> Position:
         """Where an offset into `text` lies in the file."""
@@ -30,6 +35,8 @@ class Document(Protocol):
 
 class Script:
     """A `.py` file."""
+
+    unread: Sequence[str] = ()
 
     def __init__(self, content: bytes) -> None:
         try:
@@ -42,23 +49,15 @@ class Script:
         return text.encode(self._encoding)
 
     def position(self, offset: int) -> Position:
-        line = bisect_right(self._starts, offset)
-        return Position(line, offset - self._starts[line - 1] + 1)
+        return Position(*line_and_column(self._starts, offset))
 
     def line_at(self, offset: int) -> str:
-        start = self._starts[bisect_right(self._starts, offset) - 1]
-        end = LINE_END.search(self.text, start)
-        return self.text[start : end.start() if end else None]
+        return line_around(self.text, self._starts, offset)
 
     @cached_property
     def _starts(self) -> list[int]:
         return line_starts(self.text)
 
 
-def line_starts(text: str) -> list[int]:
-    """Offsets of the lines as Python counts them: `str.splitlines` also breaks at form feeds."""
-    return [0, *(end.end() for end in LINE_END.finditer(text))]
-
-
 def open_document(path: str, content: bytes) -> Document:
-    return Script(content)
+    return Notebook(content) if path.endswith(".ipynb") else Script(content)
