@@ -1,0 +1,56 @@
+"""The command line. Each command imports what it needs when it runs, to keep start-up short."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from torchmigrate import __version__
+from torchmigrate.cli.apply import apply
+from torchmigrate.cli.batch import batch
+from torchmigrate.cli.compare import compare
+from torchmigrate.cli.verify import verify
+from torchmigrate.errors import Refusal
+
+_RUNS_A_SCRIPT = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Importing rich would double the time of --help.
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(apply)
+app.command()(batch)
+app.command(context_settings=_RUNS_A_SCRIPT)(verify)
+app.command(context_settings=_RUNS_A_SCRIPT)(compare)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"torchmigrate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _torchmigrate(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Rewrite legacy PyTorch code to run on today's PyTorch, on any device, with the same numbers.
+
+    Exit codes: 0 done; 1 something is left for a person; 2 wrong usage or a refusal.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="torchmigrate")
+    except (Refusal, OSError) as error:
+        from torchmigrate.reports.wording import printable
+
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

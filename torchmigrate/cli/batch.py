@@ -1,0 +1,7 @@
+"""`torchmigrate batch`"""
+
+from torchmigrate.errors import Refusal
+
+
+def batch() -> None:
+    raise Refusal("batch is not available yet")

@@ -1,0 +1,1 @@
+"""Reads repositories and commits plans to them, with git's own commands."""

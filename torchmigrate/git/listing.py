@@ -1,0 +1,73 @@
+"""What a repository holds."""
+
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from torchmigrate.git.process import GitFailed, query, query_line, records
+from torchmigrate.sources.workspace import SOURCE_SUFFIXES
+
+TRAILER = "Migrated-with: torchmigrate"
+"""Ends the message of every commit that this tool makes."""
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
+def top_level(folder: Path) -> Path | None:
+    """The root of the work tree around `folder`, if there is one."""
+    if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+        return None
+    try:
+        return Path(query_line(folder, "rev-parse", "--show-toplevel")).resolve()
+    except GitFailed as error:
+        if "not a git repository" in str(error):
+            return None
+        raise
+
+
+def tracked_files(top: Path) -> set[str]:
+    return set(records(query(top, "ls-files", "-z")))
+
+
+def untracked_files(top: Path) -> set[str]:
+    """Those that git does not ignore. A nested repository is one entry."""
+    listed = records(query(top, "ls-files", "-z", "--others", "--exclude-standard"))
+    return {path.removesuffix("/") for path in listed}
+
+
+def committed_entries(top: Path, commit: str) -> dict[str, Entry]:
+    entries = {}
+    for record in records(query(top, "ls-tree", "-r", "-z", commit)):
+        fields, _, path = record.partition("\t")
+        mode, _, blob = fields.split()
+        entries[path] = Entry(mode, blob)
+    return entries
+
+
+def staged_entries(top: Path) -> dict[str, tuple[Entry, str]]:
+    """Each entry of the index, with its `git ls-files -v` tag."""
+    entries = {}
+    for record in records(query(top, "ls-files", "--stage", "-v", "-z")):
+        fields, _, path = record.partition("\t")
+        tag, mode, blob, _ = fields.split()
+        entries[path] = Entry(mode, blob), tag
+    return entries
+
+
+def commit_named(top: Path, name: str) -> str:
+    """The id of a commit, or "" if the name means none."""
+    return query_line(top, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+
+def last_edited(top: Path) -> date | None:
+    """When somebody other than this tool last committed to a source file."""
+    head = commit_named(top, "HEAD")
+    if not head:
+        return None
+    sources = (f"*{suffix}" for suffix in SOURCE_SUFFIXES)
+    not_ours = ("--invert-grep", f"--grep=^{TRAILER}")
+    found = query(top, "rev-list", "-1", "--format=%as", *not_ours, head, "--", *sources).split()
+    return date.fromisoformat(found[-1].decode()) if found else None

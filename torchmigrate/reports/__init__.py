@@ -1,0 +1,1 @@
+"""Renders a plan for people and for other programs."""

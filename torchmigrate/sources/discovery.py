@@ -1,0 +1,140 @@
+"""From the paths that a user names to the project around them."""
+
+import os
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from torchmigrate.errors import Refusal
+from torchmigrate.git import listing
+from torchmigrate.plan import Skipped
+from torchmigrate.sources.selection import INSTALLED, Exclusions, Sieve
+from torchmigrate.sources.workspace import SOURCE_SUFFIXES, Workspace
+
+_PROJECT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A project, and the part of it that the user named."""
+
+    root: Path
+    named: Sequence[str]
+    """Files and folders relative to `root`, which itself is "."."""
+    tracked: Collection[str] | None
+    """The files in git's index, or None if the project is a plain folder."""
+
+    def holds(self, path: str) -> bool:
+        return any(name in (".", path) or path.startswith(f"{name}/") for name in self.named)
+
+
+def find_scopes(paths: Sequence[Path]) -> list[Scope]:
+    """One scope for each project that the paths lie in."""
+    tops: dict[Path, Path | None] = {}
+    tracked: dict[Path, set[str]] = {}
+    roots: dict[Path, Path] = {}
+    named: dict[Path, list[str]] = {}
+    for path in map(_located, paths):
+        folder = path if path.is_dir() else path.parent
+        if folder not in tops:
+            tops[folder] = listing.top_level(folder)
+        top = tops[folder]
+        if top and top not in tracked:
+            tracked[top] = listing.tracked_files(top)
+        if top and _tracks(tracked[top], folder.relative_to(top)):
+            roots[path] = top
+        else:
+            roots[path] = _plain_root(path, top)
+    for path, root in roots.items():
+        named.setdefault(root, []).append(path.relative_to(root).as_posix())
+    return [Scope(root, names, tracked.get(root)) for root, names in named.items()]
+
+
+def open_workspace(
+    scope: Scope, exclude: Sequence[str] = (), *, tracked_only: bool = False
+) -> Workspace:
+    """List a project's files. `tracked_only` spares untracked ones, unless they were named."""
+    sieve = Sieve(scope.root)
+    if scope.tracked is None:
+        files = sieve.plain_files(sieve.walk(importable_only=_is_loose(scope)))
+    else:
+        files = sieve.plain_files({*scope.tracked, *listing.untracked_files(scope.root)})
+    skipped = {entry for entry in sieve.skipped if _concerns(scope, entry.path)}
+    skipped.update(_ignored(scope, files, skipped))
+
+    exclusions = Exclusions(scope.root, exclude)
+    skipped = {entry for entry in skipped if not exclusions.covering(entry.path)}
+    targets = []
+    for path in filter(scope.holds, files):
+        if covering := exclusions.covering(path):
+            spared = Skipped(covering, "excluded", needs_person=False)
+        elif tracked_only and _is_stray(scope, path):
+            spared = Skipped(path, "not tracked by git; commit it to have it migrated", False)
+        else:
+            targets.append(path)
+            continue
+        if path.endswith(SOURCE_SUFFIXES):
+            skipped.add(spared)
+
+    if scope.tracked is None:
+        return Workspace(scope.root, files, targets, sorted(skipped))
+    last_edited = partial(listing.last_edited, scope.root)
+    return Workspace(scope.root, files, targets, sorted(skipped), last_edited)
+
+
+def _located(path: Path) -> Path:
+    """An absolute path. A link to a file stays a link, so that it is not written through."""
+    if not os.path.lexists(path):
+        raise Refusal(f"{path} does not exist")
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _tracks(tracked: Collection[str], folder: Path) -> bool:
+    """Whether a folder is part of its repository, and not merely stored inside it."""
+    prefix = f"{folder.as_posix()}/"
+    return not folder.parts or any(path.startswith(prefix) for path in tracked)
+
+
+def _plain_root(path: Path, foreign_top: Path | None) -> Path:
+    """The nearest folder with a project's files; else the one named, or a file's import root."""
+    folder = path if path.is_dir() else path.parent
+    shared = (foreign_top, Path.home(), Path(tempfile.gettempdir()).resolve(), Path(path.anchor))
+    candidates = [folder]
+    for parent in folder.parents:
+        if folder in shared or parent in shared or parent.name in INSTALLED:
+            break
+        candidates.append(parent)
+    if marked := next(filter(_is_marked, candidates), None):
+        return marked
+    if path.is_dir():
+        return path
+    return next((c for c in candidates if not (c / "__init__.py").exists()), candidates[-1])
+
+
+def _is_marked(folder: Path) -> bool:
+    return any(os.path.isfile(folder / mark) for mark in _PROJECT_MARKS)
+
+
+def _is_loose(scope: Scope) -> bool:
+    """Whether only files were named, in a folder that may hold anything, such as a home."""
+    return not _is_marked(scope.root) and all((scope.root / n).is_file() for n in scope.named)
+
+
+def _is_stray(scope: Scope, path: str) -> bool:
+    return scope.tracked is not None and path not in scope.tracked and path not in scope.named
+
+
+def _concerns(scope: Scope, path: str) -> bool:
+    return scope.holds(path) or any(name.startswith(f"{path}/") for name in scope.named)
+
+
+def _ignored(scope: Scope, files: Sequence[str], skipped: Collection[Skipped]) -> list[Skipped]:
+    """The files that were named, yet are neither listed nor explained."""
+    explained = tuple(f"{entry.path}/" for entry in skipped)
+    return [
+        Skipped(name, "ignored by git", needs_person=False)
+        for name in set(scope.named).difference(files)
+        if (scope.root / name).is_file() and not f"{name}/".startswith(explained)
+    ]
