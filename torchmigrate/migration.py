@@ -34,6 +34,8 @@ def plan_scope(
     """Plan the migration of the named part of a project. Writes nothing."""
     from torchmigrate.engine.planner import plan_migration
 
+    if Journal(scope.root).exists():
+        raise Refusal(f"an apply in {scope.root} is running or was killed; run apply to finish it")
     folder = Path(os.path.commonpath([scope.root / name for name in scope.named]))
     options = options_for(scope.root, folder, request.settings)
     workspace = open_workspace(scope, options.exclude, tracked_only=tracked_only)
@@ -56,10 +58,10 @@ def plan_scope(
     )
 
 
-def preview(path: Path, request: Request) -> Plan:
-    """The plan that `migrate_on_branch` would commit. Writes nothing."""
+def preview(path: Path, request: Request, *, in_place: bool = False) -> Plan:
+    """The plan that `migrate_on_branch`, or `migrate_in_place`, would follow. Writes nothing."""
     [scope] = find_scopes([path])
-    return plan_scope(scope, request, tracked_only=request.since is None)
+    return plan_scope(scope, request, tracked_only=not in_place)
 
 
 def migrate_on_branch(

@@ -1,13 +1,17 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
+import io
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from torchmigrate import __version__
 from torchmigrate.cli.apply import apply
 from torchmigrate.cli.batch import batch
+from torchmigrate.cli.catalogue import explain, list_codemods
+from torchmigrate.cli.check import check
 from torchmigrate.cli.compare import compare
 from torchmigrate.cli.verify import verify
 from torchmigrate.errors import Refusal
@@ -22,9 +26,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(apply)
+app.command()(check)
 app.command()(batch)
 app.command(context_settings=_RUNS_A_SCRIPT)(verify)
 app.command(context_settings=_RUNS_A_SCRIPT)(compare)
+app.command("list")(list_codemods)
+app.command()(explain)
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,10 +54,20 @@ def _torchmigrate(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="torchmigrate")
     except (Refusal, OSError) as error:
-        from torchmigrate.reports.wording import printable
+        _fail(str(error))
+    except Exception as error:
+        if os.environ.get("TORCHMIGRATE_DEBUG"):
+            raise
+        _fail(f"a bug in torchmigrate: {error!r}; TORCHMIGRATE_DEBUG=1 shows where, for a report")
 
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+
+def _fail(message: str) -> NoReturn:
+    from torchmigrate.reports.wording import printable
+
+    print(f"error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

@@ -1,9 +1,12 @@
 """Small pieces of text that every report needs."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
-from torchmigrate.plan import Finding
+from torchmigrate.plan import Effect, Finding
+
+EFFECT_NAMES = {Effect.CRASH: "crash", Effect.SILENT: "silent change", Effect.ADVICE: "advice"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -17,12 +20,17 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def shown_path(root: Path, path: str) -> str:
-    """A project's file as the user would type it in the current folder."""
-    full, here = root / path, Path.cwd()
-    if full.is_relative_to(here) or here.is_relative_to(root):
+@lru_cache(maxsize=1024)
+def _from(here: str, root: Path, path: str) -> str:
+    full = root / path
+    if full.is_relative_to(here) or Path(here).is_relative_to(root):
         return Path(os.path.relpath(full, here)).as_posix()
     return full.as_posix()
+
+
+def shown_path(root: Path, path: str) -> str:
+    """A project's file as the user would type it in the current folder."""
+    return _from(os.getcwd(), root, path)
 
 
 def place(root: Path, finding: Finding) -> str:
