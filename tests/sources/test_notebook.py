@@ -68,7 +68,7 @@ def edited(content, old, new):
 
 @QUICK
 @given(
-    st.lists(cells | st.just("%%bash\nKEEP=1") | st.just(""), max_size=4),
+    st.lists(cells | st.sampled_from(["%%bash\nKEEP=1", "", "  # a note"]), max_size=4),
     st.sampled_from(["\n", "\r\n"]),
     st.sampled_from(LAYOUTS),
     st.sampled_from(SAVED),

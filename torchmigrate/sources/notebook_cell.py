@@ -14,7 +14,7 @@ _PYTHON_CELL_MAGICS = re.compile(
     rf"(?:{_COMMENTS}[ \t]*%%(?:time|timeit|capture|prun|debug|memit)\b[^\r\n]*(?:\r\n?|\n|\Z))*"
 )
 _CELL_MAGIC = re.compile(rf"{_COMMENTS}[ \t]*(%%\w[^\r\n]*)")
-_INDENTED = re.compile(rf"{_COMMENTS}[ \t]+\S")
+_INDENTED = re.compile(rf"{_COMMENTS}[ \t]+[^\s#]")
 _AUTOMAGIC = re.compile(r"\s*(?:pip|conda|cd|ls|cat|cp|mv|rm|mkdir|run|env|matplotlib) .*\s*")
 _OLD_PYTHON = re.compile(
     r"""\b(?:print|exec)\b\s*[^\s(=.]|\bprint\s*\(.*\)\s*[^\s#]|\basync\b|\bexcept\b.*,"""
