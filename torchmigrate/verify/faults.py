@@ -1,0 +1,85 @@
+"""What a simulated machine raises where the real one would."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class MachineKind(StrEnum):
+    CUDA = "cuda"
+    MPS = "mps"
+    CPU = "cpu"
+
+
+DEFAULT_GPUS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A line of the user's program."""
+
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Operand:
+    description: str
+    device: str
+    origin: Site | None
+    """The line that put it, or the tensor that it was computed from, on its device."""
+    stray: bool
+
+
+@dataclass(frozen=True)
+class Fault:
+    operation: str
+    problem: str
+    site: Site | None
+    operands: tuple[Operand, ...] = ()
+
+    @property
+    def stray_origins(self) -> list[Site]:
+        origins = (operand.origin for operand in self.operands if operand.stray)
+        return [origin for origin in dict.fromkeys(origins) if origin]
+
+    def __str__(self) -> str:
+        lines = [f"{self.operation}: {self.problem}"]
+        for operand in self.operands:
+            made = f", from {operand.origin}" if operand.origin else ""
+            stray = " (stray)" if operand.stray else ""
+            lines.append(f"  {operand.description} on {operand.device}{stray}{made}")
+        return "\n".join(lines)
+
+
+class DeviceError(RuntimeError):
+    """Subclasses also have the type that torch raises, so a program's handlers still work."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+class MissingDeviceError(DeviceError, AssertionError):
+    """A build without CUDA raises AssertionError; a build with it, RuntimeError."""
+
+
+class ConversionError(DeviceError, TypeError):
+    pass
+
+
+class WrongDeviceTypeError(DeviceError, ValueError):
+    pass
+
+
+def fault_behind(error: BaseException | None) -> Fault | None:
+    """The device fault that `error` is, or that its traceback shows as the cause."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        if isinstance(error, DeviceError):
+            return error.fault
+        seen.add(id(error))
+        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    return None

@@ -1,0 +1,122 @@
+"""The state of one simulated machine: its devices, and what has happened on them."""
+
+import os
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+
+from torchmigrate.verify.faults import (
+    ConversionError,
+    DeviceError,
+    Fault,
+    MachineKind,
+    MissingDeviceError,
+    Operand,
+    Site,
+    WrongDeviceTypeError,
+)
+from torchmigrate.verify.simulation.placement import CPU, describe
+from torchmigrate.verify.simulation.sites import running_site
+
+Replacement = tuple[Any, str, Any]
+"""An object of torch's, the name of its attribute, and what stands in for that."""
+
+_DOUBLE_PRECISION = (torch.float64, torch.complex128)
+
+
+class _PerThread(threading.local):
+    current_index = 0
+
+
+class Machine:
+    def __init__(self, kind: MachineKind, gpus: int) -> None:
+        self.kind = kind
+        self.computed_on: set[str] = set()
+        """The devices on which layers have computed, such as "cpu", "cuda:1" and "mps:0"."""
+        self.last_fault: Fault | None = None
+        """The latest fault, even if the program caught it."""
+        self.installed = True
+        self.cuda_is_default = False
+        self.thread = _PerThread()
+        self.named_at: dict[str, Site | None] = {}
+        self._gpus = gpus
+        self._started_in_process: int | None = None
+
+    @property
+    def device_count(self) -> int:
+        if self.kind is not MachineKind.CUDA:
+            return int(self.kind is MachineKind.MPS)
+        # The program may choose any GPUs that it likes, until it first uses one.
+        if self._started_in_process is None and "CUDA_VISIBLE_DEVICES" in os.environ:
+            return len(torch.cuda._parse_visible_devices())
+        return self._gpus
+
+    def has(self, device_type: str) -> bool:
+        return device_type == self.kind and self.device_count > 0
+
+    def error(
+        self,
+        operation: str,
+        problem: str,
+        operands: Iterable[Operand] = (),
+        error_type: type[DeviceError] = DeviceError,
+        site: Site | None = None,
+    ) -> DeviceError:
+        self.last_fault = Fault(operation, problem, site or running_site(), tuple(operands))
+        return error_type(self.last_fault)
+
+    def parse(self, operation: str, *spec: Any, **keywords: Any) -> torch.device:
+        """What `torch.device(...)` gives on this machine. The device need not exist."""
+        if len(spec) == 1 and isinstance(spec[0], torch.device):
+            return spec[0]
+        if len(spec) == 1 and not isinstance(spec[0], str | bytes):
+            if self.kind is MachineKind.CPU:
+                problem = f"device {spec[0]} means an accelerator, and this machine has none"
+                raise self.error(operation, problem, error_type=MissingDeviceError)
+            spec = (self.kind.value, *spec)
+        try:
+            with torch._C.DisableTorchFunction():
+                return torch.device(*spec, **keywords)
+        except RuntimeError:
+            name = ":".join(map(str, (*spec, *keywords.values())))
+            raise self.error(operation, f"{name!r} is not a device on any machine") from None
+
+    def resolve(self, operation: str, spec: Any) -> torch.device:
+        """The device of this machine that `spec` means, with its index."""
+        device = self.parse(operation, spec)
+        if device.type in ("cpu", "meta"):
+            return CPU if device.type == "cpu" else device
+        index = self.thread.current_index if device.index is None else device.index
+        if device.type != self.kind or index >= self.device_count:
+            named = self.named_at.get(str(device)) if device is spec else None
+            operands = [Operand("torch.device", str(device), named, stray=True)] if named else []
+            problem = f"this machine has no device {device}"
+            raise self.error(operation, problem, operands, MissingDeviceError)
+        self._start(operation)
+        return self.parse(operation, device.type, index)
+
+    def select(self, operation: str, device_type: str, spec: Any) -> torch.device:
+        """The device that a function of, say, `torch.cuda` is given: an index, a name or None."""
+        if spec is None:
+            spec = device_type
+        elif not isinstance(spec, str | torch.device):
+            spec = self.parse(operation, device_type, spec)
+        if (device := self.parse(operation, spec)).type != device_type:
+            problem = f"{device} is not a {device_type} device"
+            raise self.error(operation, problem, error_type=WrongDeviceTypeError)
+        return self.resolve(operation, spec)
+
+    def _start(self, operation: str) -> None:
+        if self._started_in_process is None:
+            self._gpus = self.device_count
+            self._started_in_process = os.getpid()
+        elif self._started_in_process != os.getpid() and self.kind is MachineKind.CUDA:
+            problem = "CUDA cannot start again in a forked process, such as a loader's worker"
+            raise self.error(operation, problem)
+
+    def check_dtype(self, operation: str, tensor: torch.Tensor, device: torch.device) -> None:
+        if self.kind is MachineKind.MPS and tensor.dtype in _DOUBLE_PRECISION and device != CPU:
+            operands = [describe(tensor, stray=True)]
+            raise self.error(operation, "MPS has no float64", operands, ConversionError)

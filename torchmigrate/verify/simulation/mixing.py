@@ -1,0 +1,127 @@
+"""Which tensors of one operation must share a device.
+
+The rules follow ATen: `TensorIterator::compute_types` for 0-dim tensors, `TensorIndexing.h` and
+`TensorAdvancedIndexing.cpp` for indices, and the operator schemas for what is only a number.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from torchmigrate.verify.simulation.machine import Machine
+from torchmigrate.verify.simulation.placement import (
+    CPU,
+    Placement,
+    describe,
+    device_of,
+    placement_of,
+    tensors_in,
+)
+
+# These copy their other tensors, or read only their shapes or numbers.
+_FOLLOW_FIRST = frozenset(
+    """copy_ fill_ fill expand_as view_as reshape_as resize_as_ resize_as is_same_size is_set_to
+    set_ new new_tensor ctc_loss tensor_split result_type _has_compatible_shallow_copy_type
+    broadcast_tensors atleast_1d atleast_2d atleast_3d""".split()
+)
+# Elementwise kernels take a 0-dim CPU tensor as a number. These kernels check every argument.
+_REFUSE_CPU_SCALARS = frozenset(
+    """cat concat concatenate stack hstack vstack dstack column_stack embedding index_select
+    gather scatter scatter_ scatter_add scatter_add_ cross_entropy_loss nll_loss_nd equal
+    binary_cross_entropy""".split()
+)
+_IN_PLACE_OPERATORS = frozenset(
+    f"__i{name}__" for name in "add sub mul div floordiv mod pow and or xor lshift rshift".split()
+)
+_MASK_DTYPES = (torch.bool, torch.uint8)
+
+
+def common_placement(
+    machine: Machine, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> Placement:
+    """Where an operation on tensors of several devices runs. Raises if it cannot."""
+    if name in _FOLLOW_FIRST:
+        return placement_of(tensors_in((*args, *kwargs.values()))[0])
+    if name == "__getitem__":
+        indices = [index for index in _tensor_indices(args[1]) if device_of(index) != CPU]
+        return same_placement(machine, "indexing", [args[0], *indices])
+    if name == "__setitem__":
+        return _assign(machine, args[0], args[1], args[2])
+    if name in ("index_put_", "index_put"):
+        target, indices, values, *_ = *args, *kwargs.values()
+        return _assign(machine, target, tuple(indices), values)
+
+    operands = _operands(name, args, kwargs)
+    written = tensors_in([kwargs.get("out"), args[:1] if _is_in_place(name) else None])
+    if name not in _REFUSE_CPU_SCALARS:
+        operands = [
+            tensor
+            for tensor in operands
+            if tensor.dim() or device_of(tensor) != CPU or any(tensor is out for out in written)
+        ] or operands
+    return same_placement(machine, name, operands)
+
+
+def same_placement(machine: Machine, operation: str, tensors: Sequence[Tensor]) -> Placement:
+    devices = [device_of(tensor) for tensor in tensors]
+    if len(set(devices)) == 1:
+        return placement_of(tensors[0])
+    # Tensors belong with the weights that they meet, or else on the accelerator.
+    weights = [device_of(tensor) for tensor in tensors if isinstance(tensor, torch.nn.Parameter)]
+    home = next(iter(weights), None) or next(device for device in devices if device != CPU)
+    operands = [describe(tensor, stray=device_of(tensor) != home) for tensor in tensors]
+    raise machine.error(operation, "tensors are on different devices", dict.fromkeys(operands))
+
+
+def _assign(machine: Machine, target: Tensor, index: Any, value: Any) -> Placement:
+    """Slices are assigned with `copy_`. Indices are moved to the target, as is a 0-dim value."""
+    if not _is_advanced(index) or not isinstance(value, Tensor) or value.dim() == 0:
+        return placement_of(target)
+    indices = _tensor_indices(index)
+    is_one_mask = len(indices) == 1 and indices[0].dtype in _MASK_DTYPES
+    if is_one_mask and value.numel() == 1 and device_of(value) == CPU:  # Becomes `masked_fill_`.
+        return placement_of(target)
+    return same_placement(machine, "indexed assignment", [target, value])
+
+
+def _tensor_indices(index: Any) -> list[Tensor]:
+    """A 0-dim integer tensor selects like an int, so it is left out."""
+    return [part for part in tensors_in([index]) if part.dim() or part.dtype in _MASK_DTYPES]
+
+
+def _is_advanced(index: Any) -> bool:
+    parts = index if isinstance(index, tuple) else (index,)
+    return any(
+        part.dim() > 0 if isinstance(part, Tensor) else hasattr(part, "__len__") for part in parts
+    )
+
+
+def _is_in_place(name: str) -> bool:
+    return name in _IN_PLACE_OPERATORS or (name.endswith("_") and not name.endswith("__"))
+
+
+def _operands(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Tensor]:
+    """The tensors that reach the kernel. One given for a size or a number is read on the host."""
+    slots = _tensor_slots(name)
+    given = [
+        tensor
+        for slot, value in (*enumerate(args), *kwargs.items())
+        for tensor in tensors_in([value])
+        if slots is None or slot in slots or (isinstance(slot, str) and tensor.numel() != 1)
+    ]
+    return given or tensors_in((*args, *kwargs.values()))[:1]
+
+
+@functools.cache
+def _tensor_slots(name: str) -> frozenset[int | str] | None:
+    """The positions and keywords at which some overload of the ATen operator takes a tensor."""
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+    slots: set[int | str] = {"input", "out"}
+    for schema in schemas:
+        for position, argument in enumerate(schema.arguments):
+            if "Tensor" in str(argument.type):
+                slots |= {argument.name} if argument.kwarg_only else {argument.name, position}
+    return frozenset(slots) if schemas else None
