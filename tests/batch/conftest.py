@@ -1,0 +1,54 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+from torchmigrate.cli import main
+
+LEGACY = "import numpy as np\n\nx = np.zeros(3, dtype=np.float)\n"
+
+
+class Lab:
+    """A folder of forks, and `batch` run on them in this process."""
+
+    def __init__(self, root):
+        self.root = root
+        self.out = root / "out"
+
+    def git(self, folder, *arguments):
+        identity = ("-c", "user.name=A", "-c", "user.email=a@example.org")
+        return subprocess.check_output(["git", "-C", folder, *identity, *arguments], text=True)
+
+    def fork(self, name, code=LEGACY):
+        folder = self.root / name
+        folder.mkdir(parents=True)
+        self.git(folder, "init", "-q", "-b", "main")
+        self.commit(folder, "model.py", code)
+        return folder
+
+    def commit(self, folder, name, code=LEGACY):
+        (folder / name).write_text(code)
+        self.git(folder, "add", name)
+        self.git(folder, "commit", "-qm", f"Write {name}")
+
+    def batch(self, *arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(["batch", "--out", str(self.out), *map(str, arguments)])
+        return stop.value.code
+
+    @property
+    def report(self):
+        return json.loads((self.out / "report.json").read_text())["repositories"]
+
+    @property
+    def statuses(self):
+        return [repository["status"] for repository in self.report]
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    return Lab(tmp_path)

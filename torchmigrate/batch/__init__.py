@@ -1,0 +1,1 @@
+"""Migrates many repositories in one run that can be interrupted and resumed."""
