@@ -96,10 +96,11 @@ def _held(path: Path) -> Iterator[Scope]:
         with exclusive(scope.root):
             journal = Journal(scope.root)
             if journal.exists():
-                if journal.blobs and scope.tracked is not None:
+                if journal.note and scope.tracked is not None:
                     undo_unfinished(open_checkout(scope.root), journal)
                 else:
-                    journal.undo()
+                    journal.restore()
+                    journal.close()
                 [scope] = find_scopes([path])
             yield scope
     except OSError as error:

@@ -9,11 +9,12 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from torchmigrate.errors import Refusal
 from torchmigrate.plan import Plan
@@ -47,7 +48,7 @@ class _Manifest:
     digests: dict[str, str]
     """The digest of each file's new content. A file's place here numbers its copies."""
     added: list[str]
-    blobs: dict[str, str] = field(default_factory=dict)
+    note: Any = None
 
 
 class Journal:
@@ -59,11 +60,11 @@ class Journal:
         return os.path.lexists(self._folder)
 
     @property
-    def blobs(self) -> Mapping[str, str]:
-        """What the run that wrote this journal was about to commit, by path."""
-        return self._manifest().blobs
+    def note(self) -> Any:
+        """What the run that wrote this journal was doing besides writing files."""
+        return self._manifest().note
 
-    def prepare(self, plan: Plan, blobs: Mapping[str, str] | None = None) -> None:
+    def prepare(self, plan: Plan, note: Any = None) -> None:
         """Take all the disk space that the change needs, and touch none of the user's files."""
         results = plan.results
         for path in results:
@@ -76,7 +77,7 @@ class Journal:
             digests = {path: sha256(content).hexdigest() for path, content in results.items()}
             added = [path for path in results if plan.originals[path] is None]
             draft = self._folder / "draft"
-            draft.write_text(json.dumps(asdict(_Manifest(digests, added, dict(blobs or {})))))
+            draft.write_text(json.dumps(asdict(_Manifest(digests, added, note))))
             draft.replace(self._folder / "manifest.json")
         except BaseException:
             self.close()
@@ -88,7 +89,7 @@ class Journal:
             target.parent.mkdir(parents=True, exist_ok=True)
             os.replace(self._folder / f"{number}.new", target)
 
-    def undo(self, keep: Collection[str] = ()) -> None:
+    def restore(self, keep: Collection[str] = ()) -> None:
         """Put back each file that still holds what was installed. Later edits stay."""
         manifest = self._manifest()
         for number, (path, digest) in enumerate(manifest.digests.items()):
@@ -102,7 +103,6 @@ class Journal:
             else:
                 with suppress(FileNotFoundError):
                     os.replace(self._folder / f"{number}.old", target)
-        self.close()
 
     def close(self) -> None:
         (self._folder / "manifest.json").unlink(missing_ok=True)
@@ -161,6 +161,7 @@ def write_plan(plan: Plan) -> None:
     try:
         journal.install()
     except BaseException:
-        journal.undo()
+        journal.restore()
+        journal.close()
         raise
     journal.close()

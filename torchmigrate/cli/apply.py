@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 
 def apply(
-    path: Annotated[
-        Path, typer.Argument(metavar="PATH", help="A repository, or a folder or file in one.")
-    ],
+    path: Annotated[Path, typer.Argument(help="A repository, or a folder or file in one.")],
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the change as a patch, and write nothing.")
     ] = False,
@@ -41,6 +39,7 @@ def apply(
     from torchmigrate.cli import terminal
     from torchmigrate.config import Settings
     from torchmigrate.reports.patch import render_patch
+    from torchmigrate.reports.relocation import relocated
     from torchmigrate.reports.wording import counted, printable
 
     if no_commit and branch is not None:
@@ -65,6 +64,8 @@ def apply(
         outcome = f"Changed {files}, without committing"
     else:
         outcome = f"Made {counted(len(commits), 'commit')} on the branch {branch}, now checked out"
+    if not dry_run:
+        plan = relocated(plan)
     terminal.tell(_summary(plan, printable(outcome), {c.codemod: c.sha for c in commits}))
     raise typer.Exit(int(plan.needs_person))
 
@@ -97,6 +98,6 @@ def _summary(plan: "Plan", outcome: str, shas: Mapping[str, str]) -> Iterator[st
     if shas:
         hints.append(f"`git log -p -{len(shas)}` shows the commits.")
     if not all(finding.fixed for finding in plan.findings):
-        hints.append("`torchmigrate check` lists every place that is left, at its current line.")
+        hints.append("`torchmigrate check` lists every place that is left.")
     if hints:
         yield from ("", *hints)

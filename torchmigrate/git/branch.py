@@ -6,18 +6,33 @@ whose copy of a filtered file, such as a notebook without its outputs, holds les
 """
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from dataclasses import asdict, dataclass
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.blobs import Blobs, nul_terminated
 from torchmigrate.git.checkout import Checkout, check_branch_is_free, open_checkout
 from torchmigrate.git.commits import Commit, write_commits
-from torchmigrate.git.listing import Entry, commit_named, committed_entries, staged_entries
-from torchmigrate.git.process import GitFailed
+from torchmigrate.git.listing import (
+    Entry,
+    commit_named,
+    committed_entries,
+    current_ref,
+    staged_entries,
+)
 from torchmigrate.plan import Plan
 from torchmigrate.writing import Journal
 
 Index = Mapping[str, tuple[Entry, str]]
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """What a run sets out to do, as its journal records it."""
+
+    base: str
+    from_ref: str
+    to_ref: str
+    blobs: dict[str, str]
 
 
 def commit_plan(plan: Plan, branch: str) -> list[Commit]:
@@ -33,7 +48,8 @@ def commit_plan(plan: Plan, branch: str) -> list[Commit]:
 
     ref = f"refs/heads/{branch}"
     journal = Journal(plan.root)
-    journal.prepare(plan, {path: entry.blob for path, entry in entries.items()})
+    ids = {path: entry.blob for path, entry in entries.items()}
+    journal.prepare(plan, asdict(_Attempt(checkout.head, checkout.ref, ref, ids)))
     try:
         if checkout.ref != ref:
             checkout.run("update-ref", "-m", "branch: Created from HEAD", ref, checkout.head, "")
@@ -46,8 +62,6 @@ def commit_plan(plan: Plan, branch: str) -> list[Commit]:
         checkout.run("update-ref", "-m", "torchmigrate apply", ref, commits[-1].sha, checkout.head)
     except BaseException:
         undo_unfinished(checkout, journal)
-        with suppress(GitFailed):
-            _leave_unused_branch(checkout, ref)
         raise
     journal.close()
     return commits
@@ -57,7 +71,8 @@ def undo_unfinished(checkout: Checkout, journal: Journal) -> None:
     """Take back whatever a run staged or wrote and nobody has committed."""
     committed = committed_entries(checkout.top, "HEAD")
     index = staged_entries(checkout.top)
-    ours = journal.blobs
+    attempt = _Attempt(**journal.note)
+    ours = attempt.blobs
     done = {path for path in ours if path in committed and committed[path].blob == ours[path]}
     absent = Entry("0", "0" * len(checkout.head))
     staged = {
@@ -67,7 +82,9 @@ def undo_unfinished(checkout: Checkout, journal: Journal) -> None:
     }
     if staged:
         _stage(checkout, staged, index)
-    journal.undo(keep=done)
+    journal.restore(keep=done)
+    _leave_unused_branch(checkout, attempt)
+    journal.close()
 
 
 def _check_committed(
@@ -106,11 +123,15 @@ def _flag(checkout: Checkout, flag: str, paths: Iterable[str]) -> None:
         checkout.run("update-index", flag, "-z", "--stdin", stdin=listed)
 
 
-def _leave_unused_branch(checkout: Checkout, ref: str) -> None:
-    if checkout.ref == ref or commit_named(checkout.top, ref) != checkout.head:
+def _leave_unused_branch(checkout: Checkout, attempt: _Attempt) -> None:
+    top, base = checkout.top, attempt.base
+    if attempt.from_ref == attempt.to_ref or commit_named(top, attempt.to_ref) != base:
         return
-    if checkout.ref:
-        checkout.run("symbolic-ref", "HEAD", checkout.ref)
-    else:
-        checkout.run("update-ref", "--no-deref", "HEAD", checkout.head)
-    checkout.run("update-ref", "-d", ref, checkout.head)
+    if current_ref(top) == attempt.to_ref:
+        if not attempt.from_ref:
+            checkout.run("update-ref", "--no-deref", "HEAD", base)
+        elif commit_named(top, attempt.from_ref) == base:
+            checkout.run("symbolic-ref", "HEAD", attempt.from_ref)
+        else:
+            return
+    checkout.run("update-ref", "-d", attempt.to_ref, base)

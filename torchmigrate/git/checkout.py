@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from torchmigrate.errors import Refusal
-from torchmigrate.git.listing import commit_named
+from torchmigrate.git.listing import commit_named, current_ref
 from torchmigrate.git.process import GIT, GitFailed, forget_calling_repository, query, query_line
 
 _UNFINISHED = {
@@ -26,7 +26,6 @@ class Checkout:
     head: str
     """The id of the commit that is checked out."""
     ref: str
-    """The full name of the current branch, or "" on a detached HEAD."""
 
     def run(self, *arguments: str, stdin: bytes = b"", config: tuple[str, ...] = ()) -> bytes:
         """Run a command that changes the repository or reads its standard input."""
@@ -66,7 +65,7 @@ def open_checkout(top: Path) -> Checkout:
     head = commit_named(top, "HEAD")
     if not head:
         raise Refusal("the repository has no commit yet; make one first, or use --no-commit")
-    return Checkout(top, head, query_line(top, "symbolic-ref", "-q", "HEAD"))
+    return Checkout(top, head, current_ref(top))
 
 
 def check_branch_name(top: Path, branch: str) -> None:
@@ -78,6 +77,8 @@ def check_branch_name(top: Path, branch: str) -> None:
 def check_branch_is_free(checkout: Checkout, branch: str) -> None:
     """The branch must be new or the current one. Git cannot hold both `a` and `a/b`."""
     if checkout.ref == f"refs/heads/{branch}":
+        if branch in ("main", "master"):
+            raise Refusal(f"migration never commits to {branch}; name a new branch with --branch")
         return
     listed = query(checkout.top, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
     for other in os.fsdecode(listed).split("\n"):

@@ -62,6 +62,11 @@ def commit_named(top: Path, name: str) -> str:
     return query_line(top, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
 
+def current_ref(top: Path) -> str:
+    """The full name of the current branch, or "" on a detached HEAD."""
+    return query_line(top, "symbolic-ref", "-q", "HEAD")
+
+
 def last_edited(top: Path) -> date | None:
     """When somebody other than this tool last committed to a source file."""
     head = commit_named(top, "HEAD")

@@ -36,7 +36,8 @@ def _finding(root: Path, finding: Finding) -> Iterator[str]:
     colour = _COLOURS[finding.effect]
     label = style(f"{finding.codemod} ({EFFECT_NAMES[finding.effect]})", fg=colour, bold=True)
     fixable = f"[{style('*', fg='cyan')}] " if finding.fixed else ""
-    where = style(place(root, finding), bold=True)
+    column = f":{finding.start.column}" if finding.start.cell is None else ""
+    where = style(place(root, finding) + column, bold=True)
     yield f"{where}: {label} {fixable}{printable(finding.message)}"
 
     number = str(finding.start.cell_line or finding.start.line)

@@ -34,12 +34,12 @@ def shown_path(root: Path, path: str) -> str:
 
 
 def place(root: Path, finding: Finding) -> str:
-    """`file:line:column`, with the cell and its own line in a notebook."""
+    """`file:line`, with the cell and its own line in a notebook."""
     start = finding.start
     path = printable(shown_path(root, finding.path))
     if start.cell is not None:
         return f"{path}:cell {start.cell}:{start.cell_line}"
-    return f"{path}:{start.line}:{start.column}"
+    return f"{path}:{start.line}"
 
 
 def full_message(finding: Finding) -> str:

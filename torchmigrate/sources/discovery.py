@@ -34,7 +34,6 @@ def find_scopes(paths: Sequence[Path]) -> list[Scope]:
     """One scope for each project that the paths lie in."""
     tops: dict[Path, Path | None] = {}
     tracked: dict[Path, set[str]] = {}
-    roots: dict[Path, Path] = {}
     named: dict[Path, list[str]] = {}
     for path in map(_located, paths):
         folder = path if path.is_dir() else path.parent
@@ -43,11 +42,7 @@ def find_scopes(paths: Sequence[Path]) -> list[Scope]:
         top = tops[folder]
         if top and top not in tracked:
             tracked[top] = listing.tracked_files(top)
-        if top and _tracks(tracked[top], folder.relative_to(top)):
-            roots[path] = top
-        else:
-            roots[path] = _plain_root(path, top)
-    for path, root in roots.items():
+        root = top if top and _belongs(path, top, tracked[top]) else _plain_root(path, top)
         named.setdefault(root, []).append(path.relative_to(root).as_posix())
     return [Scope(root, names, tracked.get(root)) for root, names in named.items()]
 
@@ -91,10 +86,18 @@ def _located(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def _tracks(tracked: Collection[str], folder: Path) -> bool:
-    """Whether a folder is part of its repository, and not merely stored inside it."""
-    prefix = f"{folder.as_posix()}/"
-    return not folder.parts or any(path.startswith(prefix) for path in tracked)
+def _belongs(path: Path, top: Path, tracked: Collection[str]) -> bool:
+    """Whether a path is part of its repository, and not merely stored inside it."""
+    folder = path if path.is_dir() else path.parent
+    prefix = f"{folder.relative_to(top).as_posix()}/"
+    if folder == top or any(name.startswith(prefix) for name in tracked):
+        return True
+    # A file in a new folder of a Python project is that project's work in progress.
+    return (
+        path != folder
+        and any(name.endswith(SOURCE_SUFFIXES) for name in tracked)
+        and not _is_marked(_plain_root(path, top))
+    )
 
 
 def _plain_root(path: Path, foreign_top: Path | None) -> Path:

@@ -90,11 +90,12 @@ class Exclusions:
     """Glob patterns that match a file or a folder, at any depth or from the current folder."""
 
     def __init__(self, root: Path, patterns: Sequence[str]) -> None:
-        self._root = root.as_posix()
-        self._patterns = [
-            (Path(pattern).as_posix().replace("**/", "*"), Path(pattern).resolve().as_posix())
+        self._root = root.parts
+        self._in_project = [
+            Path(pattern).parts[1:] if pattern.startswith("/") else ("**", *Path(pattern).parts)
             for pattern in patterns
         ]
+        self._from_here = [Path(pattern).resolve().parts for pattern in patterns]
         self._verdicts: dict[str, str | None] = {"": None}
 
     def covering(self, path: str) -> str | None:
@@ -105,8 +106,17 @@ class Exclusions:
         return self._verdicts[path]
 
     def _matches(self, path: str) -> bool:
-        return any(
-            fnmatchcase(f"/{path}", pattern if pattern.startswith("/") else f"*/{pattern}")
-            or fnmatchcase(f"{self._root}/{path}", from_here)
-            for pattern, from_here in self._patterns
+        parts = tuple(path.split("/"))
+        return any(_glob(parts, pattern) for pattern in self._in_project) or any(
+            _glob(self._root + parts, pattern) for pattern in self._from_here
         )
+
+
+def _glob(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not pattern:
+        return not parts
+    first, *rest = pattern
+    if first == "**":
+        return any(_glob(parts[skip:], rest) for skip in range(len(parts) + 1))
+    matches = bool(parts) and (parts[0] == first or fnmatchcase(parts[0], first))
+    return matches and _glob(parts[1:], rest)
