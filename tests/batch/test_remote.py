@@ -45,11 +45,15 @@ def host(lab):
         server.shutdown()
 
 
+def use_credential_store(lab, monkeypatch):
+    (lab.root / "config").write_text(f"[credential]\nhelper = store --file {lab.root}/saved\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(lab.root / "config"))
+
+
 def test_credentials_work_and_are_kept_nowhere(lab, host, capfd, monkeypatch):
     remote = lab.fork("net")
     lab.fork("other")
-    (lab.root / "config").write_text(f"[credential]\nhelper = store --file {lab.root}/saved\n")
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(lab.root / "config"))
+    use_credential_store(lab, monkeypatch)
     lab.batch(
         f"http://me:{PASSWORD}@{host}/net",
         f"http://you:{PASSWORD}@{host}/other",
@@ -63,6 +67,13 @@ def test_credentials_work_and_are_kept_nowhere(lab, host, capfd, monkeypatch):
     for path in lab.root.rglob("*"):
         assert PASSWORD not in path.name
         assert path.is_dir() or PASSWORD.encode() not in path.read_bytes()
+
+
+def test_a_lone_user_name_gets_its_password_from_the_users_helper(lab, host, monkeypatch):
+    lab.fork("net")
+    (lab.root / "saved").write_text(f"http://me:{PASSWORD}@{host}\n")
+    use_credential_store(lab, monkeypatch)
+    assert (lab.batch(f"http://me@{host}/net"), lab.statuses) == (0, ["migrated"])
 
 
 @pytest.mark.parametrize("variable", ["GIT_ASKPASS", "SSH_ASKPASS"])

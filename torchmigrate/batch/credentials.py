@@ -14,6 +14,10 @@ def without_credentials(url: str) -> str:
     return _QUERY.sub(r"\1", _USERINFO.sub("", url))
 
 
+def has_password(url: str) -> bool:
+    return any(":" in userinfo for userinfo in _USERINFO.findall(url))
+
+
 def scrub(message: str, url: str) -> str:
     """`message` without credentials, even where git or a server repeats a part of `url`."""
     message = message.replace(url, without_credentials(url))

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from torchmigrate.batch.credentials import has_password
 from torchmigrate.batch.entries import Entry
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import commit_named
@@ -41,8 +42,9 @@ def _environment(entry: Entry) -> dict[str, str]:
     """Git is given the bare URL, and swaps in the credentials only as it connects."""
     environment = dict(_UNATTENDED)
     if entry.is_url and entry.location != entry.source:
-        # A credential helper would save the password once it has worked.
-        settings = {f"url.{entry.location}.insteadOf": entry.source, "credential.helper": ""}
+        settings = {f"url.{entry.location}.insteadOf": entry.source}
+        if has_password(entry.location):
+            settings["credential.helper"] = ""  # A helper would save it once it has worked.
         first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(settings.items(), first):
             environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
