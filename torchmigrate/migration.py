@@ -65,7 +65,10 @@ def preview(path: Path, request: Request, *, in_place: bool = False) -> Plan:
 
 
 def migrate_on_branch(
-    path: Path, request: Request, branch: str = DEFAULT_BRANCH
+    path: Path,
+    request: Request,
+    branch: str = DEFAULT_BRANCH,
+    before_commit: Callable[[Plan], None] = lambda plan: None,
 ) -> tuple[Plan, list[Commit]]:
     """Commit each step on `branch` and check it out. With nothing to change, makes no branch."""
     with _held(path) as scope:
@@ -77,6 +80,7 @@ def migrate_on_branch(
         check_branch_name(scope.root, branch)
         open_checkout(scope.root)
         plan = plan_scope(scope, request, tracked_only=True)
+        before_commit(plan)
         return plan, commit_plan(plan, branch)
 
 

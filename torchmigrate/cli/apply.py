@@ -46,7 +46,7 @@ def apply(
         raise Refusal("--no-commit makes no branch; drop it or --branch")
     branch = migration.DEFAULT_BRANCH if branch is None else branch
     settings = Settings.parse(select, ignore, exclude, from_torch, to_torch)
-    commits = []
+    shas = {}
     with _interruptible(), terminal.progress() as progress:
         request = migration.Request(settings, since, progress)
         if dry_run:
@@ -55,6 +55,7 @@ def apply(
             plan = migration.migrate_in_place(path, request)
         else:
             plan, commits = migration.migrate_on_branch(path, request, branch)
+            shas = {commit.codemod: commit.sha for commit in commits}
 
     files = counted(len(plan.results), "file")
     if dry_run:
@@ -63,10 +64,10 @@ def apply(
     elif no_commit:
         outcome = f"Changed {files}, without committing"
     else:
-        outcome = f"Made {counted(len(commits), 'commit')} on the branch {branch}, now checked out"
+        outcome = f"Made {counted(len(shas), 'commit')} on the branch {branch}, now checked out"
     if not dry_run:
         plan = relocated(plan)
-    terminal.tell(_summary(plan, printable(outcome), {c.codemod: c.sha for c in commits}))
+    terminal.tell(_summary(plan, printable(outcome), shas))
     raise typer.Exit(int(plan.needs_person))
 
 

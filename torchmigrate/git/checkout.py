@@ -36,7 +36,7 @@ class Checkout:
         with tempfile.TemporaryFile() as stream:
             stream.write(stdin)
             stream.seek(0)
-            status, output, errors = Git(self.top).execute(  # type: ignore[call-overload]
+            status, output, errors = Git(self.top).execute(
                 [*GIT, *settings, *arguments],
                 istream=stream,
                 with_extended_output=True,

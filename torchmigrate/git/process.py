@@ -46,7 +46,7 @@ def query(
     allow: tuple[int, ...] = (0,),
     env: Mapping[str, str] | None = None,
 ) -> bytes:
-    """The output of a git command that changes nothing. `allow` lists the good exit codes."""
+    """The output of a git command that reads no input. `allow` lists the good exit codes."""
     forget_calling_repository()
     try:
         done = subprocess.run(
