@@ -1,5 +1,6 @@
 """What a simulated machine raises where the real one would."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -46,12 +47,15 @@ class Fault:
         return [origin for origin in dict.fromkeys(origins) if origin]
 
     def __str__(self) -> str:
+        return "\n".join(self.lines(str))
+
+    def lines(self, place: Callable[[Site], str]) -> list[str]:
         lines = [f"{self.operation}: {self.problem}"]
         for operand in self.operands:
-            made = f", from {operand.origin}" if operand.origin else ""
+            made = f", from {place(operand.origin)}" if operand.origin else ""
             stray = " (stray)" if operand.stray else ""
             lines.append(f"  {operand.description} on {operand.device}{stray}{made}")
-        return "\n".join(lines)
+        return lines
 
 
 class DeviceError(RuntimeError):

@@ -49,15 +49,16 @@ def _check_returned(
     """The engine moves a 0-dim gradient to its input's device, and refuses any other."""
     gradients = gradients if isinstance(gradients, tuple | list) else (gradients,)
     for gradient, placement in zip(gradients, placements, strict=False):
-        if placement and isinstance(gradient, Tensor) and gradient.dim():
-            if device_of(gradient) != placement.device:
-                code = getattr(function, "__code__", None)
-                raise machine.error(
-                    getattr(function, "__qualname__", "backward"),
-                    f"the gradient of a tensor on {placement.device} is on another device",
-                    [describe(gradient, stray=True)],
-                    site=Site(code.co_filename, code.co_firstlineno) if code else None,
-                )
+        if placement is None or not isinstance(gradient, Tensor):
+            continue
+        if gradient.dim() and device_of(gradient) != placement.device:
+            code = getattr(function, "__code__", None)
+            raise machine.error(
+                getattr(function, "__qualname__", "backward"),
+                f"the gradient of a tensor on {placement.device} is on another device",
+                [describe(gradient, stray=True)],
+                site=Site(code.co_filename, code.co_firstlineno) if code else None,
+            )
 
 
 def _get_grad(call: Call) -> Tensor | None:
@@ -135,7 +136,7 @@ def _custom_functions(machine: Machine) -> Iterator[Replacement]:
 
 
 def _old_module_hooks() -> Replacement:
-    """`register_backward_hook` hooks the node behind the module's output, out of the mode's sight."""
+    """`register_backward_hook` hooks the node behind the output, out of the mode's sight."""
     real_warn = torch.nn.Module._maybe_warn_non_full_backward_hook
 
     def after_hooking(module: torch.nn.Module, inputs: Any, result: Any, node: Any) -> None:

@@ -20,10 +20,7 @@ from torchmigrate.verify.simulation.placement import (
     set_label,
 )
 
-_TYPE_NAMES = [
-    f"{element}Tensor"
-    for element in "Float Double Half BFloat16 Long Int Short Char Byte Bool".split()
-]
+_ELEMENTS = ("Float", "Double", "Half", "BFloat16", "Long", "Int", "Short", "Char", "Byte", "Bool")
 
 
 def type_name(tensor: Tensor) -> str:
@@ -79,7 +76,7 @@ def _made_on(tensor: Tensor, device: torch.device) -> Tensor:
 
 
 def _tensor_types(machine: Machine) -> Iterator[Replacement]:
-    for name in _TYPE_NAMES:
+    for name in (f"{element}Tensor" for element in _ELEMENTS):
         on_cpu = getattr(torch, name)
         shared = {key: getattr(on_cpu, key) for key in ("dtype", "layout", "is_sparse")}
         for module in (torch, torch.cuda):

@@ -23,18 +23,70 @@ from torchmigrate.verify.simulation.placement import (
 
 # These copy their other tensors, or read only their shapes or numbers.
 _FOLLOW_FIRST = frozenset(
-    """copy_ fill_ fill expand_as view_as reshape_as resize_as_ resize_as is_same_size is_set_to
-    set_ new new_tensor ctc_loss tensor_split result_type _has_compatible_shallow_copy_type
-    broadcast_tensors atleast_1d atleast_2d atleast_3d""".split()
+    [
+        "copy_",
+        "fill_",
+        "fill",
+        "expand_as",
+        "view_as",
+        "reshape_as",
+        "resize_as_",
+        "resize_as",
+        "is_same_size",
+        "is_set_to",
+        "set_",
+        "new",
+        "new_tensor",
+        "ctc_loss",
+        "tensor_split",
+        "result_type",
+        "_has_compatible_shallow_copy_type",
+        "broadcast_tensors",
+        "atleast_1d",
+        "atleast_2d",
+        "atleast_3d",
+    ]
 )
 # Elementwise kernels take a 0-dim CPU tensor as a number. These kernels check every argument.
 _REFUSE_CPU_SCALARS = frozenset(
-    """cat concat concatenate stack hstack vstack dstack column_stack embedding index_select
-    gather scatter scatter_ scatter_add scatter_add_ cross_entropy_loss nll_loss_nd equal
-    binary_cross_entropy""".split()
+    [
+        "cat",
+        "concat",
+        "concatenate",
+        "stack",
+        "hstack",
+        "vstack",
+        "dstack",
+        "column_stack",
+        "embedding",
+        "index_select",
+        "gather",
+        "scatter",
+        "scatter_",
+        "scatter_add",
+        "scatter_add_",
+        "cross_entropy_loss",
+        "nll_loss_nd",
+        "equal",
+        "binary_cross_entropy",
+    ]
 )
 _IN_PLACE_OPERATORS = frozenset(
-    f"__i{name}__" for name in "add sub mul div floordiv mod pow and or xor lshift rshift".split()
+    f"__i{name}__"
+    for name in [
+        "add",
+        "sub",
+        "mul",
+        "div",
+        "floordiv",
+        "mod",
+        "pow",
+        "and",
+        "or",
+        "xor",
+        "lshift",
+        "rshift",
+    ]
 )
 _MASK_DTYPES = (torch.bool, torch.uint8)
 

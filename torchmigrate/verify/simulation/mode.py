@@ -13,14 +13,52 @@ from torchmigrate.verify.simulation.machine import Machine
 
 # Frequent calls that neither make a tensor nor depend on its device.
 _UNAFFECTED = frozenset(
-    """size dim numel nelement stride item tolist untyped_storage is_contiguous is_floating_point
-    is_complex data_ptr requires_grad_ _set_grad_enabled __len__ __hash__ __bool__ __int__
-    __float__ __index__""".split()
+    [
+        "size",
+        "dim",
+        "numel",
+        "nelement",
+        "stride",
+        "item",
+        "tolist",
+        "untyped_storage",
+        "is_contiguous",
+        "is_floating_point",
+        "is_complex",
+        "data_ptr",
+        "requires_grad_",
+        "_set_grad_enabled",
+        "__len__",
+        "__hash__",
+        "__bool__",
+        "__int__",
+        "__float__",
+        "__index__",
+    ]
 )
-_LAYERS = """linear bilinear conv1d conv2d conv3d conv_transpose1d conv_transpose2d
-    conv_transpose3d matmul mm bmm addmm embedding embedding_bag multi_head_attention_forward
-    scaled_dot_product_attention lstm_cell gru_cell rnn_tanh_cell rnn_relu_cell""".split()
-_PACKED = "lstm gru rnn_tanh rnn_relu _pack_padded_sequence _pad_packed_sequence".split()
+_LAYERS = [
+    "linear",
+    "bilinear",
+    "conv1d",
+    "conv2d",
+    "conv3d",
+    "conv_transpose1d",
+    "conv_transpose2d",
+    "conv_transpose3d",
+    "matmul",
+    "mm",
+    "bmm",
+    "addmm",
+    "embedding",
+    "embedding_bag",
+    "multi_head_attention_forward",
+    "scaled_dot_product_attention",
+    "lstm_cell",
+    "gru_cell",
+    "rnn_tanh_cell",
+    "rnn_relu_cell",
+]
+_PACKED = ["lstm", "gru", "rnn_tanh", "rnn_relu", "_pack_padded_sequence", "_pad_packed_sequence"]
 
 _HANDLERS: dict[str, Handler] = {
     **transfers.HANDLERS,
