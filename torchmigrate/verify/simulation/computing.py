@@ -1,6 +1,7 @@
 """Operations that compute: their operands are checked, and their results placed with them."""
 
 from collections.abc import Callable
+from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -16,11 +17,13 @@ from torchmigrate.verify.simulation.placement import (
     Placement,
     describe,
     device_of,
+    memory_of,
     place_new,
     placed_here,
     placed_or_copied,
     placement_of,
     real_device,
+    set_label,
     tensors_in,
 )
 
@@ -141,25 +144,31 @@ def compute_layer(call: Call) -> Any:
     return result
 
 
-def compute_packed(call: Call) -> Any:
-    """Packing and recurrent layers, whose lengths or batch sizes must stay on the CPU."""
-    lengths = call.argument(1, "lengths")
-    if not isinstance(lengths, Tensor) or lengths.is_floating_point():
-        return compute_layer(call)
+def compute_packing(call: Call) -> Any:
+    lengths = call.args[1]
+    data, sizes = compute(_without_lengths(call))
+    set_label(memory_of(sizes), placement_of(lengths))
+    return data, sizes
+
+
+def compute_recurrent(call: Call) -> Any:
+    """For a packed sequence, the second argument is not the state but the batch sizes."""
+    second = call.args[1]
+    is_packed = isinstance(second, Tensor) and second.dtype == torch.int64
+    return compute_layer(_without_lengths(call) if is_packed else call)
+
+
+def _without_lengths(call: Call) -> Call:
+    """The call with its second argument, which must be on the CPU, out of the operands."""
+    data, lengths, *rest = call.args
     if device_of(lengths) != CPU:
         operands = [describe(lengths, stray=True)]
         raise call.machine.error(call.name, "lengths must be on the CPU", operands)
-    data, _, *rest = call.args
+    return call._replace(func=partial(_with_second, call.func, lengths), args=(data, *rest))
 
-    def with_lengths(data: Tensor, *rest: Any, **keywords: Any) -> Any:
-        result = call.func(data, lengths, *rest, **keywords)
-        if call.name.endswith("_sequence"):
-            place_new(result[1], placement_of(lengths))
-        return result
 
-    handler = compute if call.name.endswith("_sequence") else compute_layer
-    # A plain function would be stepped into; this stands for a kernel.
-    return handler(call._replace(func=with_lengths.__call__, args=(data, *rest)))
+def _with_second(func: Callable[..., Any], second: Any, first: Any, *rest: Any) -> Any:
+    return func(first, second, *rest)
 
 
 def compute_each(call: Call) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from torchmigrate.verify.simulation import operators
 from torchmigrate.verify.simulation.machine import Machine
 from torchmigrate.verify.simulation.placement import (
     CPU,
@@ -21,73 +22,6 @@ from torchmigrate.verify.simulation.placement import (
     tensors_in,
 )
 
-# These copy their other tensors, or read only their shapes or numbers.
-_FOLLOW_FIRST = frozenset(
-    [
-        "copy_",
-        "fill_",
-        "fill",
-        "expand_as",
-        "view_as",
-        "reshape_as",
-        "resize_as_",
-        "resize_as",
-        "is_same_size",
-        "is_set_to",
-        "set_",
-        "new",
-        "new_tensor",
-        "ctc_loss",
-        "tensor_split",
-        "result_type",
-        "_has_compatible_shallow_copy_type",
-        "broadcast_tensors",
-        "atleast_1d",
-        "atleast_2d",
-        "atleast_3d",
-    ]
-)
-# Elementwise kernels take a 0-dim CPU tensor as a number. These kernels check every argument.
-_REFUSE_CPU_SCALARS = frozenset(
-    [
-        "cat",
-        "concat",
-        "concatenate",
-        "stack",
-        "hstack",
-        "vstack",
-        "dstack",
-        "column_stack",
-        "embedding",
-        "index_select",
-        "gather",
-        "scatter",
-        "scatter_",
-        "scatter_add",
-        "scatter_add_",
-        "cross_entropy_loss",
-        "nll_loss_nd",
-        "equal",
-        "binary_cross_entropy",
-    ]
-)
-_IN_PLACE_OPERATORS = frozenset(
-    f"__i{name}__"
-    for name in [
-        "add",
-        "sub",
-        "mul",
-        "div",
-        "floordiv",
-        "mod",
-        "pow",
-        "and",
-        "or",
-        "xor",
-        "lshift",
-        "rshift",
-    ]
-)
 _MASK_DTYPES = (torch.bool, torch.uint8)
 
 
@@ -95,7 +29,7 @@ def common_placement(
     machine: Machine, name: str, args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> Placement:
     """Where an operation on tensors of several devices runs. Raises if it cannot."""
-    if name in _FOLLOW_FIRST:
+    if name in operators.FOLLOW_FIRST:
         return placement_of(tensors_in((*args, *kwargs.values()))[0])
     if name == "__getitem__":
         indices = [index for index in _tensor_indices(args[1]) if device_of(index) != CPU]
@@ -108,7 +42,7 @@ def common_placement(
 
     operands = _operands(name, args, kwargs)
     written = tensors_in([kwargs.get("out"), args[:1] if _is_in_place(name) else None])
-    if name not in _REFUSE_CPU_SCALARS:
+    if name not in operators.REFUSE_CPU_SCALARS:
         operands = [
             tensor
             for tensor in operands
@@ -152,7 +86,7 @@ def _is_advanced(index: Any) -> bool:
 
 
 def _is_in_place(name: str) -> bool:
-    return name in _IN_PLACE_OPERATORS or (name.endswith("_") and not name.endswith("__"))
+    return name in operators.IN_PLACE_OPERATORS or (name.endswith("_") and not name.endswith("__"))
 
 
 def _operands(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Tensor]:

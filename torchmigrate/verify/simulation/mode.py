@@ -7,64 +7,16 @@ from typing import Any
 from torch.overrides import TorchFunctionMode, redispatch_function
 from torch.utils._device import _device_constructors
 
-from torchmigrate.verify.simulation import computing, gradients, transfers
+from torchmigrate.verify.simulation import computing, gradients, operators, transfers
 from torchmigrate.verify.simulation.computing import STEP_INSIDE, Call, Handler
 from torchmigrate.verify.simulation.machine import Machine
-
-# Frequent calls that neither make a tensor nor depend on its device.
-_UNAFFECTED = frozenset(
-    [
-        "size",
-        "dim",
-        "numel",
-        "nelement",
-        "stride",
-        "item",
-        "tolist",
-        "untyped_storage",
-        "is_contiguous",
-        "is_floating_point",
-        "is_complex",
-        "data_ptr",
-        "requires_grad_",
-        "_set_grad_enabled",
-        "__len__",
-        "__hash__",
-        "__bool__",
-        "__int__",
-        "__float__",
-        "__index__",
-    ]
-)
-_LAYERS = [
-    "linear",
-    "bilinear",
-    "conv1d",
-    "conv2d",
-    "conv3d",
-    "conv_transpose1d",
-    "conv_transpose2d",
-    "conv_transpose3d",
-    "matmul",
-    "mm",
-    "bmm",
-    "addmm",
-    "embedding",
-    "embedding_bag",
-    "multi_head_attention_forward",
-    "scaled_dot_product_attention",
-    "lstm_cell",
-    "gru_cell",
-    "rnn_tanh_cell",
-    "rnn_relu_cell",
-]
-_PACKED = ["lstm", "gru", "rnn_tanh", "rnn_relu", "_pack_padded_sequence", "_pad_packed_sequence"]
 
 _HANDLERS: dict[str, Handler] = {
     **transfers.HANDLERS,
     **gradients.HANDLERS,
-    **dict.fromkeys(_LAYERS, computing.compute_layer),
-    **dict.fromkeys(_PACKED, computing.compute_packed),
+    **dict.fromkeys(operators.LAYERS, computing.compute_layer),
+    **dict.fromkeys(operators.RECURRENT_LAYERS, computing.compute_recurrent),
+    **dict.fromkeys(operators.PACKING, computing.compute_packing),
     **dict.fromkeys(("__repr__", "__format__"), lambda call: STEP_INSIDE),
     "binary_cross_entropy": computing.compute_probability_loss,
 }
@@ -76,9 +28,9 @@ def _handler_for(func: Any) -> tuple[str, Handler | None]:
     if name in ("__get__", "__set__", "__delete__"):
         name = f"{name.strip('_')} {getattr(func.__self__, '__name__', '')}"
         return name, _HANDLERS.get(name)
-    if name in _UNAFFECTED:
+    if name in operators.UNAFFECTED:
         return name, None
-    if func in _device_constructors():  # type: ignore[no-untyped-call]
+    if func in _device_constructors():
         return name, computing.create
     if name == "new" or name.startswith("new_") or name.endswith("_like"):
         return name, computing.create_beside_first
