@@ -79,12 +79,15 @@ def _nearest(root: Path, folder: Path) -> Settings:
 
 
 def _table(file: Path) -> object:
+    content = file.read_bytes()
+    # Another tool's broken file is not ours to refuse. UTF-16 has NULs between the letters.
+    if b"torchmigrate" not in content.replace(b"\0", b""):
+        return None
     import tomllib
 
     try:
-        text = file.read_text("utf-8-sig")
         # Keeping a number's text lets `from-torch = 1.10` mean 1.10, and not 1.1.
-        tools = tomllib.loads(text, parse_float=str).get("tool") if "torchmigrate" in text else None
+        tools = tomllib.loads(content.decode("utf-8-sig"), parse_float=str).get("tool")
     except UnicodeError as error:
         raise Refusal("it is not UTF-8, as TOML must be; save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:

@@ -9,7 +9,9 @@ from torchmigrate.errors import Refusal
 from torchmigrate.git.diffs import read_hunks
 from torchmigrate.git.listing import commit_named, untracked_files
 from torchmigrate.git.process import query, query_line
+from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 
+_DIFF = ("diff-index", "-U0", "--find-renames", "--no-prefix")
 _WHOLE_FILE = range(1, 2**31)
 
 
@@ -33,6 +35,8 @@ def touched_since(top: Path, ref: str) -> Touched:
     base = query_line(top, "merge-base", commit, "HEAD")
     if not base:
         raise Refusal(f"{ref} and HEAD share no history here; run git fetch --unshallow")
-    diff = query(top, "diff-index", "-U0", "--find-renames", "--no-prefix", base, "--")
+    diff = query(top, *_DIFF, base)
+    # Sources go again as text, since attributes often call notebooks binary.
+    diff += query(top, *_DIFF, "--text", base, "--", *(f"*{suffix}" for suffix in SOURCE_SUFFIXES))
     changed = {path: [hunk.new for hunk in hunks] for path, hunks in read_hunks(diff).items()}
     return Touched(changed | {path: [_WHOLE_FILE] for path in untracked_files(top)})

@@ -18,6 +18,8 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
     "sequencer": "cherry-pick",
 }
+# Else glibc hands zlib's buffers back to the system after each object: 40% of writing commits.
+_KEEP_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Checkout:
             status, output, errors = Git(self.top).execute(
                 [*GIT, *settings, *arguments],
                 istream=stream,
+                env=_KEEP_HEAP,
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,

@@ -50,6 +50,7 @@ def write_commits(
         "fast-import",
         "--quiet",
         "--done",
+        "--depth=0",
         stdin=b"".join(stream),
         config=("fastimport.unpackLimit=0", "pack.compression=1"),
     )
