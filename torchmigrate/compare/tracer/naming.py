@@ -67,9 +67,10 @@ class Names:
     def _name(self, module: nn.Module, model: str, path: str) -> None:
         if module in self._layers:
             return
-        layer = Layer(_dotted(model, path), model, path, type(module).__name__, self._place(module))
-        self._layers[module] = layer
         if not is_wrapper(module):
+            class_name = type(module).__name__
+            layer = Layer(_dotted(model, path), model, path, class_name, self._place(module))
+            self._layers[module] = layer
             self._tape.write("layer", layer)
         for name, child in module.named_children():
             self._name(child, model, path if is_wrapper(module) else _dotted(path, name))

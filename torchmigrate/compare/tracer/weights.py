@@ -1,12 +1,13 @@
 """Gives the replay the recorded weights, and compares buffers and the weights' gradients."""
 
+from itertools import filterfalse
 from typing import Dict, Optional, Set
 
 import torch
 from torch import nn
 
 from . import tensors
-from .naming import Names, is_torchs
+from .naming import Names, is_torchs, is_wrapper
 from .records import VALUE, WEIGHT, WEIGHT_GRADIENT, Layer, Spot
 from .tape import Tape
 
@@ -20,7 +21,7 @@ class Weights:
 
     def share(self, model: nn.Module, call: str, caller: Optional[Layer]) -> None:
         """Record or restore all the state in `model`: a layer may read its children's weights."""
-        for module in model.modules():
+        for module in filterfalse(is_wrapper, model.modules()):
             layer = self._names.layer(module, caller)
             for name, tensor in [*module._parameters.items(), *module._buffers.items()]:
                 if tensor is None:
