@@ -1,9 +1,9 @@
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from support.repositories import git, write_files
 
 from torchmigrate.cli import main
 from torchmigrate.git.listing import TRAILER
@@ -18,13 +18,10 @@ class Project:
         self.git("init", "-q", "-b", "main")
 
     def git(self, *arguments):
-        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
-        return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
+        return git(self.top, *arguments)
 
     def write(self, files):
-        for name, text in files.items():
-            (self.top / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.top / name).write_text(text)
+        write_files(self.top, files)
 
     def commit(self, files, message="Work"):
         self.write(files)

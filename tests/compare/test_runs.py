@@ -1,5 +1,7 @@
 """Whole comparisons, with this interpreter on both sides."""
 
+import pytest
+
 LINEAR = "import torch\nlayer = torch.nn.Linear(2, 2)\n"
 CALL = "layer(torch.ones(2))\n"
 
@@ -53,12 +55,24 @@ def test_a_wrong_backward_is_found_by_a_script_from_elsewhere(project, script):
 
 
 def test_code_between_layers_and_tables_made_in_init_are_compared(project, script):
-    mistakes = {"x * 2": "x * 3", "(-2, 2)": "(-1, 3)", "Cube.apply(x)": "Cube.apply(x.detach())"}
+    mistakes = {"x * 2": "x * 3", "(-2, 2)": "(-1, 3)"}
     project.migrate("layers.py", script("layers.py"), mistakes)
     code, lines = project.compare("--", "layers.py")
     assert code == 1
-    assert {"Net", "body.0", "body.2"} <= set(differing(lines))
+    assert differing(lines) == ["Net", "body.2"]
     assert lines[-2] == "the initial offsets has -1 where it had -2"
+
+
+@pytest.mark.parametrize("added", [True, False], ids=["added", "lost"])
+def test_a_detach_is_blamed_where_it_stands(project, script, added):
+    source, attached, detached = script("layers.py"), "sample(x, ", "sample(x.detach(), "
+    if added:
+        project.migrate("layers.py", source, {attached: detached})
+    else:
+        project.migrate("layers.py", source.replace(attached, detached), {detached: attached})
+    code, lines = project.compare("--", "layers.py")
+    place = project.place("layers.py", "# Warp")
+    assert (code, lines[-1]) == (1, f"first difference: body.1 (Warp) {place}")
 
 
 def test_chance_that_cannot_be_replayed_is_no_difference(project):
@@ -71,7 +85,7 @@ def test_chance_that_cannot_be_replayed_is_no_difference(project):
 
 
 def test_an_endless_loop_without_training_is_stopped(project):
-    project.migrate("main.py", f"{LINEAR}while True: {CALL}")
+    project.migrate("main.py", f"{LINEAR}torch.set_grad_enabled(False)\nwhile True: {CALL}")
     code, lines = project.compare("--steps", "1", "--", "main.py")
     assert code == 0
     assert lines[0].endswith("stopped after 50 calls of Linear")
@@ -102,3 +116,14 @@ def test_a_script_that_hangs_is_ended(project):
     project.migrate("main.py", "import time\ntime.sleep(600)\n")
     code, lines = project.compare("--timeout", "1", "--", "main.py")
     assert (code, lines[-1]) == (1, "the old code was still running after 1 seconds (--timeout)")
+
+
+def test_a_second_move_to_the_gpu_makes_no_copy(project):
+    moves = (
+        "x = torch.ones(2)\nmoved = x.cuda()\nlayer.to(0)\n"
+        "assert moved is not x and moved.to('cuda') is moved and moved.is_cuda\n"
+        "assert layer.weight.cuda() is layer.weight\n"
+    )
+    project.migrate("main.py", LINEAR + moves + CALL)
+    code, lines = project.compare("--", "main.py")
+    assert code == 0, lines

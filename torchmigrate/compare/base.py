@@ -1,4 +1,4 @@
-"""Finds the commit from before the migration, and the files that have changed since."""
+"""Finds the commit from before the migration, and the code that has changed since."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,9 +59,12 @@ def _fork_point(top: Path, head: str) -> str:
 
 
 def export_changed(top: Path, commit: str, folder: Path) -> None:
-    """Write into `folder` each file of `commit` that the work tree has changed or lost."""
+    """Write into `folder` each Python file of `commit` that the work tree has changed or lost.
+
+    Only those: both sides must read the same data and settings.
+    """
     options = ("--name-only", "-z", "--diff-filter=a", "--ignore-submodules")
-    paths = records(query(top, "diff-index", *options, commit, "--"))
+    paths = records(query(top, "diff-index", *options, commit, "--", "*.py"))
     folder.mkdir()
     own_index = {"GIT_INDEX_FILE": f"{folder}.index"}
     query(top, "-c", "core.splitIndex=false", "read-tree", commit, env=own_index)

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from torchmigrate.compare.base import Base, export_changed, find_base
@@ -13,6 +13,9 @@ from torchmigrate.compare.sides import Run, Runner, Side, usable_python
 from torchmigrate.compare.tracer.records import SCRIPT
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import top_level
+
+# Scripts number their labels in the order of a set, and a short one often repeats its order.
+_MOST_CONTROLS = 4
 
 
 @dataclass(frozen=True)
@@ -78,14 +81,17 @@ def compare_sides(request: Request, progress: Callable[[str], None]) -> Comparis
         replay = runner.run(new, recording)
         checks = judge(recording.log, replay.log, replay_is_whole=not replay.failure)
         comparison = Comparison(request, base, recording, replay, checks)
-        if not comparison.differences:
-            return comparison
-        progress("Running your script on the old code again, to rule out chance")
         withheld = [] if replay.failure else unreplayed_draws(recording.log, replay.log)
-        again = runner.run(old, recording, withheld, hash_seed=1)
-        control = judge(recording.log, again.log, replay_is_whole=not again.failure)
-        steady, by_chance = split_by_chance(checks, control, request.tolerance)
-        return Comparison(request, base, recording, replay, steady, by_chance)
+        for hash_seed in range(1, _MOST_CONTROLS + 1):
+            suspects = {check.spot.maker for check in comparison.differences}
+            if not suspects or (hash_seed > 1 and SCRIPT not in suspects):
+                break
+            progress("Running your script on the old code again, to rule out chance")
+            again = runner.run(old, recording, withheld, hash_seed)
+            control = judge(recording.log, again.log, replay_is_whole=not again.failure)
+            steady, by_chance = split_by_chance(comparison.checks, control, request.tolerance)
+            comparison = replace(comparison, checks=steady, by_chance=comparison.by_chance + by_chance)
+        return comparison
 
 
 def _check_command(command: Sequence[str]) -> None:

@@ -33,9 +33,8 @@ class Check:
 def judge(recording: Log, replay: Log, *, replay_is_whole: bool) -> list[Check]:
     """In the order of the recording. Only a whole replay is blamed for what it lacks."""
     scales = _Scales(recording)
-    replayed = replay.entries | replay.unfinished
     checks = []
-    for old, spot, gap in _gaps(recording, replayed, replay_is_whole):
+    for old, spot, gap in _gaps(recording, replay, replay_is_whole):
         scale = scales.of(old)
         error = gap.size / scale if scale else math.inf if gap.size else 0.0
         checks.append(Check(spot, error, gap.reason))
@@ -43,10 +42,10 @@ def judge(recording: Log, replay: Log, *, replay_is_whole: bool) -> list[Check]:
 
 
 def _gaps(
-    recording: Log, replayed: dict[str, Entry], replay_is_whole: bool
+    recording: Log, replay: Log, replay_is_whole: bool
 ) -> Iterator[tuple[Entry, Spot, Gap]]:
     """A gradient that only one side has is compared with zeros."""
-    gradients = (records.GRADIENT, records.WEIGHT_GRADIENT)
+    replayed = replay.entries | replay.unfinished
     for key, old in recording.entries.items():
         if old.spot.kind not in records.JUDGED:
             continue
@@ -56,13 +55,22 @@ def _gaps(
                 yield old, new.spot, new.gap
         elif replay_is_whole and not old.spot.optional:
             spot = old.spot._replace(place="")  # That was a line of the old code.
-            if spot.kind in gradients:
-                yield old, spot, Gap(old.scale)
-            else:
+            if spot.kind in (records.CALL, records.VALUE):
                 yield old, spot, Gap(math.inf, "is missing")
+            elif _could_reach(old, replay):
+                yield old, spot, Gap(old.scale)
     for key, new in replayed.items():
-        if key not in recording.entries and new.spot.kind in gradients and not new.spot.optional:
+        if key not in recording.entries and _could_reach(new, recording):
             yield new, new.spot, Gap(new.scale)
+
+
+def _could_reach(entry: Entry, other_side: Log) -> bool:
+    """Whether this is a gradient that the other side could have had.
+
+    A `detach` on one side leaves all later tensors without one. It is blamed where it stands, on
+    the last tensor that still takes a gradient.
+    """
+    return entry.spot.kind == records.WEIGHT_GRADIENT or other_side.watches(entry.key)
 
 
 class _Scales:
@@ -83,7 +91,9 @@ class _Scales:
     def of(self, entry: Entry) -> float:
         spot = entry.spot
         kinds = [spot.kind] + [records.GRADIENT] * (spot.kind == records.WEIGHT_GRADIENT)
-        return max(entry.scale, *(self._floors[spot.maker, k, entry.backward_passes] for k in kinds))
+        return max(
+            entry.scale, *(self._floors[spot.maker, k, entry.backward_passes] for k in kinds)
+        )
 
 
 def unreplayed_draws(recording: Log, replay: Log) -> list[str]:

@@ -33,7 +33,7 @@ class _Report:
 
     def _title(self, key: str) -> str:
         layer = self._layers[key]
-        name = layer.key if self._several_models and layer.path else layer.path or layer.model
+        name = layer.key if self._several_models and layer.path else layer.short_name
         return f"{name} ({layer.class_name})"
 
     def sides(self) -> Iterator[str]:

@@ -6,7 +6,6 @@ recorded values. An error thus shows once, as it leaves the code that made it.
 
 import contextlib
 import threading
-from collections import Counter
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 import torch
@@ -18,11 +17,9 @@ from .naming import Names, is_torchs, is_wrapper
 from .nests import replace_leaves
 from .patching import Args, Function, Kwargs, Places, wrap
 from .records import CALL, GRADIENT, SCRIPT, VALUE, Layer, Spot
+from .stopping import Stopping
 from .tape import Tape
 from .weights import Weights
-
-_CALLS_PER_STEP = 50  # Ends a loop that never runs backward, but not a cell's run over a sentence.
-_RECORDING_BYTES = 2 * 1024**3
 
 
 class _Call(NamedTuple):
@@ -38,15 +35,12 @@ class Tracer:
     def __init__(self, tape: Tape, places: Places, steps: int) -> None:
         self._tape = tape
         self._places = places
-        self._steps = steps
+        self._stopping = Stopping(tape.store, steps)
         self._names = Names(tape, places)
         self._weights = Weights(tape, self._names)
         self._stack: List[_Call] = []
         self._in_backward = False
-        self._calls: Dict[str, int] = Counter()
-        self._called: Set[str] = set()  # The outermost layers since the last backward pass.
-        self._models: Set[str] = set()  # Their models.
-        self._trained: Dict[str, int] = Counter()
+        self._models: Set[str] = set()  # Those wholly shared since the last backward pass.
 
     def install(self) -> None:
         wrap(nn.Module, "__call__", self._call)
@@ -77,7 +71,8 @@ class Tracer:
         output = self._outputs(call, output)
         self._weights.compare_buffers(module, call.layer, call.key)
         if not self._stack and not self._in_backward:
-            self._tape.tick(self._enough_calls(call.layer))
+            has_weights = next(module.parameters(), None) is not None
+            self._tape.tick(self._stopping.after_call(call.layer, has_weights, torch.is_grad_enabled()))
         return output
 
     def _begin(self, module: nn.Module) -> Optional[_Call]:
@@ -88,7 +83,7 @@ class Tracer:
         # A library's line would not help, so its layers are reported at their own place.
         place = "" if outer and is_torchs(outer.module) else self._places.here()
         caller_key = caller.key if caller else SCRIPT
-        spot = Spot(CALL, f"the call of {_short(layer)}", caller_key, place=place)
+        spot = Spot(CALL, f"the call of {layer.short_name}", caller_key, place=place)
         if not self._tape.begin_call(key, spot):
             return None
         shared = outer.shared if outer else set()
@@ -108,7 +103,7 @@ class Tracer:
         def lend(path: str, value: Any) -> Any:
             if not isinstance(value, torch.Tensor):
                 return value
-            what = f"input {path[3:]} of {_short(call.layer)}"
+            what = f"input {path[3:]} of {call.layer.short_name}"
             spot = Spot(VALUE, what, call.caller, call.layer.key, call.place)
             if id(value) in loans:  # Attention asks whether `query is key`.
                 self._tape.exchange(f"{call.key} input {path}", spot, value)
@@ -131,7 +126,7 @@ class Tracer:
             key = f"{call.key} output {path}"
             spot = Spot(VALUE, f"the output{path}", call.layer.key, call.caller)
             if isinstance(value, torch.Tensor):
-                what = f"the gradient of the output{path} of {_short(call.layer)}"
+                what = f"the gradient of the output{path} of {call.layer.short_name}"
                 back = Spot(GRADIENT, what, call.caller, call.layer.key, call.place)
                 return self._tap(key, value, spot, back)
             numbers = tensors.from_numbers(value)
@@ -149,18 +144,6 @@ class Tracer:
             self._tape.watch_gradient(key, back, result)
         return result
 
-    def _enough_calls(self, layer: Layer) -> str:
-        repeated = layer.key in self._called
-        self._called.add(layer.key)
-        kind = f"{layer.class_name} {layer.path}"  # A loop may make a new model each time.
-        self._calls[kind] += 1
-        if self._calls[kind] >= _CALLS_PER_STEP * self._steps:
-            return f"after {self._calls[kind]} calls of {_short(layer)}"
-        return self._full() if repeated else ""
-
-    def _full(self) -> str:
-        return "at 2 GB of recording" if self._tape.store.bytes_written > _RECORDING_BYTES else ""
-
     def _backward(self, original: Function, args: Args, kwargs: Kwargs) -> Any:
         if self._in_backward or not self._tape.running:
             return original(*args, **kwargs)
@@ -177,9 +160,10 @@ class Tracer:
         if loss is not None:
             self._compare_leaves(loss, spot)
         self._tape.backward_passes += 1
+        self._models.clear()
         if not self._stack:
-            # `autograd.grad` gives a result, and is only a part of a step, as in a gradient penalty.
-            self._tape.tick(self._enough_steps() if result is None else "")
+            # `autograd.grad`, which has a result, is only part of a step, as in a gradient penalty.
+            self._tape.tick(self._stopping.after_backward() if result is None else "")
         return result
 
     def _compare_leaves(self, loss: torch.Tensor, spot: Spot) -> None:
@@ -189,17 +173,3 @@ class Tracer:
                 key = self._tape.next_key(f"leaf {tensors.digest(tensors.plain(leaf))}")
                 what = f"the gradient of a tensor of shape {list(leaf.shape)}"
                 self._tape.exchange(key, spot._replace(kind=GRADIENT, what=what), leaf.grad)
-
-    def _enough_steps(self) -> str:
-        """A step is a backward pass after a call of the same layer as before."""
-        for key in self._called:
-            self._trained[key] += 1
-        self._called.clear()
-        self._models.clear()
-        if max(self._trained.values(), default=0) >= self._steps:
-            return f"after step {self._steps}"
-        return self._full()
-
-
-def _short(layer: Layer) -> str:
-    return layer.path or layer.model

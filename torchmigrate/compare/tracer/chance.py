@@ -93,7 +93,8 @@ def _batches(tape: Tape, original: Function, args: Args, kwargs: Kwargs) -> Any:
     if not tape.running:
         return original(*args, **kwargs)
     # Workers would be seeded by torch's generator, and outlive a script that is stopped.
-    vars(args[0]).update(num_workers=0, pin_memory=False, timeout=0, persistent_workers=False)
+    loader = args[0]
+    vars(loader).update(num_workers=0, pin_memory=False, timeout=0, persistent_workers=False)
     return _Batches(tape, functools.partial(original, *args, **kwargs))
 
 
@@ -110,11 +111,10 @@ class _Batches:
     def _loading(self, key: str) -> Iterator[None]:
         seed = random.Random(key).getrandbits(31)
         _seed_python(seed)
-        paused, self._tape.paused = self._tape.paused, True
         try:
-            yield
+            with self._tape.pause():
+                yield
         finally:
-            self._tape.paused = paused
             _seed_python(seed + 1)  # Old transforms draw from Python's generator, new ones do not.
 
     def __iter__(self) -> "_Batches":

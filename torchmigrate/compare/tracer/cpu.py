@@ -1,9 +1,9 @@
 """Runs code that demands CUDA on the CPU."""
 
-import contextlib
 import functools
 import time
-from typing import Any, Iterator
+from typing import Any, MutableMapping
+from weakref import WeakValueDictionary
 
 import torch
 from torch import nn
@@ -18,24 +18,28 @@ _FACTORIES = """arange as_tensor bartlett_window blackman_window empty empty_lik
 _FACTORY_METHODS = "new new_empty new_full new_ones new_tensor new_zeros"
 _TYPES = "Bool Byte Char Double Float Half Int Long Short"
 _ANSWERS = {
-    None: "empty_cache init reset_max_memory_allocated reset_peak_memory_stats set_device synchronize",
+    None: """empty_cache init reset_max_memory_allocated reset_peak_memory_stats
+        set_device synchronize""",
     0: """current_device max_memory_allocated max_memory_cached max_memory_reserved
         memory_allocated memory_cached memory_reserved""",
     "CPU": "get_device_name",
 }
+_on_gpu: MutableMapping[int, torch.Tensor] = WeakValueDictionary()
 
 
 def install(tape: Tape, claim_cuda: bool) -> None:
     """With `claim_cuda`, the user's code is told that there is a GPU. Libraries never are."""
 
-    def has_gpu(original: Function, args: Args, kwargs: Kwargs) -> bool:
+    def has_gpu(*call: Any) -> bool:
         if not called_by_user():
             return False
         tape.write("asked for cuda", "")
         return claim_cuda
 
     wrap(torch.cuda, "is_available", has_gpu)
-    wrap(torch.cuda, "device_count", lambda *call: int(has_gpu(*call)))
+    wrap(torch.cuda, "device_count", lambda *call: int(has_gpu()))
+    is_cuda = property(lambda _: has_gpu())
+    torch.Tensor.is_cuda = is_cuda  # type: ignore[assignment]
     for answer, names in _ANSWERS.items():
         for name in names.split():
             wrap(torch.cuda, name, functools.partial(_answer, answer))
@@ -47,14 +51,15 @@ def install(tape: Tape, claim_cuda: bool) -> None:
         wrap(torch, name, _made_on_cpu)
     for name in _FACTORY_METHODS.split():
         wrap(torch.Tensor, name, _made_on_cpu)
-    wrap(torch.Tensor, "cuda", lambda _, args, kwargs: args[0].clone())  # A move is a copy.
+    wrap(torch.Tensor, "cuda", lambda _, args, kwargs: _moved(args[0]))
     wrap(torch.Tensor, "pin_memory", lambda _, args, kwargs: args[0])
     wrap(torch.Tensor, "get_device", functools.partial(_answer, 0))
     wrap(torch.Tensor, "to", _to)
     wrap(torch.Tensor, "type", _with_cpu_type)
     wrap(torch, "set_default_tensor_type", _with_cpu_type)
+    wrap(torch, "set_default_device", _on_cpu)
     wrap(torch, "load", _load)
-    wrap(nn.Module, "cuda", lambda _, args, kwargs: args[0])
+    wrap(nn.Module, "cuda", lambda _, args, kwargs: _module_moved(args[0]))
     wrap(nn.Module, "to", _module_to)
     wrap(nn.parallel, "data_parallel", lambda _, args, kwargs: _serially(*args, **kwargs))
 
@@ -68,20 +73,46 @@ def _is_accelerator(value: Any) -> bool:
     return named or type(value) is int
 
 
-def _made_on_cpu(original: Function, args: Args, kwargs: Kwargs) -> Any:
+def _asks_for_gpu(args: Args, kwargs: Kwargs) -> bool:
+    return any(map(_is_accelerator, (*args, kwargs.get("device"))))
+
+
+def _on_cpu(original: Function, args: Args, kwargs: Kwargs) -> Any:
     if _is_accelerator(kwargs.get("device")):
-        kwargs["device"] = "cpu"
-    return original(*args, **kwargs)
+        kwargs = {**kwargs, "device": "cpu"}
+    return original(*("cpu" if _is_accelerator(x) else x for x in args), **kwargs)
 
 
-def _module_to(original: Function, args: Args, kwargs: Kwargs) -> Any:
-    return _made_on_cpu(original, tuple("cpu" if _is_accelerator(x) else x for x in args), kwargs)
+def _placed(tensor: torch.Tensor) -> torch.Tensor:
+    _on_gpu[id(tensor)] = tensor
+    return tensor
+
+
+def _moved(tensor: torch.Tensor) -> torch.Tensor:
+    """A move makes a copy, unless the tensor is known to be there already."""
+    return tensor if id(tensor) in _on_gpu else _placed(tensor.clone())
+
+
+def _module_moved(module: nn.Module) -> nn.Module:
+    for tensor in (*module.parameters(), *module.buffers()):
+        _placed(tensor)
+    return module
+
+
+def _made_on_cpu(original: Function, args: Args, kwargs: Kwargs) -> Any:
+    if not _asks_for_gpu((), kwargs):
+        return original(*args, **kwargs)
+    return _placed(original(*args, **{**kwargs, "device": "cpu"}))
 
 
 def _to(original: Function, args: Args, kwargs: Kwargs) -> Any:
-    moves = any(map(_is_accelerator, (*args[1:2], kwargs.get("device"))))
-    result = _module_to(original, args, kwargs)
-    return result.clone() if moves and result is args[0] else result
+    result = _on_cpu(original, args, kwargs)
+    return _moved(result) if _asks_for_gpu(args, kwargs) else result
+
+
+def _module_to(original: Function, args: Args, kwargs: Kwargs) -> Any:
+    result = _on_cpu(original, args, kwargs)
+    return _module_moved(result) if _asks_for_gpu(args, kwargs) else result
 
 
 def _with_cpu_type(original: Function, args: Args, kwargs: Kwargs) -> Any:

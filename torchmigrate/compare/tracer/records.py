@@ -2,7 +2,7 @@
 
 import json
 import os
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 # The kinds of entry. The first four are judged; the rest are only handed to the replay.
 CALL = "call"
@@ -15,6 +15,7 @@ DRAW = "draw"
 LIBRARY_DRAW = "library draw"  # Made inside torch, whose releases draw in different ways.
 JUDGED = (CALL, VALUE, GRADIENT, WEIGHT_GRADIENT)
 
+GRADIENT_MARK = " gradient in pass "  # Follows the tensor's key in that of its gradient.
 SCRIPT = ""  # Stands for a layer's key where code runs outside every layer.
 
 
@@ -38,6 +39,10 @@ class Layer(NamedTuple):
     path: str  # As in `named_modules`; empty for the model itself.
     class_name: str
     place: str
+
+    @property
+    def short_name(self) -> str:
+        return self.path or self.model
 
 
 class Spot(NamedTuple):
@@ -81,12 +86,16 @@ class Log:
         self.layers: Dict[str, Layer] = {}
         self.facts: Dict[str, str] = {}
         self.unfinished: Dict[str, Entry] = {}
+        self.watched: Set[str] = set()  # The tensors that could take a gradient.
         self.ticks = 0
         if os.path.exists(path):
             with open(path, encoding="utf-8") as lines:
                 for line in lines:
                     if line.endswith("\n"):  # A killed run may leave half a line.
                         self._add(*json.loads(line))
+
+    def watches(self, gradient_key: str) -> bool:
+        return gradient_key.rpartition(GRADIENT_MARK)[0] in self.watched
 
     def _add(self, tag: str, fields: Any) -> None:
         if tag == "entry":
@@ -96,6 +105,8 @@ class Log:
             )
         elif tag == "layer":
             self.layers.setdefault(fields[0], Layer(*fields))
+        elif tag == "watched":
+            self.watched.add(fields)
         elif tag == "tick":
             self.ticks += 1
             self.entries.update(self.unfinished)

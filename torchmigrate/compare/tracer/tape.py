@@ -1,16 +1,18 @@
 """The recording: one run writes it, and later runs are measured against it and fed from it."""
 
+import contextlib
 import json
 import os
 import sys
+import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from typing import Any, Dict, NoReturn, Optional
+from typing import Any, Dict, Iterator, NoReturn, Optional, Set
 
 import torch
 
 from . import tensors
-from .records import BATCH, JUDGED, Entry, Gap, Job, Log, Spot
+from .records import BATCH, GRADIENT, GRADIENT_MARK, JUDGED, Entry, Gap, Job, Log, Spot
 
 
 class Tape(ABC):
@@ -19,10 +21,22 @@ class Tape(ABC):
     def __init__(self, job: Job) -> None:
         self.store = tensors.Store(job.blobs)
         self.backward_passes = 0
-        self.paused = False
+        self._paused_threads: Set[int] = set()
         self._log = os.open(job.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self._process = os.getpid()
         self._uses: Dict[str, int] = Counter()
+
+    @property
+    def paused(self) -> bool:
+        return threading.get_ident() in self._paused_threads
+
+    @contextlib.contextmanager
+    def pause(self) -> Iterator[None]:
+        self._paused_threads.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._paused_threads.discard(threading.get_ident())
 
     @property
     def running(self) -> bool:
@@ -60,9 +74,10 @@ class Tape(ABC):
         def hook(gradient: Optional[torch.Tensor]) -> Optional[torch.Tensor]:
             if gradient is None or not self.running:
                 return None
-            key = self.next_key(f"{name} gradient {self.backward_passes}")
+            key = self.next_key(f"{name}{GRADIENT_MARK}{self.backward_passes}")
             return self.corrected(key, spot, gradient)
 
+        self.write("watched", name)
         tensor.register_hook(hook)
 
     def tick(self, enough: str = "") -> None:
@@ -92,6 +107,7 @@ class Recorder(Tape):
 class Replayer(Tape):
     def __init__(self, job: Job, recording: Log) -> None:
         super().__init__(job)
+        self._recording = recording
         self._recorded = recording.entries
         for key in job.withheld:
             del self._recorded[key]
@@ -109,6 +125,8 @@ class Replayer(Tape):
             values = tensors.plain(tensor)
             if old is None:
                 scale = tensors.scale(values)
+                if spot.kind == GRADIENT and self._recording.watches(key):
+                    old = torch.zeros_like(values)  # The old code passed no gradient here.
             else:
                 gap = tensors.gap(old, values)
         self.write("entry", Entry(key, spot, self.backward_passes, scale, None, gap))
