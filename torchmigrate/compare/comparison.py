@@ -90,7 +90,9 @@ def compare_sides(request: Request, progress: Callable[[str], None]) -> Comparis
             again = runner.run(old, recording, withheld, hash_seed)
             control = judge(recording.log, again.log, replay_is_whole=not again.failure)
             steady, by_chance = split_by_chance(comparison.checks, control, request.tolerance)
-            comparison = replace(comparison, checks=steady, by_chance=comparison.by_chance + by_chance)
+            comparison = replace(
+                comparison, checks=steady, by_chance=comparison.by_chance + by_chance
+            )
         return comparison
 
 

@@ -35,7 +35,8 @@ class WorkTree:
                 )
 
     def _inside(self, path: Path) -> Path:
-        located = path.absolute().parent.resolve() / path.name
+        absolute = Path(os.path.abspath(path))
+        located = absolute.parent.resolve() / absolute.name  # It may be a link itself.
         if not located.exists() or self.top not in located.parents:
             raise Refusal(f"--link {path} is no file or folder inside the repository")
         return located

@@ -41,9 +41,7 @@ def judge(recording: Log, replay: Log, *, replay_is_whole: bool) -> list[Check]:
     return checks
 
 
-def _gaps(
-    recording: Log, replay: Log, replay_is_whole: bool
-) -> Iterator[tuple[Entry, Spot, Gap]]:
+def _gaps(recording: Log, replay: Log, replay_is_whole: bool) -> Iterator[tuple[Entry, Spot, Gap]]:
     """A gradient that only one side has is compared with zeros."""
     replayed = replay.entries | replay.unfinished
     for key, old in recording.entries.items():

@@ -72,7 +72,9 @@ class Tracer:
         self._weights.compare_buffers(module, call.layer, call.key)
         if not self._stack and not self._in_backward:
             has_weights = next(module.parameters(), None) is not None
-            self._tape.tick(self._stopping.after_call(call.layer, has_weights, torch.is_grad_enabled()))
+            self._tape.tick(
+                self._stopping.after_call(call.layer, has_weights, torch.is_grad_enabled())
+            )
         return output
 
     def _begin(self, module: nn.Module) -> Optional[_Call]:

@@ -93,8 +93,7 @@ def _batches(tape: Tape, original: Function, args: Args, kwargs: Kwargs) -> Any:
     if not tape.running:
         return original(*args, **kwargs)
     # Workers would be seeded by torch's generator, and outlive a script that is stopped.
-    loader = args[0]
-    vars(loader).update(num_workers=0, pin_memory=False, timeout=0, persistent_workers=False)
+    args[0].__dict__.update(num_workers=0, pin_memory=False, timeout=0, persistent_workers=False)
     return _Batches(tape, functools.partial(original, *args, **kwargs))
 
 
