@@ -313,6 +313,15 @@ def test_transformed_functions_keep_the_device(transform):
         assert (transform(halve)(x) + x).tolist() == [1.5, 1.5]
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
+def test_scripted_and_traced_modules_keep_the_device():
+    with simulate("cuda"):
+        x = torch.ones(1, 1, 3).cuda()
+        assert torch.jit.script(nn.LSTM(3, 2)).cuda()(x)[0].is_cuda
+        assert torch.jit.script(network().cuda())(x).is_cuda
+        assert torch.jit.trace(network().cuda(), x)(x).is_cuda
+
+
 def test_threads_run_on_the_machine():
     made = []
     with simulate("cuda"):
@@ -341,6 +350,7 @@ def test_a_machine_leaves_nothing_behind(kind):
         torch.ones(1).to("cuda:9")
     assert [dict(vars(owner)) for owner in owners] == before
     assert dict(os.environ) == environment
+    assert torch.Tensor(2, 3).shape == (2, 3)
     assert not torch.overrides.has_torch_function([torch.ones(1)])
 
 

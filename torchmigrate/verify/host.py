@@ -26,7 +26,6 @@ class Host:
     """Keeps a machine installed until the process ends, so that exit handlers run on it too."""
 
     def __init__(self, folder: str, kind: str, gpus: int) -> None:
-        self._settings = (folder, kind, gpus)
         self._folder = Path(folder)
         self._fault: Fault | None = None
         self._failure: Failure | None = None
@@ -39,7 +38,7 @@ class Host:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Unpickling a host, as a spawned process does first, installs its machine there."""
-        return Host, self._settings
+        return Host, (str(self._folder), self._machine.kind.value, self._machine.device_count)
 
     def run(self, command: list[str]) -> None:
         try:

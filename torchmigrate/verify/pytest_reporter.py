@@ -33,15 +33,16 @@ class FaultReporter:
         """The text rides on the report, which is all that a parallel worker sends back."""
         if report.failed and call.excinfo and (fault := fault_behind(call.excinfo.value)):
             report.device_fault = fault_text(fault, self._fixes)
+            report.device_fault_line = str(fault.site)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        tests_by_fault: dict[str, list[str]] = {}
+        by_line: dict[str, list[Any]] = {}
         for status in ("failed", "error"):
             for report in terminalreporter.stats.get(status, ()):
-                if text := getattr(report, "device_fault", None):
-                    tests_by_fault.setdefault(text, []).append(report.nodeid)
-        if tests_by_fault:
+                if hasattr(report, "device_fault"):
+                    by_line.setdefault(report.device_fault_line, []).append(report)
+        if by_line:
             terminalreporter.section(f"device faults on the simulated {self._machine.kind} machine")
-        for text, (first, *others) in tests_by_fault.items():
+        for first, *others in by_line.values():
             more = f" and {len(others)} more" if others else ""
-            terminalreporter.write(f"{text}  in {first}{more}\n")
+            terminalreporter.write(f"{first.device_fault}  in {first.nodeid}{more}\n")

@@ -27,9 +27,8 @@ def simulate(kind: str, gpus: int = DEFAULT_GPUS) -> Iterator[Machine]:
     """Run the block on a machine with `gpus` devices ("cuda"), one ("mps") or none ("cpu")."""
     machine = Machine(MachineKind(kind), gpus)
     with ExitStack() as undo:
-        # Compiled graphs would hide operations, and the real machine's GPUs do not count.
+        # Compiled graphs would hide operations.
         undo.enter_context(mock.patch.dict(os.environ, TORCHDYNAMO_DISABLE="1"))
-        os.environ.pop("CUDA_VISIBLE_DEVICES", None)
         undo.callback(torch.set_default_dtype, torch.get_default_dtype())
         undo.callback(torch.set_default_device, None)
         for owner, name, stand_in in [r for part in _PARTS for r in part.replacements(machine)]:

@@ -1,6 +1,7 @@
 """Tensor types such as `torch.cuda.FloatTensor`, and other constructors that skip the mode."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import torch
@@ -50,9 +51,9 @@ class _TensorType(type):
     on_cpu: Any
     is_cuda: bool
 
-    def __call__(cls, *args: Any, device: Any = None) -> Any:
+    def __call__(cls, *args: Any, device: Any = None, **kwargs: Any) -> Any:
         if not cls.machine.installed and not cls.is_cuda:
-            return cls.on_cpu(*args, device=device)
+            return cls.on_cpu(*args, device=device, **kwargs)
         name, device_type = f"{cls.__module__}.{cls.__name__}", "cuda" if cls.is_cuda else "cpu"
         target = cls.machine.resolve(name, device_type if device is None else device)
         if target.type != device_type:
@@ -60,7 +61,7 @@ class _TensorType(type):
         if args and isinstance(args[0], Tensor) and device_of(args[0]).type != device_type:
             problem = f"takes only a tensor that is on {device_type} already"
             raise cls.machine.error(name, problem, [describe(args[0], stray=True)], ConversionError)
-        return _made_on(cls.on_cpu(*args), target)
+        return _made_on(cls.on_cpu(*args, **kwargs), target)
 
     def __instancecheck__(cls, value: Any) -> bool:
         device_type = "cuda" if cls.is_cuda else "cpu"
@@ -76,13 +77,13 @@ def _made_on(tensor: Tensor, device: torch.device) -> Tensor:
 
 
 def _tensor_types(machine: Machine) -> Iterator[Replacement]:
-    for name in (f"{element}Tensor" for element in _ELEMENTS):
-        on_cpu = getattr(torch, name)
-        shared = {key: getattr(on_cpu, key) for key in ("dtype", "layout", "is_sparse")}
-        for module in (torch, torch.cuda):
-            own = {"__module__": module.__name__, "is_cuda": module is torch.cuda}
-            members = {"machine": machine, "on_cpu": on_cpu} | shared | own
-            yield module, name, _TensorType(name, (), members)
+    homes = ((torch, torch), (torch.cuda, torch), (torch.cuda.sparse, torch.sparse))
+    for (module, cpu_module), element in product(homes, _ELEMENTS):
+        name = f"{element}Tensor"
+        if on_cpu := getattr(cpu_module, name, None):
+            members = {key: getattr(on_cpu, key) for key in ("dtype", "layout", "is_sparse")}
+            members |= {"machine": machine, "on_cpu": on_cpu, "is_cuda": module is not cpu_module}
+            yield module, name, _TensorType(name, (), members | {"__module__": module.__name__})
 
 
 def replacements(machine: Machine) -> Iterator[Replacement]:

@@ -42,14 +42,18 @@ class Machine:
         self.thread = _PerThread()
         self.named_at: dict[str, Site | None] = {}
         self._gpus = gpus
+        self._inherited_choice = os.environ.get("CUDA_VISIBLE_DEVICES")
         self._started_in_process: int | None = None
 
     @property
     def device_count(self) -> int:
         if self.kind is not MachineKind.CUDA:
             return int(self.kind is MachineKind.MPS)
-        # The program may choose any GPUs that it likes, until it first uses one.
-        if self._started_in_process is None and "CUDA_VISIBLE_DEVICES" in os.environ:
+        # The program may choose any GPUs that it likes, until it first uses one. A choice that
+        # it inherited is about the real machine.
+        if self._started_in_process is None and (
+            os.environ.get("CUDA_VISIBLE_DEVICES") not in (None, self._inherited_choice)
+        ):
             return len(torch.cuda._parse_visible_devices())
         return self._gpus
 

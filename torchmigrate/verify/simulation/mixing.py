@@ -58,8 +58,12 @@ def same_placement(machine: Machine, operation: str, tensors: Sequence[Tensor]) 
     # Tensors belong with the weights that they meet, or else on the accelerator.
     weights = [device_of(tensor) for tensor in tensors if isinstance(tensor, torch.nn.Parameter)]
     home = next(iter(weights), None) or next(device for device in devices if device != CPU)
-    operands = [describe(tensor, stray=device_of(tensor) != home) for tensor in tensors]
-    raise machine.error(operation, "tensors are on different devices", dict.fromkeys(operands))
+    # A layer's many weights, which one line moved, are shown by the first.
+    shown: dict[tuple[type, Placement], Tensor] = {}
+    for tensor in tensors:
+        shown.setdefault((type(tensor), placement_of(tensor)), tensor)
+    operands = [describe(tensor, stray=device_of(tensor) != home) for tensor in shown.values()]
+    raise machine.error(operation, "tensors are on different devices", operands)
 
 
 def _assign(machine: Machine, target: Tensor, index: Any, value: Any) -> Placement:

@@ -35,7 +35,8 @@ def memory_of(tensor: Tensor) -> Any:
                 return memory_of(torch._C._functorch.get_unwrapped(tensor))
             if tensor.is_sparse:
                 return tensor._values().untyped_storage()
-            return tensor
+            # A lazy module's weight has a storage, and only refuses to show it.
+            return tensor.untyped_storage() if torch.nn.parameter.is_lazy(tensor) else tensor
 
 
 def label_of(memory: Any) -> Placement | None:
@@ -72,7 +73,7 @@ def placed_or_copied(tensor: Tensor, placement: Placement) -> Tensor:
     """The tensor at `placement`: itself, or a copy if its memory is on another device."""
     place_new(tensor, placement)
     if device_of(tensor) != placement.device:
-        tensor = tensor.clone()
+        tensor = tensor.to(copy=True)
         set_label(memory_of(tensor), placement)
     return tensor
 

@@ -122,4 +122,7 @@ def replacements(machine: Machine) -> Iterator[Replacement]:
     yield torch.backends.mps, "is_built", lambda: machine.has("mps")
     yield torch.backends.mps, "is_macos_or_newer", lambda major, minor: machine.has("mps")
     yield torch.backends.cuda, "is_built", lambda: machine.kind is MachineKind.CUDA
+    if machine.kind is MachineKind.CUDA:
+        for name in ("range_push", "range_pop", "range_start", "range_end", "mark"):
+            yield torch.cuda.nvtx, name, lambda *_: 0
     yield torch.nn.RNNBase, "flatten_parameters", lambda layer: None
