@@ -317,7 +317,7 @@ def test_transformed_functions_keep_the_device(transform):
 def test_scripted_and_traced_modules_keep_the_device():
     with simulate("cuda"):
         x = torch.ones(1, 1, 3).cuda()
-        assert torch.jit.script(nn.LSTM(3, 2)).cuda()(x)[0].is_cuda
+        assert torch.jit.script(nn.Sequential(nn.LSTM(3, 2))).cuda()(x)[0].is_cuda
         assert torch.jit.script(network().cuda())(x).is_cuda
         assert torch.jit.trace(network().cuda(), x)(x).is_cuda
 

@@ -95,8 +95,9 @@ def default_device(machine: Machine) -> torch.device:
 def create(call: Call) -> Any:
     """A factory, or any other function that is told on which device to put its result."""
     machine, name, _, args, kwargs = call
-    source = next(iter(args or kwargs.values()), None)
-    takes_data = name in _CONVERTERS or name.startswith(("new", "sparse")) or "_like" in name
+    is_sparse = name == "sparse_coo_tensor" and len(args) > 1
+    source = args[1] if is_sparse else next(iter(args or kwargs.values()), None)
+    takes_data = name in _CONVERTERS or name.startswith("sparse")
     if kwargs.get("device") is not None:
         placement = placed_here(machine.resolve(name, kwargs["device"]))
     elif isinstance(source, Tensor) and takes_data and not _device.CURRENT_DEVICE:
@@ -124,6 +125,8 @@ def create(call: Call) -> Any:
 
 def create_beside_first(call: Call) -> Any:
     """`x.new_zeros(...)` and `zeros_like(x)`: a new tensor, made at this line, on x's device."""
+    if call.name == "new" and isinstance(call.argument(1, "other"), Tensor):
+        return compute(call)
     if call.kwargs.get("device") is None:
         return _run_at(call, placed_here(device_of(call.argument(0, "input"))))
     return create(call)

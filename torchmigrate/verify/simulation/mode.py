@@ -24,7 +24,7 @@ _HANDLERS: dict[str, Handler] = {
 
 @functools.cache
 def _handler_for(func: Any) -> tuple[str, Handler | None]:
-    name = getattr(func, "__name__", "operation")
+    name = getattr(func, "__name__", "operation").partition(".")[0]  # Less an overload's name.
     if name in ("__get__", "__set__", "__delete__"):
         name = f"{name.strip('_')} {getattr(func.__self__, '__name__', '')}"
         return name, _HANDLERS.get(name)

@@ -21,7 +21,7 @@ RECURRENT_LAYERS = _names("lstm gru rnn_tanh rnn_relu")
 PACKING = _names("_pack_padded_sequence _pad_packed_sequence")
 
 FOLLOW_FIRST = _names("""
-    copy_ fill_ fill expand_as view_as reshape_as resize_as_ resize_as is_same_size is_set_to set_
+    copy_ fill_ fill expand_as view_as reshape_as resize_as_ resize_as is_same_size is_set_to
     ctc_loss tensor_split result_type _has_compatible_shallow_copy_type broadcast_tensors
     atleast_1d atleast_2d atleast_3d
 """)
