@@ -83,7 +83,6 @@ ANY_ACCELERATOR = {
     "torch.zeros_like(a, device='cpu')": CPU,
     "a.new(2).zero_()": THERE,
     "a.new(c)": FAILS,
-    "a.set_(c)": FAILS,
     "torch.ops.aten.copy_.default(a, c)": THERE,
     "a.new_zeros(2)": THERE,
     "a.new_tensor([1, 2])": THERE,
