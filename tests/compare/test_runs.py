@@ -127,3 +127,14 @@ def test_a_second_move_to_the_gpu_makes_no_copy(project):
     project.migrate("main.py", LINEAR + moves + CALL)
     code, lines = project.compare("--", "main.py")
     assert code == 0, lines
+
+
+def test_a_forward_that_is_called_directly_is_named(project, script):
+    source = script("layers.py").replace("Net()(", "Net().forward(")
+    project.migrate("layers.py", source, {"self.norm(x * 2)": "self.norm(x * 3)"})
+    code, lines = project.compare("--", "layers.py")
+    assert code == 1
+    assert lines[-2:] == [
+        "input [0] of norm differs by 0.5 of its scale",
+        f"first difference: Net (Net) {project.place('layers.py', 'x * 3')}",
+    ]

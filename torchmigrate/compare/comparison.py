@@ -15,6 +15,7 @@ from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import top_level
 
 # Scripts number their labels in the order of a set, and a short one often repeats its order.
+# So a difference on its way into a layer, which has a place of its own, gets more than one.
 _MOST_CONTROLS = 4
 
 
@@ -83,8 +84,8 @@ def compare_sides(request: Request, progress: Callable[[str], None]) -> Comparis
         comparison = Comparison(request, base, recording, replay, checks)
         withheld = [] if replay.failure else unreplayed_draws(recording.log, replay.log)
         for hash_seed in range(1, _MOST_CONTROLS + 1):
-            suspects = {check.spot.maker for check in comparison.differences}
-            if not suspects or (hash_seed > 1 and SCRIPT not in suspects):
+            found = comparison.differences
+            if not found or (hash_seed > 1 and not found[0].spot.place):
                 break
             progress("Running your script on the old code again, to rule out chance")
             again = runner.run(old, recording, withheld, hash_seed)

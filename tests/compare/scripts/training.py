@@ -43,6 +43,8 @@ class Reader(nn.Module):
         self.cell = nn.GRUCell(4, 4)
 
     def forward(self, words):
+        ties = torch.tensor([2, 3, 3, 1, 3, 5, 2, 3, 4, 3, 3, 2]).sort(0, descending=True)[1]
+        words = words[:, ties[:5] % 5]
         packed = pack_padded_sequence(self.embed(words), [5, 4, 2, 2], batch_first=True)
         packed, (hidden, _) = self.lstm(packed)
         state = hidden[-1]

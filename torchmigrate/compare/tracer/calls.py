@@ -16,7 +16,7 @@ from .chance import without_builtin_dropout
 from .naming import Names, is_torchs, is_wrapper
 from .nests import replace_leaves
 from .patching import Args, Function, Kwargs, Places, wrap
-from .records import CALL, GRADIENT, SCRIPT, VALUE, Layer, Spot
+from .records import CALL, GRADIENT, VALUE, Layer, Spot
 from .stopping import Stopping
 from .tape import Tape
 from .weights import Weights
@@ -77,6 +77,9 @@ class Tracer:
             )
         return output
 
+    def _running_layer(self) -> str:
+        return self._stack[-1].layer.key if self._stack else self._names.running()
+
     def _begin(self, module: nn.Module) -> Optional[_Call]:
         outer = self._stack[-1] if self._stack else None
         caller = outer.layer if outer else None
@@ -84,7 +87,7 @@ class Tracer:
         key = self._tape.next_key(layer.key)
         # A library's line would not help, so its layers are reported at their own place.
         place = "" if outer and is_torchs(outer.module) else self._places.here()
-        caller_key = caller.key if caller else SCRIPT
+        caller_key = self._running_layer()
         spot = Spot(CALL, f"the call of {layer.short_name}", caller_key, place=place)
         if not self._tape.begin_call(key, spot):
             return None
@@ -149,7 +152,7 @@ class Tracer:
     def _backward(self, original: Function, args: Args, kwargs: Kwargs) -> Any:
         if self._in_backward or not self._tape.running:
             return original(*args, **kwargs)
-        maker = self._stack[-1].layer.key if self._stack else SCRIPT
+        maker = self._running_layer()
         spot = Spot(VALUE, "the loss", maker, place=self._places.here(), optional=True)
         loss = args[0] if args and isinstance(args[0], torch.Tensor) else None
         if loss is not None:

@@ -1,4 +1,4 @@
-"""Takes chance out of a run: seeds, random tensors, dropout and the batches of a DataLoader."""
+"""Takes chance out of a run: seeds, random tensors, ties, dropout and a DataLoader's batches."""
 
 import contextlib
 import functools
@@ -26,6 +26,7 @@ _DRAWS = {
     "permutation": "randperm",
     "other": "poisson exponential_ cauchy_ geometric_ log_normal_",
 }
+_SORTS = {"sort": 1, "argsort": 1, "topk": 2}  # With the position of `dim`.
 _DROPOUTS = "dropout dropout1d dropout2d dropout3d alpha_dropout feature_alpha_dropout"
 
 
@@ -36,10 +37,12 @@ def install(tape: Tape, places: Places, seed_shift: int) -> None:
     torch.manual_seed(0)
     for name in _DROPOUTS.split():
         wrap(nn.functional, name, _no_dropout)
-    for distribution, names in _DRAWS.items():
-        for name in names.split():
-            for owner in (torch, torch.Tensor):
+    for owner in (torch, torch.Tensor):
+        for distribution, names in _DRAWS.items():
+            for name in names.split():
                 wrap(owner, name, functools.partial(_draw, tape, places, distribution))
+        for name, position in _SORTS.items():
+            wrap(owner, name, functools.partial(_sort, tape, position))
     wrap(DataLoader, "__iter__", functools.partial(_batches, tape))
 
 
@@ -87,6 +90,19 @@ def _draw(
         # A sampler's order, which also decides the parts of a batch that are not tensors.
         drawn.copy_(torch.tensor(random.sample(range(len(drawn)), len(drawn))))
     return drawn
+
+
+def _sort(tape: Tape, dim_position: int, original: Function, args: Args, kwargs: Kwargs) -> Any:
+    """Releases order equal values differently, as when a batch is sorted by length."""
+    result = original(*args, **kwargs)
+    order = result if isinstance(result, torch.Tensor) else result[1]
+    if tape.running and called_by_user() and args:
+        old = tape.exchange(tape.next_key(f"order {list(order.shape)}"), Spot(DRAW), order)
+        dim = args[dim_position] if len(args) > dim_position else kwargs.get("dim", -1)
+        with contextlib.suppress(RuntimeError):  # The old indices may be out of range.
+            if old is not None and args[0].gather(dim, old).equal(args[0].gather(dim, order)):
+                order.data.copy_(old)
+    return result
 
 
 def _batches(tape: Tape, original: Function, args: Args, kwargs: Kwargs) -> Any:

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from torch import nn
 
-from .patching import Args, Function, Kwargs, Places, is_users, wrap
-from .records import Layer
+from .patching import Args, Function, Kwargs, Places, is_users, running_selves, wrap
+from .records import SCRIPT, Layer
 from .tape import Tape
 
 
@@ -49,6 +49,11 @@ class Names:
         if module not in self._layers:  # Added to its model after that was named.
             self._name_model(module, caller)
         return self._layers[module]
+
+    def running(self) -> str:
+        """The key of the layer whose method runs now, for code that calls `forward` directly."""
+        modules = (each for each in running_selves() if isinstance(each, nn.Module))
+        return next((self._layers[each].key for each in modules if each in self._layers), SCRIPT)
 
     def _name_model(self, model: Any, caller: Optional[Layer]) -> None:
         while is_wrapper(model):

@@ -46,6 +46,13 @@ def called_by_user() -> bool:
     return frame is not None and is_users(frame.f_code.co_filename)
 
 
+def running_selves() -> Iterator[Any]:
+    """The `self` of each of the user's running methods, innermost first."""
+    for frame in _callers():
+        if frame.f_code.co_varnames[:1] == ("self",) and is_users(frame.f_code.co_filename):
+            yield frame.f_locals.get("self")
+
+
 class Places:
     """Writes `file:line` the same way in every copy of the repository."""
 
