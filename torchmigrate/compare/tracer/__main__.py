@@ -56,7 +56,6 @@ def main() -> None:
         ours = (os.path.dirname(__file__), runpy.run_path.__code__.co_filename)
         frames = traceback.extract_tb(error.__traceback__)
         lines = traceback.format_list([f for f in frames if not f.filename.startswith(ours)])
-        sys.stdout.flush()
         sys.exit("".join(lines + traceback.format_exception_only(type(error), error)).rstrip())
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import sys
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -87,7 +86,6 @@ class Tape(ABC):
     def stop(self, reason: str) -> NoReturn:
         """End the script in a way that it cannot catch."""
         self.write("stopped", reason)
-        sys.stdout.flush()
         os._exit(0)
 
 
