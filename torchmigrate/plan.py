@@ -15,6 +15,10 @@ class Effect(StrEnum):
     SILENT = "silent"
     ADVICE = "advice"
 
+    @property
+    def description(self) -> str:
+        return "silent numeric change" if self is Effect.SILENT else self.value
+
 
 @dataclass(frozen=True, order=True)
 class Position:

@@ -1,0 +1,1 @@
+"""Variables, old-style Functions and `.data`."""

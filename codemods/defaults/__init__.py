@@ -1,0 +1,1 @@
+"""Defaults and checks that changed."""

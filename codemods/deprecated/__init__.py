@@ -1,0 +1,1 @@
+"""What still works, with a warning, and has an exact equal."""

@@ -1,0 +1,1 @@
+"""Hard-coded devices, and tensors left on the wrong one."""

@@ -1,0 +1,1 @@
+"""Changed result types and memory layouts."""

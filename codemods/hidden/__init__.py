@@ -1,0 +1,1 @@
+"""Recurrent states that start on the CPU."""

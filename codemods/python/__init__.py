@@ -1,0 +1,1 @@
+"""Python 2, and names that newer Pythons removed."""

@@ -1,0 +1,1 @@
+"""Functions, arguments and modules that PyTorch and torchvision removed."""

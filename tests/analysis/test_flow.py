@@ -1,0 +1,116 @@
+import ast
+
+import pytest
+from support.migrating import project_of
+
+from torchmigrate.analysis.calls import callers
+from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import call_of, parent, text_of
+from torchmigrate.analysis.values import constant_of, value_of
+
+
+@pytest.fixture
+def asked(tmp_path):
+    """The argument of the project's one call of `ask`."""
+
+    def find(code):
+        project = project_of(code, tmp_path)
+        (source,) = project.mentioning("ask")
+        return call_of(source.index.names["ask"][0]).args[0]
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ("import torch.nn.functional as G\nask(G.pad)", "torch.nn.functional.pad"),
+        ("from torch.nn.modules.conv import Conv2d as C\nask(C)", "torch.nn.Conv2d"),
+        ("import torch\ndef f(torch): ask(torch.ones)", None),
+        ("ask(len)", "builtins.len"),
+        ({"a.py": "import torch.nn as nn", "b.py": "from a import *\nask(nn.GRU)"}, "torch.nn.GRU"),
+        ({"a.py": "def eig(): pass", "b.py": "from torch import *\nfrom a import *\nask(eig)"}, None),
+        ({"a.py": "from b import x", "b.py": "from a import x\nask(x)"}, None),
+        ({"p/__init__.py": "from .m import t", "p/m.py": "import torch as t", "b.py": "import p\nask(p.t.eig)"}, "torch.eig"),
+    ],
+)  # fmt: skip
+def test_qualified_name(asked, files, expected):
+    assert qualified_name(asked(files)) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "lines"),
+    [
+        ("x = 1\nx = 2\nask(x)\nx = 4", [2]),
+        ("x = 1\nif a:\n    x = 3\nask(x)", [1, 3]),
+        ("x = 1\nif a:\n    x = 3\nelse:\n    x = 5\nask(x)", [3, 5]),
+        ("x = 1\nfor a in b:\n    ask(x)\n    x = 4", [1, 4]),
+        ("def f(x):\n    if a:\n        x = 3\n        return\n    ask(x)", [1]),
+        ("x = 1\nwhile a:\n    if b:\n        x = 4\n        break\nask(x)", [1, 4]),
+        ("x = 1\ndef f():\n    global x\n    x = 4\nask(x)", [1, 4]),
+        ("x = 1\nclass A:\n    x = 3\n    def f(self): ask(x)", [1]),
+        ("x = 1\n[ask(x)\n for x in x]", [3]),
+    ],
+)
+def test_definitions(asked, code, lines):
+    assert [binding.lineno for binding in definitions(asked(code))] == lines
+
+
+MODEL = """
+    import torch
+    from torch import nn
+
+    class Net(nn.Module):
+        def __init__(self):
+            self.rnn = nn.LSTM(1, 1)
+
+        def start(self):
+            return torch.zeros(1), torch.ones(1)
+
+        def forward(self, x, state):
+            h, c = state
+            return self.rnn(x, (h, ask(c)))
+"""
+TRAIN = """
+    from model import *
+
+    def train(net):
+        states = []
+        states.append(net.start())
+        for state in states:
+            net(1, state=state)
+
+    train(nn.DataParallel(Net().cuda()))
+"""
+
+
+def test_a_value_is_traced_both_ways_across_files(asked):
+    use = asked({"model.py": MODEL, "train.py": TRAIN})
+    ((made, path),) = producers(use)
+    assert (text_of(made), path) == ("torch.ones(1)", ())
+    assert use in consumers(made)
+    assert use not in consumers(parent(made).elts[0])
+    assert {type(kind).__name__ for kind in value_of(use)} == {"Tensor"}
+
+
+def test_callers_include_overrides_and_notice_callbacks(asked):
+    use = asked("""
+        class A:
+            def run(self): self.step(1)
+            def step(self, n): pass
+        class B(A):
+            def step(self, n): ask(n)
+    """)
+    method = parent(parent(parent(use)))
+    assert isinstance(method, ast.FunctionDef)
+    assert constant_of(use) == 1
+    assert not callers(method).escapes
+    callback = asked("import atexit\ndef f(): pass\natexit.register(f)\nask(f)")
+    assert callers(definitions(callback)[0]).escapes
+
+
+def test_a_cycle_settles_whichever_end_is_asked(asked):
+    use = asked("import torch\nx = 0\nfor a in b:\n    y = x\n    x = y + torch.ones(1)\nask(x)")
+    assert {type(kind).__name__ for kind in value_of(use)} == {"Scalar", "Tensor"}

@@ -1,0 +1,112 @@
+"""Which assignments an object's attribute can see, and which reads an assignment can reach."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis import values
+from torchmigrate.analysis.classes import (
+    class_of_self,
+    family,
+    members,
+    own_members,
+    project_lineage,
+    self_attributes,
+    subclasses,
+)
+from torchmigrate.analysis.kinds import Class, Instance, Kind, some
+from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of
+from torchmigrate.sources.project import Project
+
+_REGISTERING = ("register_buffer", "register_parameter", "add_module")
+
+
+def stores_seen_by(read: ast.Attribute) -> list[ast.AST]:
+    owners = values.value_of(read.value)
+    found = [store for owner in owners for store in stores_on(owner, read.attr)]
+    return list(dict.fromkeys(found))
+
+
+def stores_on(owner: Kind, name: str) -> Sequence[ast.AST]:
+    """Bindings in class bodies, stored attributes and `register_buffer` calls."""
+    if isinstance(owner, Class):
+        return members(owner.node, name)
+    if not isinstance(owner, Instance):
+        return ()
+    inside = _stores_in_classes(owner.node, name, owner.exact)
+    if any(isinstance(store, ast.FunctionDef) for store in inside):
+        return inside
+    return [*inside, *_stores_from_outside(owner.node, name)]
+
+
+@memo
+def _stores_in_classes(cls: ast.ClassDef, name: str, exact: bool) -> list[ast.AST]:
+    found = [*members(cls, name)]
+    for derived in () if exact else subclasses(cls):
+        found += own_members(derived, name)
+    for kin in project_lineage(cls) if exact else family(cls):
+        found += [node for node in self_attributes(kin).get(name, ()) if not is_read(node)]
+        found += _registrations(kin).get(name, ())
+    return found
+
+
+@memo
+def _registrations(cls: ast.ClassDef) -> dict[object, list[ast.Call]]:
+    found: dict[object, list[ast.Call]] = {}
+    for method in _REGISTERING:
+        for call in filter(None, map(call_of, self_attributes(cls).get(method, ()))):
+            found.setdefault(literal(argument(call, 0, "name")), []).append(call)
+    return found
+
+
+def registered_value(call: ast.Call) -> ast.expr | None:
+    return argument(call, 1, "tensor", "param", "module")
+
+
+@recursive(empty=(), too_deep=())
+def _stores_from_outside(cls: ast.ClassDef, name: str) -> Sequence[ast.Attribute]:
+    return tuple(node for node in _on_others(project_of(cls), name, False) if _is_on(node, cls))
+
+
+@memo
+def _on_others(project: Project, name: str, reading: bool) -> list[ast.Attribute]:
+    """The attributes of this name that are not on a method's own `self`."""
+    return [
+        node
+        for node in project.attributes_named(name)
+        if is_read(node) == reading and not class_of_self(node.value)
+    ]
+
+
+def _is_on(attribute: ast.Attribute, cls: ast.ClassDef) -> bool:
+    owners = some(values.value_of(attribute.value), Instance)
+    return any(
+        cls in project_lineage(owner.node) or owner.node in project_lineage(cls) for owner in owners
+    )
+
+
+def reads_in_class(store: ast.Attribute) -> list[ast.Attribute]:
+    """The `self.name` reads that can see this store, in the methods of its object."""
+    own = class_of_self(store.value)
+    classes = [own] if own else [kind.node for kind in some(values.value_of(store.value), Instance)]
+    related = dict.fromkeys(kin for cls in classes for kin in family(cls))
+    return [
+        node
+        for kin in related
+        for node in self_attributes(kin).get(store.attr, ())
+        if is_read(node)
+    ]
+
+
+def reads_of(store: ast.Attribute) -> list[ast.Attribute]:
+    """Those of `reads_in_class`, and the reads by other code that holds the object."""
+    classes = [kind.node for kind in some(values.value_of(store.value), Instance)]
+    outside = [node for cls in classes for node in _reads_from_outside(cls, store.attr)]
+    return list(dict.fromkeys([*reads_in_class(store), *outside]))
+
+
+@recursive(empty=(), too_deep=())
+def _reads_from_outside(cls: ast.ClassDef, name: str) -> Sequence[ast.Attribute]:
+    return tuple(node for node in _on_others(project_of(cls), name, True) if _is_on(node, cls))

@@ -1,0 +1,128 @@
+"""The project's classes: what they derive from, and where their members are defined."""
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import readers, referents
+from torchmigrate.analysis.scopes import bindings_by_scope, definitions, scope_of
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    Def,
+    decorated_with,
+    function_of,
+    parameters,
+    parent,
+    source_of,
+)
+
+UNKNOWN_BASE = "?"
+
+
+@memo
+def lineage(cls: ast.ClassDef) -> Sequence[ast.ClassDef | str]:
+    """The class, then all that it derives from. A library's class is given by its dotted name."""
+    found: list[ast.ClassDef | str] = [cls]
+    for derived in found:
+        for base in derived.bases if isinstance(derived, ast.ClassDef) else ():
+            for referent in referents(base.value if isinstance(base, ast.Subscript) else base) or [
+                UNKNOWN_BASE
+            ]:
+                known = referent if isinstance(referent, ast.ClassDef | str) else UNKNOWN_BASE
+                if known not in found and known != "builtins.object":
+                    found.append(known)
+    return found
+
+
+def project_lineage(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    return [base for base in lineage(cls) if isinstance(base, ast.ClassDef)]
+
+
+def library_bases(cls: ast.ClassDef) -> list[str]:
+    return [base for base in lineage(cls) if isinstance(base, str)]
+
+
+def derives_from(cls: ast.ClassDef, *dotted: str) -> bool:
+    return any(base in dotted for base in lineage(cls))
+
+
+@memo
+def is_torch_module(cls: ast.ClassDef) -> bool:
+    """Also true of a class with a `forward` whose base comes from a library built on torch."""
+    bases = library_bases(cls)
+    if any(base.startswith(("torch.nn.", "torch.jit.", "torchvision.models.")) for base in bases):
+        return True
+    foreign = [base for base in bases if not base.startswith(_NEVER_MODULES)]
+    return bool(foreign and find_method(cls, "forward"))
+
+
+_NEVER_MODULES = ("torch.", "builtins.", "abc.", "typing.", "chainer.", "mxnet.", "caffe.",
+                  "paddle.", "oneflow.", "megengine.")  # fmt: skip
+
+
+@memo
+def subclasses(cls: ast.ClassDef) -> Sequence[ast.ClassDef]:
+    found = [cls]
+    for base in found:
+        for mention in readers(base):
+            derived = parent(mention)
+            if isinstance(derived, ast.ClassDef) and mention in derived.bases:
+                found += [] if derived in found else [derived]
+    return found[1:]
+
+
+@memo
+def family(cls: ast.ClassDef) -> Sequence[ast.ClassDef]:
+    """The classes whose methods can run on the `self` of this one's methods."""
+    related = [base for kin in (cls, *subclasses(cls)) for base in project_lineage(kin)]
+    return list(dict.fromkeys(related))
+
+
+def members(cls: ast.ClassDef, name: str) -> Sequence[ast.AST]:
+    """The bindings of a name in the body of the first class in the lineage that has one."""
+    for owner in project_lineage(cls):
+        if found := own_members(owner, name):
+            return found
+    return ()
+
+
+def own_members(cls: ast.ClassDef, name: str) -> Sequence[ast.AST]:
+    return bindings_by_scope(source_of(cls), name).get(cls, ())
+
+
+def find_method(cls: ast.ClassDef, name: str) -> Def | None:
+    return next((found for found in reversed(members(cls, name)) if isinstance(found, Def)), None)
+
+
+def class_of(function: AnyFunction) -> ast.ClassDef | None:
+    """The class in whose body a method is defined."""
+    scope = scope_of(function)
+    return scope if isinstance(scope, ast.ClassDef) and isinstance(function, Def) else None
+
+
+def self_parameter(function: AnyFunction) -> ast.arg | None:
+    """The parameter that receives the instance, whatever it is called."""
+    if not class_of(function) or decorated_with(function, "staticmethod", "classmethod"):
+        return None
+    return next(iter(parameters(function)), None)
+
+
+def class_of_self(node: ast.AST) -> ast.ClassDef | None:
+    """The class of the method whose `self` this name is."""
+    bindings = definitions(node) if isinstance(node, ast.Name) else ()
+    if len(bindings) != 1 or not isinstance(bindings[0], ast.arg):
+        return None
+    function = function_of(bindings[0])
+    return class_of(function) if self_parameter(function) is bindings[0] else None
+
+
+@memo
+def self_attributes(cls: ast.ClassDef) -> dict[str, list[ast.Attribute]]:
+    """Each `self.name`, read or written, in the class's own methods."""
+    found: dict[str, list[ast.Attribute]] = {}
+    for method in cls.body:
+        if isinstance(method, Def) and (instance := self_parameter(method)):
+            for use in readers(instance):
+                if isinstance(above := parent(use), ast.Attribute):
+                    found.setdefault(above.attr, []).append(above)
+    return found

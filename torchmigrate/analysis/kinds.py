@@ -1,0 +1,174 @@
+"""What an expression can be. A `Value` is the set of kinds that it may take at run time."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from torchmigrate.analysis.modules import Module
+from torchmigrate.analysis.syntax import NOT_LITERAL, AnyFunction
+
+Dtype = Literal["float", "int", "byte", "bool", "comparison"]
+"""`int` is any signed width. A `comparison` gave uint8 before torch 1.2 and gives bool now."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    """None in a field means that it is not known."""
+
+    dtype: Dtype | None = None
+    rank: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Array:
+    """A NumPy array or scalar."""
+
+    dtype: Dtype | None = None
+    rank: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    """A Python number, string or None. `number` is an int or a float, not known which."""
+
+    type: Literal["int", "float", "number", "bool", "str", "bytes", "none"]
+    constant: object = NOT_LITERAL
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    """A container. `fields` holds each element of a tuple; a dict's `element` is its values."""
+
+    type: Literal["list", "tuple", "set", "dict", "iterator"]
+    element: "Value"
+    fields: "tuple[Value, ...] | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    """A library's module, class or function, by its dotted name."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Made:
+    """What calling a library's class gave: a layer, an optimiser, a `torch.device`."""
+
+    name: str
+    call: ast.Call | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    """A function of the project. If it is `bound`, calls do not pass its first parameter."""
+
+    node: AnyFunction
+    bound: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    node: ast.ClassDef
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """An object of one of the project's classes. `self` may be of a subclass, so is not `exact`."""
+
+    node: ast.ClassDef
+    exact: bool = True
+
+
+Kind = (
+    Unknown
+    | Tensor
+    | Array
+    | Scalar
+    | Items
+    | Library
+    | Made
+    | Function
+    | Class
+    | Instance
+    | Module
+)
+Value = frozenset[Kind]
+Wanted = TypeVar("Wanted", bound=Kind)
+
+MAX_KINDS = 24
+_MAX_NESTING = 3
+
+
+def one(kind: Kind) -> Value:
+    return frozenset((kind,))
+
+
+NOTHING: Value = frozenset()
+UNKNOWN = one(Unknown())
+TENSOR = one(Tensor())
+ARRAY = one(Array())
+INT = one(Scalar("int"))
+FLOAT = one(Scalar("float"))
+NUMBER = one(Scalar("number"))
+BOOL = one(Scalar("bool"))
+STR = one(Scalar("str"))
+NONE = one(Scalar("none", None))
+DEVICE = one(Made("torch.device"))
+SHAPE = one(Items("tuple", INT))
+
+
+def union(values: Iterable[Value]) -> Value:
+    joined = NOTHING.union(*values)
+    if len(joined) <= MAX_KINDS:
+        return joined
+    joined = frozenset(map(_blurred, joined))
+    return joined if len(joined) <= 4 * MAX_KINDS else UNKNOWN
+
+
+def _blurred(kind: Kind) -> Kind:
+    if isinstance(kind, Scalar) and kind.type != "none":
+        return Scalar(kind.type)
+    if isinstance(kind, Items):
+        return Items(kind.type, UNKNOWN)
+    return Made(kind.name) if isinstance(kind, Made) else kind
+
+
+def each(value: Value, result: Callable[[Kind], Value]) -> Value:
+    return union([result(kind) for kind in value])
+
+
+def items(
+    type: Literal["list", "tuple", "set", "dict", "iterator"],
+    element: Value,
+    fields: tuple[Value, ...] | None = None,
+) -> Value:
+    """A container, cut off where it nests so deeply that it may be nesting itself."""
+    if _nesting(element) >= _MAX_NESTING:
+        return one(Items(type, UNKNOWN))
+    return one(Items(type, element, fields))
+
+
+def tuple_of(*fields: Value) -> Value:
+    return items("tuple", union(fields), fields)
+
+
+def _nesting(value: Value) -> int:
+    return max((1 + _nesting(kind.element) for kind in value if type(kind) is Items), default=0)
+
+
+def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
+    """The kinds of one type that the value may be."""
+    return [kind for kind in value if isinstance(kind, wanted)]
+
+
+def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:
+    """The same, but empty unless the value is surely of that type, or None."""
+    found = some(value, wanted)
+    return found if len(found) == len(value - NONE) else []

@@ -1,0 +1,81 @@
+"""What torch, NumPy and Python's own functions and operators give for known operands."""
+
+from torchmigrate.analysis.kinds import (
+    UNKNOWN,
+    Array,
+    Instance,
+    Kind,
+    Library,
+    Made,
+    Tensor,
+    Unknown,
+    Value,
+    one,
+)
+from torchmigrate.analysis.library import arrays, layers, python, tensors
+from torchmigrate.analysis.library.indexing import element, subscript
+from torchmigrate.analysis.library.layers import KEEPS_MODULE, WRAPS_MODULE, inherited_attribute
+from torchmigrate.analysis.library.operands import Operands
+from torchmigrate.analysis.library.operators import binary, unary
+from torchmigrate.analysis.library.tensors import TENSOR_ONLY_ATTRIBUTES
+
+__all__ = [
+    "KEEPS_MODULE",
+    "TENSOR_ONLY_ATTRIBUTES",
+    "WRAPS_MODULE",
+    "Operands",
+    "attribute",
+    "binary",
+    "call",
+    "element",
+    "inherited_attribute",
+    "is_distinctive_method_name",
+    "method",
+    "named",
+    "subscript",
+    "unary",
+]
+
+
+def named(dotted: str) -> Value:
+    return python.CONSTANTS.get(dotted) or one(Library(dotted))
+
+
+def call(callee: Kind, operands: Operands) -> Value:
+    if isinstance(callee, Made | Instance):
+        return layers.called(callee, operands)
+    if not isinstance(callee, Library):
+        return UNKNOWN
+    package, name = callee.name.partition(".")[0], callee.name
+    if name in WRAPS_MODULE:
+        return operands.value(0, "module")
+    rules = {"torch": tensors.function, "numpy": arrays.function}.get(package, python.function)
+    if (known := rules(name, operands)) is not None:
+        return known
+    is_class = name.rpartition(".")[2].lstrip("_")[:1].isupper()
+    return one(Made(name, operands.call)) if is_class else UNKNOWN
+
+
+def method(owner: Kind, name: str, operands: Operands) -> Value:
+    if isinstance(owner, Tensor):
+        return tensors.method(owner, name, operands)
+    if isinstance(owner, Array):
+        return arrays.method(owner, name, operands)
+    if isinstance(owner, Made | Instance):
+        return layers.method(owner, name, operands)
+    if isinstance(owner, Unknown):
+        return tensors.method_of_unknown(name, operands)
+    return python.method(owner, name, operands)
+
+
+def attribute(owner: Kind, name: str) -> Value:
+    if isinstance(owner, Tensor | Array | Unknown):
+        return tensors.attribute(owner, name)
+    return layers.attribute(owner, name) if isinstance(owner, Made) else UNKNOWN
+
+
+def is_distinctive_method_name(name: str) -> bool:
+    """Whether a method of this name is unlikely to be a library's."""
+    if name.startswith("__") or name in layers.MODULE_METHODS or name in TENSOR_ONLY_ATTRIBUTES:
+        return False
+    return "_" in name.rstrip("_") or not name.islower()

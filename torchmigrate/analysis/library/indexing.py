@@ -1,0 +1,66 @@
+"""What subscripts, unpacking and iteration give."""
+
+import ast
+
+from torchmigrate.analysis.kinds import (
+    NONE,
+    NOTHING,
+    STR,
+    UNKNOWN,
+    Array,
+    Items,
+    Kind,
+    Scalar,
+    Tensor,
+    Value,
+    each,
+    one,
+    only,
+)
+from torchmigrate.analysis.library.operands import Evaluate
+from torchmigrate.analysis.syntax import literal
+
+
+def element(container: Value, index: int | None = None) -> Value:
+    """The element at an index when unpacking, or with None, any that iteration gives."""
+    return each(container, lambda kind: _element(kind, index))
+
+
+def _element(kind: Kind, index: int | None) -> Value:
+    if isinstance(kind, Items):
+        if kind.type == "dict":
+            return UNKNOWN
+        if index is None or kind.fields is None:
+            return kind.element
+        return kind.fields[index] if -len(kind.fields) <= index < len(kind.fields) else NOTHING
+    if isinstance(kind, Tensor | Array):
+        return one(type(kind)(kind.dtype, kind.rank - 1 if kind.rank else None))
+    if isinstance(kind, Scalar):
+        return STR if kind.type == "str" else NOTHING if kind in NONE else UNKNOWN
+    return UNKNOWN
+
+
+def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
+    def picked(kind: Kind) -> Value:
+        if isinstance(kind, Tensor | Array):
+            return one(type(kind)(kind.dtype, _rank_after(kind.rank, index, evaluate)))
+        if isinstance(kind, Items) and kind.type == "dict":
+            return kind.element
+        if isinstance(kind, Items) and isinstance(index, ast.Slice):
+            return one(Items(kind.type, kind.element))
+        return _element(kind, literal(index) if type(literal(index)) is int else None)
+
+    return each(container, picked)
+
+
+def _rank_after(rank: int | None, index: ast.expr, evaluate: Evaluate) -> int | None:
+    if rank is None:
+        return None
+    for part in index.elts if isinstance(index, ast.Tuple) else [index]:
+        if isinstance(part, ast.Slice) or literal(part) is Ellipsis:
+            continue
+        types = {scalar.type for scalar in only(evaluate(part), Scalar)}
+        if types not in ({"int"}, {"none"}):
+            return None
+        rank += 1 if types == {"none"} else -1
+    return rank if rank >= 0 else None

@@ -1,0 +1,38 @@
+"""A call's arguments, as the rules for library functions see them."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Value
+from torchmigrate.analysis.syntax import NOT_LITERAL, argument
+
+Evaluate = Callable[[ast.AST | None], Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Operands:
+    call: ast.Call
+    evaluate: Evaluate
+    added_later: Callable[[], Value]
+    """What is put into the result afterwards, if it is a container."""
+    skipped: int = 0
+
+    def node(self, index: int | None, *names: str) -> ast.expr | None:
+        return argument(self.call, None if index is None else index + self.skipped, *names)
+
+    def value(self, index: int | None, *names: str) -> Value:
+        return self.evaluate(self.node(index, *names))
+
+    def constant(self, index: int | None, *names: str) -> Any:
+        kind, *others = self.value(index, *names) or UNKNOWN
+        return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
+
+    @property
+    def positional(self) -> list[ast.expr]:
+        return self.call.args[self.skipped :]
+
+    def after_first(self) -> "Operands":
+        """`torch.sum(x, 1)` has the operands of `x.sum(1)`."""
+        return Operands(self.call, self.evaluate, self.added_later, self.skipped + 1)

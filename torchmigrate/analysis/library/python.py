@@ -1,0 +1,99 @@
+"""What Python's builtins and standard library give."""
+
+import ast
+
+from torchmigrate.analysis.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    NOTHING,
+    NUMBER,
+    STR,
+    UNKNOWN,
+    Items,
+    Kind,
+    Made,
+    Scalar,
+    Value,
+    items,
+    one,
+    tuple_of,
+    union,
+)
+from torchmigrate.analysis.library.indexing import element
+from torchmigrate.analysis.library.operands import Operands
+from torchmigrate.analysis.library.operators import binary, unary
+
+CONSTANTS = dict.fromkeys(("math.pi", "math.e", "math.inf", "numpy.pi", "numpy.inf"), FLOAT)
+_ALWAYS = {
+    **dict.fromkeys(("len", "int", "ord", "random.randint", "random.randrange"), INT),
+    **dict.fromkeys(("float", "time.time", "random.random", "random.uniform"), FLOAT),
+    **dict.fromkeys(("bool", "isinstance", "hasattr", "any", "all"), BOOL),
+    **dict.fromkeys(("str", "repr", "input", "os.path.join"), STR),
+    **dict.fromkeys(("round", "math.floor", "math.ceil"), NUMBER),
+    "range": items("iterator", INT),
+}
+_STRING_METHODS = {"format", "strip", "rstrip", "lstrip", "lower", "upper", "join", "replace"}
+
+
+def function(dotted: str, operands: Operands) -> Value | None:
+    name = dotted.removeprefix("builtins.")
+    if name in _ALWAYS:
+        return _ALWAYS[name]
+    if name.startswith("math."):
+        return FLOAT
+    if name == "super":
+        return one(Made(dotted))
+    if name in ("copy.copy", "copy.deepcopy", "tqdm.tqdm"):
+        return operands.value(0)
+    if name == "abs":
+        return unary(ast.USub(), operands.value(0))
+    if name in ("min", "max") and len(operands.positional) > 1:
+        return union([operands.evaluate(given) for given in operands.positional])
+    return _on_iterables(name, operands)
+
+
+def _on_iterables(name: str, operands: Operands) -> Value | None:
+    def held() -> Value:
+        return (
+            element(operands.value(0)) if operands.positional else operands.added_later() or UNKNOWN
+        )
+
+    if name in ("list", "sorted", "tuple", "set"):
+        return items("tuple" if name == "tuple" else "set" if name == "set" else "list", held())
+    if name in ("iter", "reversed"):
+        return items("iterator", held())
+    if name in ("next", "min", "max"):
+        return held()
+    if name == "sum":
+        return binary(held(), ast.Add(), INT, operands.call)
+    if name == "enumerate":
+        return items("iterator", tuple_of(INT, held()))
+    if name == "zip" and not any(isinstance(given, ast.Starred) for given in operands.positional):
+        columns = [element(operands.evaluate(given)) for given in operands.positional]
+        return items("iterator", tuple_of(*columns))
+    if name in ("dict", "collections.OrderedDict", "collections.defaultdict"):
+        return items("dict", UNKNOWN)
+    return items("iterator", UNKNOWN) if name in ("map", "filter", "zip") else None
+
+
+def method(owner: Kind, name: str, operands: Operands) -> Value:
+    if owner in NONE:
+        return NOTHING
+    if isinstance(owner, Scalar) and owner.type == "str":
+        return (
+            STR if name in _STRING_METHODS else items("list", STR) if name == "split" else UNKNOWN
+        )
+    if not isinstance(owner, Items):
+        return UNKNOWN
+    results = {
+        "pop": owner.element,
+        "copy": one(owner),
+        "index": INT,
+        "count": INT,
+        "keys": items("iterator", UNKNOWN),
+        "values": items("iterator", owner.element),
+        "items": items("iterator", tuple_of(UNKNOWN, owner.element)),
+    }
+    return results.get(name, UNKNOWN)

@@ -1,0 +1,104 @@
+"""Which file or folder of the project an import means."""
+
+import ast
+import posixpath
+import sys
+from dataclasses import dataclass
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.syntax import source_of
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+_LIBRARIES = {"torch", "torchvision", "numpy", "scipy", *sys.stdlib_module_names}
+
+
+@dataclass(frozen=True, slots=True)
+class Module:
+    """A module or package of the project. `stem` is its path without `.py`."""
+
+    project: Project
+    stem: str
+
+    @property
+    def source(self) -> Source | None:
+        sources = self.project.sources
+        found = sources.get(posixpath.join(self.stem, "__init__.py"))
+        found = found or sources.get(f"{self.stem}.py")
+        return None if found is None or found.problem else found
+
+    def child(self, dotted: str) -> "Module | None":
+        return module_in(self.project, self.stem, dotted)
+
+
+@memo
+def _stems(project: Project) -> dict[str, set[str]]:
+    """Every importable path, by its last part."""
+    found: dict[str, set[str]] = {}
+    for path in project.sources:
+        stem = path.removesuffix(".py") if path.endswith(".py") else ""
+        while stem and stem not in found.setdefault(posixpath.basename(stem), set()):
+            found[posixpath.basename(stem)].add(stem)
+            stem = posixpath.dirname(stem)
+    return found
+
+
+def module_in(project: Project, folder: str, dotted: str) -> Module | None:
+    stem = posixpath.join(folder, dotted.replace(".", "/"))
+    exists = stem in _stems(project).get(posixpath.basename(stem), ())
+    return Module(project, stem) if exists else None
+
+
+def is_package(project: Project, folder: str) -> bool:
+    return posixpath.join(folder, "__init__.py") in project.sources
+
+
+def folders_above(source: Source) -> list[str]:
+    """From the file's own folder up to the project's root, which is the empty string."""
+    folders = [source.folder]
+    while folders[-1]:
+        folders.append(posixpath.dirname(folders[-1]))
+    return folders
+
+
+@memo
+def import_root(source: Source, dotted: str) -> str | None:
+    """The folder that must be on `sys.path` for this file's absolute import to be the project's."""
+    project, top = source.project, dotted.partition(".")[0]
+    own_stem = source.path.removesuffix(".py")
+    if top in _LIBRARIES:
+        shadowed = f"{top}.py" in project.sources and top != own_stem
+        return "" if shadowed and not source.folder else None
+    folders = folders_above(source)
+    if not source.is_script and not source.repairs:
+        # Python 3 looks beside a package's module only if that folder was put on the path.
+        folders.sort(key=lambda folder: bool(folder) and is_package(project, folder))
+    for folder in folders:
+        found = module_in(project, folder, dotted)
+        if found and found.stem != own_stem:
+            return folder
+    # Installed from `src`, or reached through `sys.path.append`.
+    others = {posixpath.dirname(stem) for stem in _stems(project).get(top, ())} - {*folders}
+    holders = [
+        folder
+        for folder in others
+        if not is_package(project, folder) and module_in(project, folder, dotted)
+    ]
+    return holders[0] if len(holders) == 1 else None
+
+
+def absolute_module(source: Source, dotted: str) -> Module | str:
+    """The project's module, or else the dotted name of a library's."""
+    root = import_root(source, dotted)
+    return (root is not None and module_in(source.project, root, dotted)) or dotted
+
+
+def imported_from(statement: ast.ImportFrom) -> Module | str | None:
+    source = source_of(statement)
+    if not statement.level:
+        return absolute_module(source, statement.module or "")
+    folders = folders_above(source)
+    if statement.level > len(folders):
+        return None
+    package = Module(source.project, folders[statement.level - 1])
+    return package.child(statement.module) if statement.module else package

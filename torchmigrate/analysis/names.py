@@ -1,0 +1,258 @@
+"""What a name or dotted name refers to, through aliases, star imports and re-exports."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import Module, absolute_module, imported_from
+from torchmigrate.analysis.scopes import (
+    bindings_by_scope,
+    definitions,
+    local_readers,
+    owning_scope,
+    visible_bindings,
+)
+from torchmigrate.analysis.syntax import is_read, literal, parent, position, source_of
+from torchmigrate.sources.index import bound_name
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+Referent = str | Module | ast.AST
+"""A library's object by dotted name, a module of the project, or a binding that is no import."""
+
+_SAME_OBJECT = [
+    (re.compile(pattern), canonical)
+    for pattern, canonical in (
+        (r"torch\.autograd\.(?:variable|function)\.(Variable|Function)\b", r"torch.autograd.\1"),
+        (r"torch\.nn\.(?:modules(?:\.[a-z_]+)?|parameter)\.([A-Z])", r"torch.nn.\1"),
+        (r"torch\.nn\.parallel(?:\.data_parallel)?\.DataParallel\b", "torch.nn.DataParallel"),
+        (r"torch\.optim\.(?!lr_scheduler|swa_utils)[a-z_]+\.([A-Z])", r"torch.optim.\1"),
+        (r"torch\.utils\.data\.(?:dataloader|dataset|sampler)\.([A-Z])", r"torch.utils.data.\1"),
+        (r"torch\.functional\.F\b", "torch.nn.functional"),
+        (r"torchvision\.transforms\.transforms\.", "torchvision.transforms."),
+    )
+]
+# What the names that each of these modules exports with `*` look like.
+_STAR_EXPORTS = {
+    "torch.autograd": re.compile(r"Variable|Function|backward|grad|gradcheck|no_grad"),
+    "torch.nn": re.compile(r"(?!Variable$|Function$|\w*Tensor$)[A-Z]\w+|init|functional|utils"),
+    "torch.optim": re.compile(r"SGD|ASGD|Ada\w+|RMSprop|Rprop|LBFGS|Optimizer|lr_scheduler"),
+    "torch": re.compile(r"[a-z]\w*|\w*Tensor"),
+    "__future__": re.compile(r"$^"),
+}
+
+
+@cache
+def canonical(dotted: str) -> str:
+    """The usual name of an object that torch exports in several places."""
+    for pattern, replacement in _SAME_OBJECT:
+        if pattern.match(dotted):
+            return pattern.sub(replacement, dotted, count=1)
+    return dotted
+
+
+def qualified_name(node: ast.AST) -> str | None:
+    """The library object that a dotted name is, such as `torch.nn.Linear` or `builtins.len`.
+
+    It follows imports but not assignments; `values.library_name` follows those too.
+    """
+    return _one_name(referents(node))
+
+
+def meaning_of(name: str, at: ast.AST) -> str | None:
+    """What `qualified_name` would give for a name written at a node."""
+    return _one_name(_through_imports(visible_bindings(name, at), name, source_of(at)))
+
+
+def _one_name(found: Sequence[Referent]) -> str | None:
+    return found[0] if len(found) == 1 and isinstance(found[0], str) else None
+
+
+def referents(node: ast.AST) -> Sequence[Referent]:
+    """Empty unless the node is a name, an import alias, or an attribute of a module."""
+    found: Sequence[Referent] | None = vars(node).get("referents")
+    if found is None:
+        found = vars(node)["referents"] = _resolve(node)
+    return found
+
+
+def _resolve(node: ast.AST) -> Sequence[Referent]:
+    if isinstance(node, ast.Name):
+        return _through_imports(definitions(node), node.id, source_of(node))
+    if isinstance(node, ast.Attribute):
+        return _unique(
+            found for owner in referents(node.value) for found in member(owner, node.attr)
+        )
+    if isinstance(node, ast.alias):
+        vars(node)["referents"] = ()  # Ends a circle of imports.
+        return _imported(node)
+    return ()
+
+
+def _through_imports(bindings: Sequence[ast.AST], name: str, source: Source) -> Sequence[Referent]:
+    if not bindings:
+        return _unbound(source, name)
+    if not any(type(binding) is ast.alias for binding in bindings):
+        return bindings
+    return _unique(
+        found
+        for binding in bindings
+        for found in (referents(binding) if isinstance(binding, ast.alias) else (binding,))
+    )
+
+
+def _unique(found: Iterable[Referent]) -> Sequence[Referent]:
+    return tuple(dict.fromkeys(found))
+
+
+def imported_name(alias: ast.alias) -> str:
+    """The dotted name as the statement spells it; empty for a relative import."""
+    statement = parent(alias)
+    if not isinstance(statement, ast.ImportFrom):
+        return alias.name
+    return "" if statement.level else f"{statement.module}.{alias.name}"
+
+
+def _imported(alias: ast.alias) -> Sequence[Referent]:
+    statement = parent(alias)
+    if isinstance(statement, ast.ImportFrom):
+        owner = imported_from(statement)
+        return member(owner, alias.name) if owner else ()
+    module = absolute_module(source_of(alias), alias.name if alias.asname else bound_name(alias))
+    return (canonical(module) if isinstance(module, str) else module,)
+
+
+def member(owner: Referent, name: str) -> Sequence[Referent]:
+    if isinstance(owner, str):
+        return (canonical(f"{owner}.{name}"),)
+    if not isinstance(owner, Module):
+        return ()
+    source, child = owner.source, owner.child(name)
+    found = _global(source, name) if source else ()
+    if child and all(isinstance(referent, str) for referent in found):
+        return (child,)
+    return found
+
+
+def _global(source: Source, name: str) -> Sequence[Referent]:
+    if bindings := bindings_by_scope(source, name).get(source.tree):
+        return _through_imports(bindings, name, source)
+    return _starred(source, name, set())
+
+
+@memo
+def _unbound(source: Source, name: str) -> Sequence[Referent]:
+    found = _starred(source, name, set())
+    if not found and hasattr(builtins, name):
+        return (f"builtins.{name}",)
+    return found
+
+
+def _starred(source: Source, name: str, visited: set[Source]) -> Sequence[Referent]:
+    """A project module's own definition outranks the guess that a library exports the name."""
+    visited.add(source)
+    guesses: list[Referent] = []
+    for alias in sorted(source.index.declarations.get("*", ()), key=position, reverse=True):
+        statement = parent(alias)
+        assert isinstance(statement, ast.ImportFrom)
+        owner = imported_from(statement)
+        if isinstance(owner, str):
+            pattern = _STAR_EXPORTS.get(owner)
+            if not hasattr(builtins, name) and (pattern is None or pattern.fullmatch(name)):
+                guesses.append(canonical(f"{owner}.{name}"))
+        elif owner and (other := owner.source) and other not in visited and _exports(other, name):
+            if bindings := bindings_by_scope(other, name).get(other.tree):
+                return _through_imports(bindings, name, other)
+            if child := owner.child(name):
+                return (child,)
+            guesses += _starred(other, name, visited)
+    certain = [found for found in guesses if not _is_guess(found, name)]
+    return _unique(certain or guesses)
+
+
+def _is_guess(found: Referent, name: str) -> bool:
+    return isinstance(found, str) and found.endswith(f".{name}") and found != "torch.nn"
+
+
+def _exports(source: Source, name: str) -> bool:
+    listed = public_names(source)
+    return not name.startswith("_") if listed is None else name in listed
+
+
+@memo
+def public_names(source: Source) -> frozenset[str] | None:
+    """The module's `__all__`, if that is one plain list."""
+    uses = source.index.names.get("__all__", ())
+    listed = getattr(parent(uses[0]), "value", None) if len(uses) == 1 else None
+    if isinstance(listed, ast.List | ast.Tuple):
+        return frozenset(literal(element) for element in listed.elts)
+    return None
+
+
+def references(project: Project, dotted: str) -> list[ast.Name | ast.Attribute]:
+    """Every use of a library object in the project."""
+    word = dotted.rpartition(".")[2]
+    return [node for source in project.mentioning(word) for node in references_in(source, dotted)]
+
+
+def references_in(source: Source, dotted: str) -> list[ast.Name | ast.Attribute]:
+    mentions = source.index.mentions(dotted.rpartition(".")[2])
+    return [node for node in mentions if is_read(node) and qualified_name(node) == dotted]
+
+
+def name_of(binding: ast.AST) -> str:
+    if isinstance(binding, ast.alias):
+        return bound_name(binding)
+    fields = vars(binding)
+    return str(fields.get("id") or fields.get("arg") or fields["name"])
+
+
+@memo
+def readers(binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
+    """Every name and module attribute, in any file, that can hold a binding's value."""
+    name, home = name_of(binding), source_of(binding)
+    found: list[ast.Name | ast.Attribute] = [*local_readers(binding, name)]
+    if owning_scope(name, binding) is home.tree and not home.is_notebook:
+        found += _imported_reads(home.project, name).get(binding, ())
+    return found
+
+
+@memo
+def _imported_reads(project: Project, name: str) -> dict[Referent, list[ast.Name | ast.Attribute]]:
+    found: dict[Referent, list[ast.Name | ast.Attribute]] = {}
+    for source in project.mentioning(name):
+        index = source.index
+        may_import = "*" in index.declarations or name in index.renamed_imports
+        may_import = may_import or ast.alias in map(type, index.declarations.get(name, ()))
+        for node in index.mentions(name) if may_import else index.attributes.get(name, ()):
+            for referent in referents(node) if is_read(node) else ():
+                if isinstance(referent, ast.AST) and source_of(referent) is not source:
+                    found.setdefault(referent, []).append(node)
+    return found
+
+
+def is_reexported(alias: ast.alias) -> bool:
+    """Whether other code may get this import's name from the file that holds it."""
+    name, home = bound_name(alias), source_of(alias)
+    if owning_scope(name, alias) is not home.tree:
+        return False
+    if home.path.endswith("__init__.py") or name in (public_names(home) or ()):
+        return True
+    stem = home.path.removesuffix(".py").rpartition("/")[2]
+    return any(_takes(other, home, name) for other in home.project.mentioning(stem))
+
+
+def _takes(source: Source, home: Source, name: str) -> bool:
+    for statement in source.index.of_type(ast.ImportFrom):
+        if any(alias.name in (name, "*") for alias in statement.names):
+            owner = imported_from(statement)
+            if isinstance(owner, Module) and owner.source is home:
+                return True
+    return any(
+        isinstance(owner, Module) and owner.source is home
+        for attribute in source.index.attributes.get(name, ())
+        for owner in referents(attribute.value)
+    )

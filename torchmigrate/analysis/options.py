@@ -1,0 +1,45 @@
+"""The command-line options that the project declares with argparse."""
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis.kinds import BOOL, FLOAT, INT, STR, UNKNOWN, Value, items, union
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.syntax import argument, call_of, last_name, literal
+from torchmigrate.sources.project import Project
+
+_TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
+
+
+def declarations_of(project: Project, option: str) -> Sequence[ast.Call]:
+    """The `add_argument` calls whose value is stored as `args.<option>`."""
+    return _by_destination(project).get(option, ())
+
+
+@memo
+def _by_destination(project: Project) -> dict[str, list[ast.Call]]:
+    found: dict[str, list[ast.Call]] = {}
+    for call in filter(None, map(call_of, project.attributes_named("add_argument"))):
+        flags = [flag for flag in map(literal, call.args) if isinstance(flag, str)]
+        flags.sort(key=lambda flag: not flag.startswith("--"))
+        named = literal(argument(call, None, "dest"))
+        for name in [named] if isinstance(named, str) else flags[:1]:
+            found.setdefault(name.lstrip("-").replace("-", "_"), []).append(call)
+    return found
+
+
+@memo
+def option_value(project: Project, option: str) -> Value:
+    return union(map(_declared_value, declarations_of(project, option))) or UNKNOWN
+
+
+def _declared_value(call: ast.Call) -> Value:
+    action, converter = literal(argument(call, None, "action")), argument(call, None, "type")
+    if action in ("store_true", "store_false"):
+        return BOOL
+    default = type(literal(argument(call, None, "default"))).__name__
+    if converter:
+        value = _TYPES.get(last_name(converter) or "", UNKNOWN)
+    else:
+        value = _TYPES.get(default, STR if argument(call, None, "default") is None else UNKNOWN)
+    return items("list", value) if argument(call, None, "nargs") or action == "append" else value

@@ -1,0 +1,94 @@
+"""Reaching definitions of one variable: which assignments can be the last before each read."""
+
+import ast
+from collections.abc import Iterable, Sequence
+
+from torchmigrate.analysis.syntax import Loop, block_of, parent, position, statement_of
+
+State = frozenset[ast.AST]
+_NOTHING: State = frozenset()
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+
+
+def reaching_bindings(
+    scope: ast.AST, bindings: Iterable[ast.AST], reads: Iterable[ast.AST]
+) -> dict[ast.AST, Sequence[ast.AST]]:
+    bindings = list(bindings)
+    given = frozenset(binding for binding in bindings if isinstance(binding, ast.arg))
+    walk = _Walk(scope, [binding for binding in bindings if binding not in given], reads)
+    walk.block(vars(scope)["body"], given)
+    return {read: sorted(state, key=position) for read, state in walk.seen.items()}
+
+
+class _Walk:
+    """Runs over only the statements that hold the variable, so cost follows its uses."""
+
+    def __init__(self, scope: ast.AST, stores: list[ast.AST], reads: Iterable[ast.AST]) -> None:
+        self.seen: dict[ast.AST, State] = {}
+        self._scope = scope
+        self._reads: dict[ast.stmt, list[ast.AST]] = {}
+        self._stores: dict[ast.stmt, list[ast.AST]] = {}
+        self._relevant: dict[int, set[ast.stmt]] = {}
+        self._jumps: list[State] = []
+        for table, nodes in ((self._reads, reads), (self._stores, stores)):
+            for node in nodes:
+                table.setdefault(statement_of(node), []).append(node)
+                self._mark(statement_of(node))
+
+    def _mark(self, node: ast.AST) -> None:
+        while node is not self._scope:
+            if isinstance(node, ast.stmt):
+                marked = self._relevant.setdefault(id(block_of(node)), set())
+                if node in marked:
+                    return
+                marked.add(node)
+            node = parent(node)
+
+    def block(self, block: list[ast.stmt], state: State) -> State:
+        for statement in sorted(self._relevant.get(id(block), ()), key=position):
+            state = self._statement(statement, state)
+        if block and isinstance(block[-1], ast.Continue | ast.Break):
+            self._jumps.append(state)
+        return _NOTHING if block and isinstance(block[-1], _EXITS) else state
+
+    def _statement(self, statement: ast.stmt, state: State) -> State:
+        if isinstance(statement, Loop):
+            return self._loop(statement, state)
+        if isinstance(statement, ast.Try | ast.TryStar):
+            return self._try(statement, state)
+        state = self._header(statement, state)
+        if isinstance(statement, ast.If):
+            return self.block(statement.body, state) | self.block(statement.orelse, state)
+        if isinstance(statement, ast.With | ast.AsyncWith):
+            return self.block(statement.body, state)
+        if isinstance(statement, ast.Match):
+            return state.union(*(self.block(case.body, state) for case in statement.cases))
+        return state
+
+    def _header(self, statement: ast.stmt, state: State) -> State:
+        stores = frozenset(self._stores.get(statement, ()))
+        inline = frozenset(store for store in stores if isinstance(parent(store), ast.NamedExpr))
+        for read in self._reads.get(statement, ()):
+            self.seen[read] = self.seen.get(read, _NOTHING) | state | inline
+        return stores or state
+
+    def _loop(self, loop: Loop, state: State) -> State:
+        outer_jumps, self._jumps = self._jumps, []
+        entering = self._header(loop, state)
+        after = self.block(loop.body, entering).union(*self._jumps)
+        if not after <= entering:
+            # A `for` evaluates its iterable once, so only a `while` sees the body's stores.
+            if isinstance(loop, ast.While):
+                entering = self._header(loop, entering | after)
+            elif loop not in self._stores:
+                entering |= after
+            after = self.block(loop.body, entering).union(*self._jumps)
+        self._jumps = outer_jumps
+        return after | self.block(loop.orelse, state | after)
+
+    def _try(self, attempt: ast.Try | ast.TryStar, state: State) -> State:
+        finished = self.block(attempt.body, state)
+        interrupted = self._header(attempt, state | finished)
+        handled = [self.block(handler.body, interrupted) for handler in attempt.handlers]
+        after = self.block(attempt.orelse, finished).union(*handled)
+        return self.block(attempt.finalbody, after | interrupted) if attempt.finalbody else after

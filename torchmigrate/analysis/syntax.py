@@ -1,0 +1,219 @@
+"""Questions that one syntax tree answers by its shape alone."""
+
+import ast
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+Node = TypeVar("Node", bound=ast.AST)
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+AnyFunction = Def | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+Loop = ast.For | ast.AsyncFor | ast.While
+
+NOT_LITERAL: Any = object()
+
+parent: Callable[[ast.AST], ast.AST] = attrgetter("parent")
+"""The node that holds this one; None for a module."""
+
+position: Callable[[ast.AST], tuple[int, int]] = attrgetter("lineno", "col_offset")
+
+
+def ancestors(node: ast.AST) -> Iterator[ast.AST]:
+    while node := parent(node):
+        yield node
+
+
+def source_of(node: Any) -> Source:
+    while node.parent:
+        node = node.parent
+    source: Source = node.source
+    return source
+
+
+def project_of(node: ast.AST) -> Project:
+    return source_of(node).project
+
+
+def text_of(node: ast.AST) -> str:
+    return source_of(node).text_of(node)
+
+
+def enclosing(node: ast.AST, kind: type[Node]) -> Node | None:
+    return next((above for above in ancestors(node) if isinstance(above, kind)), None)
+
+
+def enclosing_def(node: ast.AST) -> Def | None:
+    return next((above for above in ancestors(node) if isinstance(above, Def)), None)
+
+
+def is_inside(node: ast.AST, outer: ast.AST) -> bool:
+    return node is outer or outer in ancestors(node)
+
+
+def statement_of(node: ast.AST) -> ast.stmt:
+    while not isinstance(node, ast.stmt):
+        node = parent(node)
+    return node
+
+
+def block_of(statement: ast.stmt) -> list[ast.stmt]:
+    """The list of statements that holds this one."""
+    holder = parent(statement)
+    for field in ("finalbody", "orelse"):
+        block: list[ast.stmt] = getattr(holder, field, [])
+        if block and position(block[0]) <= position(statement):
+            return block
+    body: list[ast.stmt] = vars(holder)["body"]
+    return body
+
+
+def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
+    """What lies in a function or module, without the insides of nested functions and classes."""
+    pending = list(ast.iter_child_nodes(scope))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, AnyFunction | ast.ClassDef):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def returned(function: AnyFunction) -> list[ast.expr]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
+    exits = _by_function(source_of(function), ast.Return).get(function, ())
+    return [exit.value for exit in exits if exit.value]
+
+
+def yields(function: AnyFunction) -> list[ast.Yield | ast.YieldFrom]:
+    source = source_of(function)
+    kinds = (ast.Yield, ast.YieldFrom)
+    return [node for kind in kinds for node in _by_function(source, kind).get(function, ())]
+
+
+@memo
+def _by_function(source: Source, kind: type[ast.AST]) -> dict[ast.AST | None, list[Any]]:
+    found: dict[ast.AST | None, list[Any]] = {}
+    for node in source.index.of_type(kind):
+        found.setdefault(enclosing_def(node), []).append(node)
+    return found
+
+
+def parameters(function: AnyFunction) -> list[ast.arg]:
+    """The parameters that can be given by position."""
+    return [*function.args.posonlyargs, *function.args.args]
+
+
+def function_of(parameter: ast.arg) -> AnyFunction:
+    function = parent(parent(parameter))
+    assert isinstance(function, AnyFunction)
+    return function
+
+
+def default_of(parameter: ast.arg) -> ast.expr | None:
+    function = function_of(parameter)
+    declared = function.args
+    pairs = [
+        *zip(reversed(parameters(function)), reversed(declared.defaults), strict=False),
+        *zip(declared.kwonlyargs, declared.kw_defaults, strict=True),
+    ]
+    return next((default for owner, default in pairs if owner is parameter), None)
+
+
+def decorated_with(function: AnyFunction, *names: str) -> bool:
+    return any(
+        last_name(decorator) in names for decorator in getattr(function, "decorator_list", ())
+    )
+
+
+def last_name(node: ast.AST) -> str | None:
+    """`c` for both `c` and `a.b.c`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def is_read(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Load)
+
+
+def call_of(function: ast.AST) -> ast.Call | None:
+    """The call in which this expression is the thing called."""
+    above = parent(function)
+    return above if isinstance(above, ast.Call) and above.func is function else None
+
+
+def receiver(call: ast.Call) -> ast.expr:
+    """`x` in `x.method()`."""
+    assert isinstance(call.func, ast.Attribute)
+    return call.func.value
+
+
+def method_name(node: ast.AST | None) -> str | None:
+    """`method` if the node is `x.method(...)`."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.attr
+    return None
+
+
+def method_called_on(node: ast.AST) -> ast.Call | None:
+    """The call `node.method(...)`, if the node is used that way."""
+    above = parent(node)
+    return call_of(above) if isinstance(above, ast.Attribute) else None
+
+
+def call_given(argument_value: ast.AST) -> ast.Call | None:
+    """The call that takes this expression as an argument, by position or by keyword."""
+    above = parent(argument_value)
+    if isinstance(above, ast.keyword):
+        above = parent(above)
+    return above if isinstance(above, ast.Call) and above.func is not argument_value else None
+
+
+def keyword(call: ast.Call, name: str) -> ast.keyword | None:
+    return next((given for given in call.keywords if given.arg == name), None)
+
+
+def argument(call: ast.Call, index: int | None, *names: str) -> ast.expr | None:
+    """The argument at a position or under one of its names, unless `*args` hides it."""
+    for given in call.keywords:
+        if given.arg in names:
+            return given.value
+    if index is None or index >= len(call.args):
+        return None
+    hidden = any(isinstance(given, ast.Starred) for given in call.args[: index + 1])
+    return None if hidden else call.args[index]
+
+
+def unpacks_arguments(call: ast.Call) -> bool:
+    """Whether `*args` or `**kwargs` may pass more than can be seen."""
+    return any(isinstance(given, ast.Starred) for given in call.args) or any(
+        given.arg is None for given in call.keywords
+    )
+
+
+def literal(node: ast.AST | None) -> Any:
+    """The value of a constant or a negated number, else NOT_LITERAL."""
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        value = literal(node.operand)
+        return -value if isinstance(value, int | float) else NOT_LITERAL
+    return NOT_LITERAL
+
+
+def is_repeatable(node: ast.AST) -> bool:
+    """Whether writing the expression twice costs little and changes nothing."""
+    if isinstance(node, ast.Attribute):
+        return is_repeatable(node.value)
+    if isinstance(node, ast.Subscript):
+        return is_repeatable(node.value) and is_repeatable(node.slice)
+    return isinstance(node, ast.Name) or literal(node) is not NOT_LITERAL
+
+
+def same_code(first: ast.AST, second: ast.AST) -> bool:
+    return ast.unparse(first) == ast.unparse(second)

@@ -1,0 +1,248 @@
+"""What an expression is, through assignments, attributes, arguments and returns, across files.
+
+The answer describes the code as it ran on the release that it was written for.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from torchmigrate.analysis import calls, flow, library, objects
+from torchmigrate.analysis.classes import class_of, self_parameter
+from torchmigrate.analysis.evidence import annotated_value, is_used_as_tensor
+from torchmigrate.analysis.kinds import (
+    BOOL,
+    NONE,
+    NOTHING,
+    STR,
+    TENSOR,
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Kind,
+    Library,
+    Scalar,
+    Value,
+    each,
+    items,
+    one,
+    only,
+    tuple_of,
+    union,
+)
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.modules import Module
+from torchmigrate.analysis.names import Referent, qualified_name, referents
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import (
+    NOT_LITERAL,
+    AnyFunction,
+    Def,
+    decorated_with,
+    function_of,
+    is_read,
+    literal,
+    parameters,
+    returned,
+    yields,
+)
+
+
+def value_of(node: ast.AST | None) -> Value:
+    if node is None:
+        return UNKNOWN
+    return _constant(node.value) if type(node) is ast.Constant else _computed(node)
+
+
+def library_name(node: ast.AST) -> str | None:
+    """Like `names.qualified_name`, but also through assignments: `act = F.relu`."""
+    if name := qualified_name(node):
+        return name
+    found = only(value_of(node), Library)
+    return found[0].name if len(found) == 1 else None
+
+
+def constant_of(node: ast.AST | None) -> Any:
+    """The one constant that an expression always is, else NOT_LITERAL."""
+    kind, *others = value_of(node) or UNKNOWN
+    return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
+
+
+@recursive(empty=NOTHING, too_deep=UNKNOWN)
+def _computed(node: ast.AST) -> Value:
+    evaluate = _EVALUATORS.get(type(node))
+    return evaluate(node) if evaluate else UNKNOWN
+
+
+def _constant(constant: object) -> Value:
+    kind: Any = "none" if constant is None else type(constant).__name__
+    return UNKNOWN if kind in ("complex", "ellipsis") else one(Scalar(kind, constant))
+
+
+def value_of_parts(parts: Iterable[flow.Part]) -> Value:
+    found = []
+    for node, path in parts:
+        value = value_of(node)
+        for index in path:
+            value = library.element(value, index)
+        found.append(value)
+    return union(found)
+
+
+def value_of_referent(referent: Referent) -> Value:
+    if isinstance(referent, str):
+        return library.named(referent)
+    return one(referent) if isinstance(referent, Module) else value_of_binding(referent)
+
+
+@recursive(empty=NOTHING, too_deep=UNKNOWN)
+def value_of_binding(binding: ast.AST) -> Value:
+    if isinstance(binding, Def):
+        return one(Function(binding))
+    if isinstance(binding, ast.ClassDef):
+        return one(Class(binding))
+    if isinstance(binding, ast.alias):
+        return union(map(value_of_referent, referents(binding))) or UNKNOWN
+    if isinstance(binding, ast.arg):
+        value = _parameter(binding)
+    else:
+        value = value_of_parts(flow.assigned(binding))
+    if value >= UNKNOWN and is_used_as_tensor(binding):
+        return value - UNKNOWN | TENSOR
+    return value
+
+
+def _parameter(parameter: ast.arg) -> Value:
+    function = function_of(parameter)
+    if parameter in (function.args.vararg, function.args.kwarg):
+        return items("tuple" if parameter is function.args.vararg else "dict", UNKNOWN)
+    if (cls := class_of(function)) and parameters(function)[:1] == [parameter]:
+        if self_parameter(function):
+            return one(Instance(cls, exact=False))
+        if decorated_with(function, "classmethod"):
+            return one(Class(cls))
+    declared = annotated_value(parameter.annotation)
+    if declared is not None and declared != TENSOR:
+        return declared
+    passed = value_of_parts(flow.assigned(parameter))
+    return passed - UNKNOWN | declared if declared and passed >= UNKNOWN else passed
+
+
+@recursive(empty=NOTHING, too_deep=UNKNOWN)
+def result_of(function: AnyFunction) -> Value:
+    """What calling one of the project's functions gives."""
+    if produced := yields(function):
+        parts = [
+            flow.Part(each.value, () if type(each) is ast.Yield else (None,)) for each in produced
+        ]
+        return items("iterator", value_of_parts(parts))
+    if results := returned(function):
+        return union([value_of(result) for result in results])
+    is_abstract = isinstance(function, Def) and isinstance(function.body[-1], ast.Raise | ast.Pass)
+    return UNKNOWN if is_abstract else NONE
+
+
+def _name(node: ast.Name) -> Value:
+    found = referents(node) if is_read(node) else definitions(node)
+    return union([value_of_referent(referent) for referent in found]) if found else UNKNOWN
+
+
+def _attribute(node: ast.Attribute) -> Value:
+    if name := qualified_name(node):
+        return library.named(name)
+    return each(value_of(node.value), lambda owner: objects.attribute(owner, node))
+
+
+def _call(node: ast.Call) -> Value:
+    operands = library.Operands(node, value_of, lambda: _added(node))
+    if isinstance(node.func, ast.Attribute) and not qualified_name(node.func):
+        method = node.func
+
+        def on(owner: Kind) -> Value:
+            if objects.is_defined_in_project(owner, method.attr):
+                return _called(objects.attribute(owner, method), operands)
+            return library.method(owner, method.attr, operands)
+
+        return each(value_of(method.value), on)
+    return _called(value_of(node.func), operands)
+
+
+def _called(callee: Value, operands: library.Operands) -> Value:
+    def result(kind: Kind) -> Value:
+        if isinstance(kind, Class):
+            return one(Instance(kind.node))
+        if functions := calls.functions_run_by(kind):
+            return union([result_of(function.node) for function in functions])
+        return library.call(kind, operands)
+
+    return each(callee, result)
+
+
+def _added(container: ast.AST) -> Value:
+    return union([value_of(added) for added in flow.added_later(container)])
+
+
+def _elements(nodes: Iterable[ast.expr]) -> Value:
+    return value_of_parts(
+        flow.Part(node.value, (None,)) if isinstance(node, ast.Starred) else flow.Part(node)
+        for node in nodes
+    )
+
+
+def _tuple(node: ast.Tuple) -> Value:
+    if any(isinstance(element, ast.Starred) for element in node.elts):
+        return items("tuple", _elements(node.elts))
+    return tuple_of(*[value_of(element) for element in node.elts])
+
+
+def _filled(held: Value, container: ast.AST, is_empty: bool) -> Value:
+    """A container that starts empty and is not seen to be filled is filled where we cannot see."""
+    return UNKNOWN if is_empty and not flow.added_later(container) else held | _added(container)
+
+
+def _unary(node: ast.UnaryOp) -> Value:
+    if (number := literal(node)) is not NOT_LITERAL:
+        return _constant(number)
+    return BOOL if isinstance(node.op, ast.Not) else library.unary(node.op, value_of(node.operand))
+
+
+def _compare(node: ast.Compare) -> Value:
+    if len(node.ops) > 1 or isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn):
+        return BOOL
+    return library.binary(value_of(node.left), node.ops[0], value_of(node.comparators[0]), node)
+
+
+def _either(node: ast.AST) -> Value:
+    return value_of_parts(flow.origins(node) or ())
+
+
+_EVALUATORS: dict[type, Callable[[Any], Value]] = {
+    ast.Name: _name,
+    ast.Attribute: _attribute,
+    ast.Call: _call,
+    ast.Subscript: lambda node: library.subscript(value_of(node.value), node.slice, value_of),
+    ast.BinOp: lambda node: library.binary(
+        value_of(node.left), node.op, value_of(node.right), node
+    ),
+    ast.AugAssign: lambda node: library.binary(
+        value_of(node.target), node.op, value_of(node.value), node
+    ),
+    ast.UnaryOp: _unary,
+    ast.Compare: _compare,
+    ast.IfExp: _either,
+    ast.BoolOp: _either,
+    ast.NamedExpr: _either,
+    ast.Tuple: _tuple,
+    ast.List: lambda node: items("list", _filled(_elements(node.elts), node, not node.elts)),
+    ast.Set: lambda node: items("set", _elements(node.elts)),
+    ast.Dict: lambda node: items("dict", _filled(_elements(node.values), node, not node.values)),
+    ast.ListComp: lambda node: items("list", value_of(node.elt)),
+    ast.SetComp: lambda node: items("set", value_of(node.elt)),
+    ast.DictComp: lambda node: items("dict", value_of(node.value)),
+    ast.GeneratorExp: lambda node: items("iterator", value_of(node.elt)),
+    ast.JoinedStr: lambda node: STR,
+    ast.Lambda: lambda node: one(Function(node)),
+}

@@ -1,0 +1,171 @@
+"""Where a helper goes, so that every file that uses it can import it however it is started.
+
+A file is only given an import of a form that its own imports prove to work. A helper that no
+two files can share that way is defined in the file that uses it.
+"""
+
+import ast
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import folders_above, import_root, is_package
+from torchmigrate.analysis.scopes import bindings_by_scope
+from torchmigrate.analysis.syntax import parent
+from torchmigrate.rewriting.edit import Edit, Helper
+from torchmigrate.rewriting.imports import add_import, before_code, imports_before, spell
+from torchmigrate.rewriting.statements import insert_after
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+MODULE = "torch_compat"
+_DOCSTRING = '"""Helpers that keep this project running on current PyTorch."""\n'
+
+
+class Home(NamedTuple):
+    """The shared module that holds a helper, and its name in the importing file."""
+
+    path: str
+    imported_as: str
+
+
+@memo
+def name_in(project: Project, helper: Helper) -> str:
+    """The helper's name, changed if the project already has another thing of that name."""
+    name = helper.name
+    while any(_clashes(source, name, helper) for source in project.mentioning(name)):
+        name = f"{name}_"
+    return name
+
+
+def _clashes(source: Source, name: str, helper: Helper) -> bool:
+    bindings = [found for scope in bindings_by_scope(source, name).values() for found in scope]
+    return not all(_is_ours(binding, helper) for binding in bindings)
+
+
+def _is_ours(binding: ast.AST, helper: Helper) -> bool:
+    """Whether an earlier run put this definition or import there."""
+    if isinstance(binding, ast.FunctionDef | ast.ClassDef):
+        docstring = ast.get_docstring(binding)
+        return bool(docstring) and str(docstring).splitlines()[0] in helper.code
+    module = getattr(parent(binding), "module", None) or ""
+    return isinstance(binding, ast.alias) and module.rpartition(".")[2] == MODULE
+
+
+def is_present(source: Source, helper: Helper) -> bool:
+    return source.tree in bindings_by_scope(source, name_in(source.project, helper))
+
+
+def definition(project: Project, helper: Helper) -> str:
+    return helper.code.strip().replace(helper.name, name_in(project, helper))
+
+
+def choose_homes(users: Iterable[Source]) -> dict[Source, Home]:
+    """Share modules among as many users as can be. Those left out keep their own copies."""
+    waiting = {source: dict(_reachable(source)) for source in users if not source.is_notebook}
+    homes: dict[Source, Home] = {}
+    while waiting:
+        project = next(iter(waiting)).project
+        served: dict[str, list[Source]] = {}
+        for source, folders in waiting.items():
+            for folder in folders:
+                served.setdefault(posixpath.join(folder, f"{MODULE}.py"), []).append(source)
+        worthwhile = [path for path in served if _may_share(project, path, len(served[path]))]
+        if not worthwhile:
+            break
+        best = max(worthwhile, key=lambda path: (len(served[path]), -len(path), path))
+        for source in served[best]:
+            homes[source] = Home(best, waiting.pop(source)[posixpath.dirname(best)] + MODULE)
+    return homes
+
+
+def _may_share(project: Project, path: str, users: int) -> bool:
+    if existing := project.sources.get(path):
+        return (
+            path in project.targets
+            and not existing.problem
+            and existing.text.startswith(_DOCSTRING.strip())
+        )
+    folder = posixpath.dirname(path)
+    is_in_run = any(posixpath.dirname(target) == folder for target in project.targets)
+    return users > 1 and is_in_run and not (project.workspace.root / path).exists()
+
+
+def _reachable(source: Source) -> Iterator[tuple[str, str]]:
+    """Folders whose modules the file can import, each with its prefix. Later ones are better."""
+    project = source.project
+    if not is_package(project, source.folder) and (source.is_script or not source.folder):
+        yield source.folder, ""
+    elif is_package(project, source.folder) and not source.is_script:
+        yield source.folder, "." if source.folder else ""
+    for statement in source.tree.body:
+        if isinstance(statement, ast.ImportFrom) and statement.level:
+            for level, folder in enumerate(folders_above(source)[: statement.level], start=1):
+                yield folder, "." * level
+        elif isinstance(statement, ast.ImportFrom):
+            yield from _along_import(source, statement.module or "")
+        elif isinstance(statement, ast.Import):
+            for alias in statement.names:
+                yield from _along_import(source, alias.name)
+
+
+def _along_import(source: Source, dotted: str) -> Iterator[tuple[str, str]]:
+    project, root, parts = source.project, import_root(source, dotted), dotted.split(".")
+    is_python_2_sibling = root and is_package(project, root) and not source.is_script
+    if root is None or is_python_2_sibling:
+        return
+    # A package may be installed, and then the folder around it is not on the path.
+    if root == source.folder or not is_package(project, posixpath.join(root, parts[0])):
+        yield root, ""
+    for depth in range(1, len(parts) + 1):
+        folder = posixpath.join(root, *parts[:depth])
+        if is_package(project, folder):
+            yield folder, ".".join(parts[:depth]) + "."
+
+
+def bring(source: Source, used: Mapping[Helper, ast.AST], home: Home | None) -> list[Edit]:
+    """The edits that give a file its helpers. Each is mapped to its first use."""
+    project = source.project
+    first_use = min(used.values(), key=lambda node: getattr(node, "lineno", 0))
+    if home:
+        names = ", ".join(sorted(name_in(project, helper) for helper in used))
+        return [add_import(f"from {home.imported_as} import {names}", first_use)]
+    modules = sorted({module for helper in used for module in helper.imports})
+    earlier = imports_before(first_use)
+    missing = [f"import {module}" for module in modules if not _is_imported(module, first_use)]
+    blocks = [_in_style(definition(project, helper), source) for helper in used]
+    code = "\n\n\n".join(["\n".join(missing), *blocks])
+    if not earlier:
+        return [before_code(source, f"{code.lstrip()}\n")]
+    spacing = "\n" * max(0, 2 - _blank_lines_after(earlier[-1], source))
+    return [insert_after(earlier[-1], "{new}", new=(code if missing else code[1:]) + spacing)]
+
+
+def _is_imported(module: str, at: ast.AST) -> bool:
+    top = at
+    while parent(parent(top)):
+        top = parent(top)
+    return spell(top, module) == (module, None)
+
+
+def _blank_lines_after(statement: ast.stmt, source: Source) -> int:
+    rest = source.text[source.line_end(source.span(statement)[1]) :][:200]
+    return rest[: len(rest) - len(rest.lstrip())].count("\n") - 1
+
+
+def _in_style(code: str, source: Source) -> str:
+    return code.replace("    ", source.indent_unit)
+
+
+def shared_module(project: Project, path: str, helpers: Sequence[Helper]) -> bytes:
+    """The content of a shared module once it holds these helpers."""
+    existing = project.sources.get(path)
+    new = [helper for helper in helpers if not existing or not is_present(existing, helper)]
+    text = existing.text if existing else _DOCSTRING
+    imports = sorted({f"import {module}\n" for helper in new for module in helper.imports})
+    if missing := "".join(line for line in imports if line not in text):
+        head, found, rest = text.partition("\nimport ")
+        text = f"{head}\n{missing}{found.lstrip()}{rest}"
+    text += "".join(f"\n\n{definition(project, helper)}\n" for helper in new)
+    return existing.document.encode(text) if existing else text.encode()

@@ -1,0 +1,73 @@
+"""Where things stand in a file's text: brackets, indentation, line ends and comments."""
+
+import ast
+import re
+import sys
+
+from torchmigrate.analysis.syntax import enclosing, parent, source_of
+from torchmigrate.errors import CannotRewrite
+from torchmigrate.sources.source import Source, parse
+
+_STRING = (
+    r"""'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*\""""
+)
+_TOKEN = re.compile(rf"{_STRING}|(?P<comment>#[^\r\n]*)|(?P<bracket>[()])", re.DOTALL)
+_LINE_REST = re.compile(r"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
+
+
+def comment_tokens(code: str) -> list[re.Match[str]]:
+    return [token for token in _TOKEN.finditer(code) if token["comment"]] if "#" in code else []
+
+
+def comments_in(code: str) -> list[str]:
+    return [token[0].rstrip() for token in comment_tokens(code)]
+
+
+def bracket_span(source: Source, offset: int) -> tuple[int, int]:
+    """The first `(...)` that opens at or after an offset."""
+    depth, start = 0, offset
+    for token in _TOKEN.finditer(source.text, offset):
+        if token["bracket"] == "(":
+            start = start if depth else token.start()
+            depth += 1
+        elif token["bracket"] and depth:
+            depth -= 1
+            if not depth:
+                return start, token.end()
+    raise CannotRewrite("its brackets could not be found")
+
+
+def expression_span(node: ast.AST) -> tuple[int, int]:
+    source = source_of(node)
+    if sys.version_info < (3, 12) and (string := enclosing(node, ast.JoinedStr)):
+        (start, end), (first, last) = source.span(node), source.span(string)
+        if not first < start < end < last or not _is_code_of(node, source.text[start:end]):
+            raise CannotRewrite("Python 3.11 cannot locate it inside this f-string")
+    return source.span(node)
+
+
+def _is_code_of(node: ast.AST, code: str) -> bool:
+    try:
+        return ast.unparse(parse(f"({code})")) == ast.unparse(ast.Expr(node))  # type: ignore[arg-type]
+    except SyntaxError:
+        return False
+
+
+def statement_span(statement: ast.stmt) -> tuple[int, int]:
+    """With its decorators, and with the comment that ends its last line."""
+    source = source_of(statement)
+    start, end = source.span(statement)
+    for decorator in getattr(statement, "decorator_list", [])[:1]:
+        start = source.text.rindex("@", 0, source.span(decorator)[0])
+    rest = _LINE_REST.match(source.text, end)
+    return start, rest.end() if rest else end
+
+
+def indent_of(statement: ast.stmt) -> str | None:
+    """None unless the statement has its lines to itself."""
+    source = source_of(statement)
+    start, end = statement_span(statement)
+    indent = source.text[source.line_start(start) : start]
+    is_elif = isinstance(parent(statement), ast.If) and source.text.startswith("elif", start)
+    is_elif = is_elif and isinstance(statement, ast.If)
+    return None if indent.strip() or end != source.line_end(end) or is_elif else indent
