@@ -1,8 +1,8 @@
 import json
 import os
-import subprocess
 
 import pytest
+from support.repositories import commit_files, make_repository
 
 from torchmigrate.cli import main
 
@@ -16,21 +16,11 @@ class Lab:
         self.root = root
         self.out = root / "out"
 
-    def git(self, folder, *arguments):
-        identity = ("-c", "user.name=A", "-c", "user.email=a@example.org")
-        return subprocess.check_output(["git", "-C", folder, *identity, *arguments], text=True)
-
     def fork(self, name, code=LEGACY):
-        folder = self.root / name
-        folder.mkdir(parents=True)
-        self.git(folder, "init", "-q", "-b", "main")
-        self.commit(folder, "model.py", code)
-        return folder
+        return make_repository(self.root / name, {"model.py": code})
 
     def commit(self, folder, name, code=LEGACY):
-        (folder / name).write_text(code)
-        self.git(folder, "add", name)
-        self.git(folder, "commit", "-qm", f"Write {name}")
+        commit_files(folder, {name: code}, f"Write {name}")
 
     def batch(self, *arguments):
         with pytest.raises(SystemExit) as stop:

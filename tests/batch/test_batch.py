@@ -9,6 +9,7 @@ import time
 import nbformat
 import pytest
 from support.notebooks import notebook
+from support.repositories import git
 
 from torchmigrate.batch import repository
 from torchmigrate.batch.repository import Repository
@@ -18,7 +19,7 @@ def test_folders_and_urls_are_migrated_whatever_fails(lab, capfd):
     folder, first, second = lab.fork("here"), lab.fork("a/net"), lab.fork("b/net")
     modern = lab.fork("modern", "x = 1\n")
     (lab.root / "plain").mkdir()
-    lab.git(lab.root, "init", "-q", "--bare", "empty.git")
+    git(lab.root, "init", "-q", "--bare", "empty.git")
     broken = [(lab.root / "gone").as_uri(), (lab.root / "empty.git").as_uri(), "plain", "--help"]
     listed = [first.as_uri(), *broken, second.as_uri(), modern.as_uri()]
     (lab.root / "list").write_text("\n".join(listed))
@@ -31,11 +32,11 @@ def test_folders_and_urls_are_migrated_whatever_fails(lab, capfd):
     migrated = [each for each in lab.report if each["status"] == "migrated"]
     assert len({each["folder"] for each in migrated}) == 3
     for each in migrated:
-        subjects = lab.git(lab.out / each["folder"], "log", "--format=%s", "main..torchmigrate")
+        subjects = git(lab.out / each["folder"], "log", "--format=%s", "main..torchmigrate")
         assert len(subjects.splitlines()) == len(each["commits"]) == 1
         assert "dtype=float" in (lab.out / each["folder"] / "model.py").read_text()
-    assert lab.git(folder, "branch", "--show-current") == "torchmigrate\n"
-    assert lab.git(first, "branch") == "* main\n"
+    assert git(folder, "branch", "--show-current") == "torchmigrate"
+    assert git(first, "branch") == "* main"
     assert json.loads((lab.out / "report.json").read_text())["version"] == 1
     assert "3 migrated, 1 unchanged, 4 failed" in capfd.readouterr().err
 
@@ -44,8 +45,8 @@ def test_a_dry_run_leaves_patches_and_a_real_run_may_follow(lab):
     folder, remote = lab.fork("here"), lab.fork("there")
     assert lab.batch(folder, remote.as_uri(), "--dry-run") == 0
     for each in lab.report:
-        assert lab.git(lab.out / each["folder"], "branch") == "* main\n"
-        lab.git(lab.out / each["folder"], "apply", "--check", lab.out / each["patch"])
+        assert git(lab.out / each["folder"], "branch") == "* main"
+        git(lab.out / each["folder"], "apply", "--check", lab.out / each["patch"])
     assert lab.batch(folder, remote.as_uri()) == 0
     assert [each["branch"] for each in lab.report] == ["torchmigrate"] * 2
 
@@ -73,7 +74,7 @@ def test_a_second_run_does_only_what_failed_or_changed(lab, capfd):
     assert "1 of 3 already done" in capfd.readouterr().err
     assert lab.report[0] == first
     assert [len(each["commits"]) for each in lab.report] == [1, 2, 1]
-    lab.git(edited, "apply", "--reverse", "--check", lab.out / lab.report[1]["patch"])
+    git(edited, "apply", "--reverse", "--check", lab.out / lab.report[1]["patch"])
 
 
 def test_an_unreadable_file_needs_a_person_until_it_is_mended(lab):
@@ -102,7 +103,7 @@ def test_commits_that_were_refused_are_not_reported_later(lab):
     (folder / "model.py").write_text("import numpy as np\nmine = np.float(1)\n")
     assert lab.batch(folder) == 1
     assert "uncommitted changes" in lab.report[0]["error"]
-    lab.git(folder, "switch", "-qc", "torchmigrate")
+    git(folder, "switch", "-qc", "torchmigrate")
     lab.commit(folder, "model.py", "mine = 1.0\n")
     assert (lab.batch(folder), lab.statuses) == (0, ["unchanged"])
 
@@ -135,16 +136,16 @@ def test_a_hang_or_a_fault_fails_one_repository(lab, monkeypatch):
 
 def test_a_push_is_never_forced_and_is_retried(lab):
     remote = lab.fork("there")
-    lab.git(remote, "switch", "-qc", "torchmigrate")
+    git(remote, "switch", "-qc", "torchmigrate")
     lab.commit(remote, "theirs.py")
-    lab.git(remote, "switch", "-q", "main")
+    git(remote, "switch", "-q", "main")
     assert lab.batch(remote.as_uri(), "--push") == 1
     assert "rejected" in lab.report[0]["error"]
-    assert lab.git(remote, "log", "-1", "--format=%s", "torchmigrate") == "Write theirs.py\n"
-    lab.git(remote, "branch", "-qD", "torchmigrate")
+    assert git(remote, "log", "-1", "--format=%s", "torchmigrate") == "Write theirs.py"
+    git(remote, "branch", "-qD", "torchmigrate")
     assert lab.batch(remote.as_uri(), "--push") == 0
     assert (lab.statuses, lab.report[0]["pushed"]) == (["migrated"], True)
-    assert "dtype=float" in lab.git(remote, "show", "torchmigrate:model.py")
+    assert "dtype=float" in git(remote, "show", "torchmigrate:model.py")
 
 
 @pytest.mark.parametrize(

@@ -77,3 +77,8 @@ def test_any_password_is_removed(odd):
     url = f"https://me:{odd}SECRET{odd}@host/owner/net"
     assert without_credentials(url) == "https://host/owner/net"
     assert "SECRET" not in scrub(f"remote: bad password {odd}SECRET{odd}", url)
+
+
+def test_a_name_that_no_file_can_have_is_refused():
+    with pytest.raises(Refusal, match="cannot spell"):
+        parse_entries(["\ud800"])

@@ -7,6 +7,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from support.repositories import git
 
 PASSWORD = "s3cr3t-t0ken"
 
@@ -62,7 +63,7 @@ def test_credentials_work_and_are_kept_nowhere(lab, host, capfd, monkeypatch):
     )
     assert lab.statuses == ["migrated", "failed", "failed"]
     assert lab.report[0]["source"] == f"http://{host}/net"
-    assert "dtype=float" in lab.git(remote, "show", "torchmigrate:model.py")
+    assert "dtype=float" in git(remote, "show", "torchmigrate:model.py")
     assert PASSWORD not in "".join(capfd.readouterr())
     for path in lab.root.rglob("*"):
         assert PASSWORD not in path.name

@@ -50,6 +50,10 @@ def _parse(text: str) -> Entry:
     if not text.strip():
         raise Refusal("a repository's name is empty; write . for the current folder")
     source = without_credentials(text)
+    try:
+        os.fsencode(text)
+    except UnicodeError as error:
+        raise Refusal(f"this locale cannot spell {source}; use a UTF-8 locale") from error
     if _URL.match(text):
         identity = source.rstrip("/").removesuffix(".git").rstrip("/")
         return Entry(source, _name(identity), text, is_url=True)

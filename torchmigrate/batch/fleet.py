@@ -14,7 +14,7 @@ from torchmigrate.batch.workers import run_forked
 from torchmigrate.git.checkout import check_branch_name
 from torchmigrate.migration import Request, preview
 
-_IMPORTED_LATE = ("git", "libcst")
+_IMPORTED_LATE = ("git", "torchmigrate.rewriting.concrete")
 
 
 def usable_cores() -> int:

@@ -8,10 +8,8 @@ from typing import Protocol
 
 from torchmigrate.errors import Unreadable
 from torchmigrate.plan import Position
-from torchmigrate.sources.lines import LINE_END, line_and_column, line_around, line_starts
+from torchmigrate.sources.lines import line_and_column, line_around, line_starts
 from torchmigrate.sources.notebook import Notebook
-
-__all__ = ["LINE_END", "Document", "Script", "line_starts", "open_document"]
 
 
 class Document(Protocol):
