@@ -40,11 +40,19 @@ class Fault:
     problem: str
     site: Site | None
     operands: tuple[Operand, ...] = ()
+    operands_are_right: bool = False
+    """Whether the line asks too much of a well-placed tensor, as `.numpy()` does."""
 
     @property
     def stray_origins(self) -> list[Site]:
         origins = (operand.origin for operand in self.operands if operand.stray)
         return [origin for origin in dict.fromkeys(origins) if origin]
+
+    @property
+    def suspects(self) -> list[Site]:
+        """The lines at which an edit could mend the fault."""
+        origins = [] if self.operands_are_right else self.stray_origins
+        return [*origins, self.site] if self.site else origins
 
     def __str__(self) -> str:
         return "\n".join(self.lines(str))

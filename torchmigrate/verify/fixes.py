@@ -1,20 +1,24 @@
 """Asks the engine which codemods would rewrite the lines behind a fault."""
 
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from torchmigrate.engine.catalogue import codemod_named
 from torchmigrate.errors import Refusal
 from torchmigrate.migration import Request, plan_scope
 from torchmigrate.plan import Finding
 from torchmigrate.sources.discovery import Scope, find_scopes
 from torchmigrate.verify.faults import Fault, Site
 
+_DEVICE_FAMILIES = ("device", "hidden")
+
 
 @dataclass(frozen=True)
 class Fix:
     codemod: str
-    root: Path
+    project: Path
 
 
 class Fixes:
@@ -23,30 +27,35 @@ class Fixes:
     def __init__(self) -> None:
         self._findings: dict[Path, list[Finding]] = {}
 
-    def find(self, fault: Fault) -> Fix | None:
-        sites = filter(None, (*fault.stray_origins, fault.site))
-        return next(filter(None, map(self._fix_at, sites)), None)
+    def find(self, fault: Fault) -> list[Fix]:
+        return list(dict.fromkeys(fix for site in fault.suspects for fix in self._fixes_at(site)))
 
-    def _fix_at(self, site: Site) -> Fix | None:
+    def _fixes_at(self, site: Site) -> Iterator[Fix]:
         path = Path(site.path).resolve()
         try:
             [scope] = find_scopes([path])
-            findings = self._device_fixes(scope)
+            project = _project_of(scope)
+            if project not in self._findings:
+                self._findings[project] = _device_fixes(scope, project)
         except Refusal:  # The fault is worth reporting whatever stops a migration.
-            return None
-        for finding in findings:
+            return
+        for finding in self._findings[project]:
             if scope.root / finding.path == path and (
                 finding.start.line <= site.line <= finding.end.line
             ):
-                return Fix(finding.codemod, scope.root)
-        return None
+                yield Fix(finding.codemod, project)
 
-    def _device_fixes(self, scope: Scope) -> list[Finding]:
-        key = scope.root / scope.named[0]
-        if scope.root not in (Path.home(), Path(tempfile.gettempdir()).resolve()):
-            # A fix may need edits in the project's other files.
-            scope, key = replace(scope, named=["."]), scope.root
-        if key not in self._findings:
-            findings = plan_scope(scope, Request()).findings
-            self._findings[key] = [finding for finding in findings if finding.fixed]
-        return self._findings[key]
+
+def _project_of(scope: Scope) -> Path:
+    """A fix may need edits in other files, but a loose script's neighbours are strangers."""
+    is_shared = scope.root in (Path.home(), Path(tempfile.gettempdir()).resolve())
+    return scope.root / scope.named[0] if is_shared else scope.root
+
+
+def _device_fixes(scope: Scope, project: Path) -> list[Finding]:
+    whole = replace(scope, named=[project.relative_to(scope.root).as_posix()])
+    return [
+        finding
+        for finding in plan_scope(whole, Request()).findings
+        if finding.fixed and codemod_named(finding.codemod).family in _DEVICE_FAMILIES
+    ]

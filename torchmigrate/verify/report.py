@@ -35,10 +35,11 @@ def _fault_lines(heading: str, fault: Fault, fixes: Fixes) -> Iterator[str]:
     for origin in fault.stray_origins:
         if origin != fault.site:
             yield from _quoted("  the stray one was made", origin)
-    if fix := fixes.find(fault):
-        project = shlex.quote(shown_path(fix.root, "."))
-        yield f"  the codemod {fix.codemod} fixes this: torchmigrate apply {project}"
-    else:
+    found = fixes.find(fault)
+    for fix in found:
+        project = shlex.quote(shown_path(fix.project, "."))
+        yield f"  fixed by the codemod {fix.codemod}: torchmigrate apply {project}"
+    if not found:
         yield "  no codemod fixes this"
 
 

@@ -17,7 +17,7 @@ _OLDEST_TORCH = (2, 13)
 
 def require_torch() -> None:
     needed = "torch {}.{} or later".format(*_OLDEST_TORCH)
-    remedy = "install it beside torchmigrate, with the program's other requirements"
+    remedy = "run pip install 'torchmigrate[torch]' where the program's other packages are"
     try:
         version = metadata.version("torch")
     except metadata.PackageNotFoundError:

@@ -164,9 +164,7 @@ def compute_recurrent(call: Call) -> Any:
 def _without_lengths(call: Call) -> Call:
     """The call with its second argument, which must be on the CPU, out of the operands."""
     data, lengths, *rest = call.args
-    if device_of(lengths) != CPU:
-        operands = [describe(lengths, stray=True)]
-        raise call.machine.error(call.name, "lengths must be on the CPU", operands)
+    call.machine.needs_cpu(call.name.lstrip("_"), lengths)
     return call._replace(func=partial(_with_second, call.func, lengths), args=(data, *rest))
 
 

@@ -17,7 +17,7 @@ from torchmigrate.verify.faults import (
     Site,
     WrongDeviceTypeError,
 )
-from torchmigrate.verify.simulation.placement import CPU, describe
+from torchmigrate.verify.simulation.placement import CPU, describe, device_of
 from torchmigrate.verify.simulation.sites import running_site
 
 Replacement = tuple[Any, str, Any]
@@ -70,6 +70,20 @@ class Machine:
     ) -> DeviceError:
         self.last_fault = Fault(operation, problem, site or running_site(), tuple(operands))
         return error_type(self.last_fault)
+
+    def needs_cpu(
+        self, operation: str, tensor: torch.Tensor, error_type: type[DeviceError] = DeviceError
+    ) -> None:
+        if device_of(tensor) != CPU:
+            operands = (describe(tensor, stray=True),)
+            self.last_fault = Fault(
+                operation,
+                "needs this tensor on the CPU",
+                running_site(),
+                operands,
+                operands_are_right=True,
+            )
+            raise error_type(self.last_fault)
 
     def parse(self, operation: str, *spec: Any, **keywords: Any) -> torch.device:
         """What `torch.device(...)` gives on this machine. The device need not exist."""

@@ -10,7 +10,6 @@ from torchmigrate.verify.simulation.computing import Call, Handler
 from torchmigrate.verify.simulation.legacy import parse_tensor_type, type_name
 from torchmigrate.verify.simulation.placement import (
     CPU,
-    describe,
     device_of,
     memory_of,
     place_new,
@@ -94,21 +93,16 @@ def _device(call: Call) -> torch.device:
 
 
 def _numpy(call: Call) -> Any:
-    tensor = call.args[0]
-    if device_of(tensor) == CPU:
-        return call.run()
-    if call.kwargs.get("force"):
+    if call.kwargs.get("force") and device_of(call.args[0]) != CPU:
         return call.run().copy()
-    operands = [describe(tensor, stray=True)]
-    raise call.machine.error("numpy", "NumPy reads only CPU tensors", operands, ConversionError)
+    call.machine.needs_cpu("numpy", call.args[0], ConversionError)
+    return call.run()
 
 
 def _pin_memory(call: Call) -> Tensor:
     tensor = call.args[0]
     call.machine.resolve("pin_memory", 0)
-    if device_of(tensor) != CPU:
-        operands = [describe(tensor, stray=True)]
-        raise call.machine.error("pin_memory", "only CPU tensors can be pinned", operands)
+    call.machine.needs_cpu("pin_memory", tensor)
     pinned: Tensor = tensor.clone()
     place_new(pinned, placement_of(tensor))
     memory_of(pinned).simulated_pin = True
