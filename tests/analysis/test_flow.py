@@ -31,11 +31,21 @@ def asked(tmp_path):
         ("import torch\ndef f(torch): ask(torch.ones)", None),
         ("ask(len)", "builtins.len"),
         ({"a.py": "import torch.nn as nn", "b.py": "from a import *\nask(nn.GRU)"}, "torch.nn.GRU"),
-        ({"a.py": "def eig(): pass", "b.py": "from torch import *\nfrom a import *\nask(eig)"}, None),
+        (
+            {"a.py": "def eig(): pass", "b.py": "from torch import *\nfrom a import *\nask(eig)"},
+            None,
+        ),
         ({"a.py": "from b import x", "b.py": "from a import x\nask(x)"}, None),
-        ({"p/__init__.py": "from .m import t", "p/m.py": "import torch as t", "b.py": "import p\nask(p.t.eig)"}, "torch.eig"),
+        (
+            {
+                "p/__init__.py": "from .m import t",
+                "p/m.py": "import torch as t",
+                "b.py": "import p\nask(p.t.eig)",
+            },
+            "torch.eig",
+        ),
     ],
-)  # fmt: skip
+)
 def test_qualified_name(asked, files, expected):
     assert qualified_name(asked(files)) == expected
 

@@ -149,7 +149,8 @@ def test_statement_edits_combine_and_follow_the_files_habits(rewrite):
 
     code = b"import os\r\ndef f():\r\n\ta = '''x\r\n y'''\r\n\tb = g(1,\r\n\t      2)  # two\r\n"
     assert rewrite({"main.py": code}, edits)["main.py"] == (
-        "import os\r\nimport torch\r\ndef f():\r\n\twith torch.no_grad():\r\n\t\tif z:\r\n\t\t\ty('q')\r\n"
+        "import os\r\nimport torch\r\ndef f():\r\n\twith torch.no_grad():\r\n"
+        "\t\tif z:\r\n\t\t\ty('q')\r\n"
         "\t\ta = '''x\r\n y'''\r\n\t\tc = g(1,\r\n\t\t      2)  # two\r\n\t\tdone()\r\n"
     )
 

@@ -14,9 +14,9 @@ from torchmigrate.engine.changes import Changes
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
 from torchmigrate.engine.dispatch import Dispatcher
 from torchmigrate.engine.findings import as_replacements, finding, region_of, replacements_for
-from torchmigrate.engine.source_release import infer_source_release
 from torchmigrate.engine.steps import build_steps, withdraw_broken
 from torchmigrate.engine.suppression import directives, is_spared
+from torchmigrate.era import infer_source_release
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.options import Options
 from torchmigrate.plan import Effect, Finding, Plan, Skipped
@@ -142,7 +142,7 @@ class _Run:
         if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
             return
         if codemod.only_before and self.project.written_before(codemod.only_before) is None:
-            remedy = f"if this code is for a PyTorch before {codemod.only_before}, say so with --from-torch"
+            remedy = f"if it is for a PyTorch before {codemod.only_before}, pass --from-torch"
             self._report(codemod, Report(at, outcome.message, remedy, Effect.ADVICE))
         elif isinstance(outcome, Fix):
             self.fixes[codemod].append(outcome)

@@ -71,3 +71,10 @@ def indent_of(statement: ast.stmt) -> str | None:
     is_elif = isinstance(parent(statement), ast.If) and source.text.startswith("elif", start)
     is_elif = is_elif and isinstance(statement, ast.If)
     return None if indent.strip() or end != source.line_end(end) or is_elif else indent
+
+
+def is_code_at(source: Source, offset: int) -> bool:
+    """Whether an offset lies outside strings and comments."""
+    tokens = _TOKEN.finditer(source.text)
+    covering = next((token for token in tokens if token.end() > offset), None)
+    return not covering or covering.start() >= offset or bool(covering["bracket"])

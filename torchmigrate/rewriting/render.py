@@ -24,9 +24,7 @@ class Renderer:
         self.source = source
         self.spell = spell
         # Outermost first; on one span and layer, a later edit wraps an earlier one.
-        self._edits = sorted(
-            list(edits)[::-1], key=lambda edit: (edit.start, -edit.end, -edit.layer)
-        )
+        self._edits = sorted(edits, key=lambda edit: (-edit.start, edit.end, edit.layer))[::-1]
         self._starts = [edit.start for edit in self._edits]
         self._building: set[Edit] = set()
 

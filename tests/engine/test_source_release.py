@@ -1,0 +1,60 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from support.migrating import lay_out
+
+from torchmigrate.era import infer_source_release
+from torchmigrate.release import format_release
+from torchmigrate.sources.project import Project
+
+
+@pytest.fixture
+def inferred(tmp_path):
+    def infer(files, edited=None):
+        workspace = replace(lay_out(files, tmp_path), last_edited=lambda: edited)
+        release = infer_source_release(Project(workspace, {})).release
+        return release and format_release(release)
+
+    return infer
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("requirements.txt", "numpy==1.14\r\ntorch==0.4.1.post2\r\n", "0.4.1"),
+        ("requirements.txt", "torch>=1.0,<1.2", "1.0"),
+        ("requirements.txt", "pytorch-transformers==1.2.0\n# torch==0.3", None),
+        ("requirements.txt", "torchvision==0.3.0", "1.1"),
+        ("requirements.txt", "https://example.org/whl/torch-0.3.1-cp36-linux_x86_64.whl", "0.3.1"),
+        ("environment.yml", "dependencies:\n  - pytorch=1.1.0=py3.7_cuda9", "1.1"),
+        ("setup.py", "setup(install_requires=['torch >= 0.4.0'])", "0.4"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\ntorch = "^1.6"', "1.6"),
+        ("Dockerfile", "FROM pytorch/pytorch:1.3-cuda10.1-cudnn7-devel", "1.3"),
+        ("README.md", "Requires Python 3.6 and PyTorch 0.3.0.", "0.3"),
+        ("README.md", "* [PyTorch](http://pytorch.org/) (version >= 1.0)", "1.0"),
+        ("README.md", "**PyTorch** v0.4.1, CUDA 9.0", "0.4.1"),
+        ("README.md", "Needs PyTorch 1.1.\nFor PyTorch 0.3, use the old branch.", "1.1"),
+        ("README.md", "PyTorch, Python 2.7, torchtext 0.2.3", None),
+    ],
+)
+def test_stated_release(inferred, path, text, expected):
+    assert inferred({path: text}) == expected
+
+
+def test_a_dependency_file_outranks_the_readme(inferred):
+    assert inferred({"README.md": "PyTorch 0.3", "requirements.txt": "torch==1.4.0"}) == "1.4"
+
+
+def test_code_that_needs_a_newer_release_outranks_the_readme(inferred):
+    assert inferred({"README.md": "PyTorch 0.4", "a.py": "model = torch.compile(model)"}) == "2.0"
+
+
+def test_old_apis_date_code_but_not_from_strings(inferred):
+    assert inferred({"a.py": "x = Variable(x, volatile=True)"}, date(2020, 1, 1)) == "0.3.1"
+    assert inferred({"a.py": "hint = 'Variable(x, volatile=True)'"}) is None
+
+
+def test_only_an_old_commit_dates_code(inferred):
+    assert inferred({"a.py": "import torch"}, date(2019, 9, 1)) == "1.1"
+    assert inferred({"a.py": "import torch"}, date(2026, 9, 1)) is None

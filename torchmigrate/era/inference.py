@@ -1,0 +1,91 @@
+"""Weighs the evidence: dependency files, then the README, then old APIs, then commit dates."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from torchmigrate.era import calendar, idioms, statements
+from torchmigrate.era.statements import Statement
+from torchmigrate.release import Release, SourceRelease
+from torchmigrate.sources.project import Project
+
+# Research code is written on the release that was current some months before its last commit.
+_ADOPTION = timedelta(days=90)
+# A recent commit may be a fork or an import of old code, so it dates nothing.
+_DATES_COUNT_UNTIL = date(2025, 1, 1)
+
+
+def infer_source_release(project: Project) -> SourceRelease:
+    pins = list(statements.pins(project))
+    stated = (
+        _chosen(pin for pin in pins if pin.package != "torchvision" and _depth(pin) == 0)
+        or _chosen(said for said in statements.mentions(project) if _depth(said) == 0)
+        or _chosen(pin for pin in pins if pin.package != "torchvision")
+        or _chosen(statements.mentions(project))
+        or _chosen(pin for pin in pins if pin.cap)
+    )
+    if stated and not stated.at_least:
+        return _no_older_than_its_code(project, SourceRelease(stated.release, stated.evidence))
+    if stated:
+        return _no_older_than_its_code(project, _above_bound(project, stated))
+    found = _from_code_and_dates(project)
+    return _no_older_than_its_code(project, found) if found.release else _modern(project, found)
+
+
+def _depth(statement: Statement) -> int:
+    return statements.depth(statement.source.path)
+
+
+def _chosen(found: Iterable[Statement]) -> Statement | None:
+    """The newest release in the file that is nearest the root; an exact one over a bound."""
+    listed = list(found)
+    in_first_file = [each for each in listed if each.source.path == listed[0].source.path]
+    return max(in_first_file, key=lambda each: (each.release, not each.at_least), default=None)
+
+
+def _above_bound(project: Project, bound: Statement) -> SourceRelease:
+    """`torch>=0.4` in a project that was kept up for years says little about its last release."""
+    edited = project.workspace.last_edited()
+    out = calendar.DATES.get(calendar.last_before((bound.release[0], bound.release[1], 99)))
+    is_stale = edited and out and edited - out > timedelta(days=3 * 365)
+    if (
+        not edited
+        or not is_stale
+        or bound.cap
+        or edited >= _DATES_COUNT_UNTIL
+        or idioms.oldest_ceiling(project)
+    ):
+        return SourceRelease(bound.release, bound.evidence)
+    # Such code ran on both, so whatever changed in between did it no harm.
+    return SourceRelease(
+        calendar.current_on(edited - timedelta(days=3 * 365)),
+        f"{bound.evidence}, but the code was edited until {edited}",
+    )
+
+
+def _from_code_and_dates(project: Project) -> SourceRelease:
+    ceiling = idioms.oldest_ceiling(project)
+    edited = project.workspace.last_edited()
+    dated: Release | None = None
+    if edited and edited < _DATES_COUNT_UNTIL:
+        dated = calendar.current_on(edited - _ADOPTION)
+        if dated < (0, 4, 0) and edited >= calendar.DATES[0, 4, 0] and idioms.uses_0_4(project):
+            dated = (0, 4, 0)
+    if ceiling and (dated is None or ceiling.release <= dated):
+        return SourceRelease(*ceiling)
+    if dated:
+        return SourceRelease(dated, f"the code was last edited on {edited}")
+    return SourceRelease(None, "no dependency file, README, old API or commit date shows it")
+
+
+def _no_older_than_its_code(project: Project, found: SourceRelease) -> SourceRelease:
+    """A README is often older than the code beside it."""
+    assert found.release
+    floor = idioms.newest_floor(project) if found.release < (2, 0, 0) else None
+    if floor and floor.release > found.release:
+        return SourceRelease(floor.release, f"{floor.evidence}, although {found.evidence}")
+    return found
+
+
+def _modern(project: Project, unknown: SourceRelease) -> SourceRelease:
+    floor = idioms.newest_floor(project)
+    return SourceRelease(*floor) if floor and floor.release >= (2, 0, 0) else unknown
