@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from torchmigrate import errors
-from torchmigrate.errors import Refusal
+from torchmigrate.errors import Refusal, did_you_mean
 from torchmigrate.options import Options
 from torchmigrate.release import NEWEST, Release, format_release, parse_release
 
@@ -108,6 +107,6 @@ def _settings(table: object) -> Settings:
         elif key in _RELEASES:
             values[key.replace("-", "_")] = str(value)
         else:
-            hint = errors.did_you_mean(key, _LISTS + _RELEASES)
+            hint = did_you_mean(key, _LISTS + _RELEASES)
             raise Refusal(f"unknown key {key!r} in [tool.torchmigrate]{hint}")
     return Settings.parse(**values)

@@ -56,8 +56,8 @@ def test_annotations_escape_the_users_text(plans):
     skipped = [Skipped("bad.py", "cannot parse it"), Skipped("env", "a link", needs_person=False)]
     found = plans(skipped, path="a,b:c.py", message="5%\n::error::x", effect=Effect.SILENT)
     assert render_github(found).splitlines() == [
-        "::warning title=torchmigrate old (silent change),file=a%2Cb%3Ac.py,line=12,endLine=12,"
-        "col=8,endColumn=11::5%25%0A::error::x. `torchmigrate apply` fixes this.",
+        "::warning title=torchmigrate old (silent numeric change),file=a%2Cb%3Ac.py,line=12,"
+        "endLine=12,col=8,endColumn=11::5%25%0A::error::x. `torchmigrate apply` fixes this.",
         "::error title=torchmigrate skipped this file,file=bad.py::cannot parse it",
     ]
 

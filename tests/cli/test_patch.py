@@ -73,6 +73,13 @@ def test_folder_that_git_does_not_track(cli, repo, tmp_path, place):
     assert files_in(folder) == files_in(twin) != AWKWARD
 
 
+def test_repository_that_tracks_no_source_yet(cli, tmp_path):
+    repo = make_repository(tmp_path / "young", {"README.md": ""})
+    write_files(repo, {"a.py": "OLD\n"})
+    assert "+new" in cli("apply", repo, "--dry-run").out
+    assert "uncommitted changes in a.py" in cli("apply", repo).err
+
+
 def test_long_file_with_thousands_of_edits(cli, tmp_path):
     folder = write_files(tmp_path / "long", {"a.py": ("x = OLD\n" + "pass\n" * 9) * 5000})
     git(folder, "apply", stdin=cli("apply", folder, "--dry-run").raw)

@@ -52,7 +52,7 @@ def write_commits(
         "--done",
         "--depth=0",
         stdin=b"".join(stream),
-        config=("fastimport.unpackLimit=0", "pack.compression=1"),
+        config=("pack.compression=1",),
     )
     commits = [
         Commit(sha, step.codemod, step.title, tuple(sorted(step.files)))

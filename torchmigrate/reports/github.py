@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.plan import Effect, Finding, Plan
-from torchmigrate.reports.wording import EFFECT_NAMES, full_message, shown_path
+from torchmigrate.reports.wording import full_message, shown_path
 
 _LEVELS = {Effect.CRASH: "error", Effect.SILENT: "warning", Effect.ADVICE: "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -22,7 +22,7 @@ def _annotations(plan: Plan) -> Iterator[str]:
 
     for finding in plan.findings:
         properties = {
-            "title": f"torchmigrate {finding.codemod} ({EFFECT_NAMES[finding.effect]})",
+            "title": f"torchmigrate {finding.codemod} ({finding.effect.description})",
             "file": file(finding.path),
             **_region(finding),
         }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typer import style
 
 from torchmigrate.plan import Effect, Finding, Plan
-from torchmigrate.reports.wording import EFFECT_NAMES, counted, place, printable
+from torchmigrate.reports.wording import counted, place, printable
 
 _COLOURS = {Effect.CRASH: "red", Effect.SILENT: "yellow", Effect.ADVICE: "blue"}
 _CONTEXT = 100
@@ -25,7 +25,7 @@ def totals(plans: Sequence[Plan]) -> str:
     if not findings:
         return "No findings."
     effects = Counter(finding.effect for finding in findings)
-    kinds = ", ".join(f"{EFFECT_NAMES[e]}: {effects[e]:,}" for e in Effect if effects[e])
+    kinds = ", ".join(f"{e.description}: {effects[e]:,}" for e in Effect if effects[e])
     line = f"{counted(len(findings), 'finding')} ({kinds})."
     if fixable := sum(finding.fixed for finding in findings):
         line += f"\n[*] {fixable:,} fixable with `torchmigrate apply`."
@@ -34,7 +34,7 @@ def totals(plans: Sequence[Plan]) -> str:
 
 def _finding(root: Path, finding: Finding) -> Iterator[str]:
     colour = _COLOURS[finding.effect]
-    label = style(f"{finding.codemod} ({EFFECT_NAMES[finding.effect]})", fg=colour, bold=True)
+    label = style(f"{finding.codemod} ({finding.effect.description})", fg=colour, bold=True)
     fixable = f"[{style('*', fg='cyan')}] " if finding.fixed else ""
     column = f":{finding.start.column}" if finding.start.cell is None else ""
     where = style(place(root, finding) + column, bold=True)

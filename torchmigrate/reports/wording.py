@@ -4,9 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from torchmigrate.plan import Effect, Finding
-
-EFFECT_NAMES = {Effect.CRASH: "crash", Effect.SILENT: "silent change", Effect.ADVICE: "advice"}
+from torchmigrate.plan import Finding
 
 
 def counted(number: int, noun: str) -> str:

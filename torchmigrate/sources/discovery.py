@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,13 +21,15 @@ class Scope:
     """A project, and the part of it that the user named."""
 
     root: Path
-    named: Sequence[str]
+    named: frozenset[str]
     """Files and folders relative to `root`, which itself is "."."""
     tracked: Collection[str] | None
     """The files in git's index, or None if the project is a plain folder."""
 
     def holds(self, path: str) -> bool:
-        return any(name in (".", path) or path.startswith(f"{name}/") for name in self.named)
+        while path and path not in self.named:
+            path = path.rpartition("/")[0]
+        return bool(path) or "." in self.named
 
 
 def find_scopes(paths: Sequence[Path]) -> list[Scope]:
@@ -44,7 +46,7 @@ def find_scopes(paths: Sequence[Path]) -> list[Scope]:
             tracked[top] = listing.tracked_files(top)
         root = top if top and _belongs(path, top, tracked[top]) else _plain_root(path, top)
         named.setdefault(root, []).append(path.relative_to(root).as_posix())
-    return [Scope(root, names, tracked.get(root)) for root, names in named.items()]
+    return [Scope(root, frozenset(names), tracked.get(root)) for root, names in named.items()]
 
 
 def open_workspace(
@@ -62,10 +64,12 @@ def open_workspace(
     exclusions = Exclusions(scope.root, exclude)
     skipped = {entry for entry in skipped if not exclusions.covering(entry.path)}
     targets = []
-    for path in filter(scope.holds, files):
+    asked = list(filter(scope.holds, files))
+    strays = _strays(scope, asked) if tracked_only else set()
+    for path in asked:
         if covering := exclusions.covering(path):
             spared = Skipped(covering, "excluded", needs_person=False)
-        elif tracked_only and _is_stray(scope, path):
+        elif path in strays:
             spared = Skipped(path, "not tracked by git; commit it to have it migrated", False)
         else:
             targets.append(path)
@@ -93,11 +97,11 @@ def _belongs(path: Path, top: Path, tracked: Collection[str]) -> bool:
     if folder == top or any(name.startswith(prefix) for name in tracked):
         return True
     # A file in a new folder of a Python project is that project's work in progress.
-    return (
-        path != folder
-        and any(name.endswith(SOURCE_SUFFIXES) for name in tracked)
-        and not _is_marked(_plain_root(path, top))
-    )
+    return path != folder and _has_sources(tracked) and not _is_marked(_plain_root(path, top))
+
+
+def _has_sources(paths: Iterable[str]) -> bool:
+    return any(path.endswith(SOURCE_SUFFIXES) for path in paths)
 
 
 def _plain_root(path: Path, foreign_top: Path | None) -> Path:
@@ -125,8 +129,10 @@ def _is_loose(scope: Scope) -> bool:
     return not _is_marked(scope.root) and all((scope.root / n).is_file() for n in scope.named)
 
 
-def _is_stray(scope: Scope, path: str) -> bool:
-    return scope.tracked is not None and path not in scope.tracked and path not in scope.named
+def _strays(scope: Scope, asked: Sequence[str]) -> set[str]:
+    """Untracked files beside tracked sources. Where there are no others, they are what is meant."""
+    untracked = set(asked).difference(scope.tracked or ())
+    return untracked.difference(scope.named) if _has_sources(set(asked) - untracked) else set()
 
 
 def _concerns(scope: Scope, path: str) -> bool:
@@ -138,6 +144,6 @@ def _ignored(scope: Scope, files: Sequence[str], skipped: Collection[Skipped]) -
     explained = tuple(f"{entry.path}/" for entry in skipped)
     return [
         Skipped(name, "ignored by git", needs_person=False)
-        for name in set(scope.named).difference(files)
+        for name in scope.named.difference(files)
         if (scope.root / name).is_file() and not f"{name}/".startswith(explained)
     ]
