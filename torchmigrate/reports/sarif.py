@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from torchmigrate import __version__
-from torchmigrate.engine import catalogue
+from torchmigrate.engine.catalogue import codemod_named, explanation
 from torchmigrate.plan import Effect, Finding, Plan, Position, Skipped
 from torchmigrate.reports.wording import full_message
 
@@ -42,12 +42,12 @@ def _run(plan: Plan) -> Json:
 
 
 def _rule(name: str) -> Json:
-    codemod = catalogue.codemod_named(name)
+    codemod = codemod_named(name)
     return {
         "id": name,
         "shortDescription": _message(codemod.title),
         "fullDescription": _message(codemod.reason),
-        "help": _message(codemod.reason) | {"markdown": _braced(catalogue.explanation(codemod))},
+        "help": _message(codemod.reason) | {"markdown": _braced(explanation(codemod))},
         "defaultConfiguration": {"level": _LEVELS[codemod.effect]},
         "properties": {"tags": [codemod.family]},
     }
@@ -83,7 +83,7 @@ def _fix(finding: Finding) -> Json:
             }
         )
     return {
-        "description": _message(catalogue.codemod_named(finding.codemod).title),
+        "description": _message(codemod_named(finding.codemod).title),
         "artifactChanges": [
             {"artifactLocation": _artifact(path), "replacements": replacements}
             for path, replacements in by_file.items()

@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from torchmigrate.errors import Refusal
@@ -21,15 +21,19 @@ class Scope:
     """A project, and the part of it that the user named."""
 
     root: Path
-    named: frozenset[str]
+    named: Sequence[str]
     """Files and folders relative to `root`, which itself is "."."""
     tracked: Collection[str] | None
     """The files in git's index, or None if the project is a plain folder."""
 
     def holds(self, path: str) -> bool:
-        while path and path not in self.named:
+        while path and path not in self._names:
             path = path.rpartition("/")[0]
-        return bool(path) or "." in self.named
+        return bool(path) or "." in self._names
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.named)
 
 
 def find_scopes(paths: Sequence[Path]) -> list[Scope]:
@@ -46,7 +50,7 @@ def find_scopes(paths: Sequence[Path]) -> list[Scope]:
             tracked[top] = listing.tracked_files(top)
         root = top if top and _belongs(path, top, tracked[top]) else _plain_root(path, top)
         named.setdefault(root, []).append(path.relative_to(root).as_posix())
-    return [Scope(root, frozenset(names), tracked.get(root)) for root, names in named.items()]
+    return [Scope(root, names, tracked.get(root)) for root, names in named.items()]
 
 
 def open_workspace(
@@ -144,6 +148,6 @@ def _ignored(scope: Scope, files: Sequence[str], skipped: Collection[Skipped]) -
     explained = tuple(f"{entry.path}/" for entry in skipped)
     return [
         Skipped(name, "ignored by git", needs_person=False)
-        for name in scope.named.difference(files)
+        for name in set(scope.named).difference(files)
         if (scope.root / name).is_file() and not f"{name}/".startswith(explained)
     ]
