@@ -62,7 +62,7 @@ def compute(call: Call) -> Any:
         return _run_at(call, None)
     placement = placement_of(operands[0])
     for operand in operands[1:]:
-        if placement_of(operand).device != placement.device:
+        if (other := placement_of(operand)) is not placement and other.device != placement.device:
             if isinstance(func, FunctionType):
                 return STEP_INSIDE
             return _run_at(call, common_placement(machine, name, args, kwargs))
@@ -134,7 +134,7 @@ def create_beside_first(call: Call) -> Any:
 
 def compute_layer(call: Call) -> Any:
     """Autocast leaves float32 as it is, but must still reconcile it with half precision."""
-    kind = call.machine.kind.value
+    kind = call.machine.kind
     if torch.is_autocast_enabled(kind) and any(
         tensor.dtype in _HALF_PRECISION for tensor in tensors_in(call.args)
     ):
@@ -142,8 +142,9 @@ def compute_layer(call: Call) -> Any:
             result = compute(call)
     else:
         result = compute(call)
-    for tensor in tensors_in([result])[:1]:
-        call.machine.computed_on.add(str(device_of(tensor)))
+    output = result[0] if isinstance(result, tuple) else result
+    if isinstance(output, Tensor):
+        call.machine.layer_devices.add(device_of(output))
     return result
 
 

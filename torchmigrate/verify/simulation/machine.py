@@ -17,7 +17,7 @@ from torchmigrate.verify.faults import (
     Site,
     WrongDeviceTypeError,
 )
-from torchmigrate.verify.simulation.placement import CPU, describe, device_of
+from torchmigrate.verify.simulation.placement import CPU, META, describe, device_of
 from torchmigrate.verify.simulation.sites import running_site
 
 Replacement = tuple[Any, str, Any]
@@ -33,8 +33,7 @@ class _PerThread(threading.local):
 class Machine:
     def __init__(self, kind: MachineKind, gpus: int) -> None:
         self.kind = kind
-        self.computed_on: set[str] = set()
-        """The devices on which layers have computed, such as "cpu", "cuda:1" and "mps:0"."""
+        self.layer_devices: set[torch.device] = set()
         self.last_fault: Fault | None = None
         """The latest fault, even if the program caught it."""
         self.installed = True
@@ -42,8 +41,15 @@ class Machine:
         self.thread = _PerThread()
         self.named_at: dict[str, Site | None] = {}
         self._gpus = gpus
+        self._resolved: dict[tuple[Any, int, int], torch.device] = {}
+        self._lacks_float64 = kind is MachineKind.MPS
         self._inherited_choice = os.environ.get("CUDA_VISIBLE_DEVICES")
         self._started_in_process: int | None = None
+
+    @property
+    def computed_on(self) -> set[str]:
+        """The devices on which layers have computed, such as "cpu", "cuda:1" and "mps:0"."""
+        return set(map(str, self.layer_devices))
 
     @property
     def device_count(self) -> int:
@@ -103,9 +109,15 @@ class Machine:
 
     def resolve(self, operation: str, spec: Any) -> torch.device:
         """The device of this machine that `spec` means, with its index."""
+        key = spec, self.thread.current_index, os.getpid()
+        if key not in self._resolved:
+            self._resolved[key] = self._find(operation, spec)
+        return self._resolved[key]
+
+    def _find(self, operation: str, spec: Any) -> torch.device:
         device = self.parse(operation, spec)
         if device.type in ("cpu", "meta"):
-            return CPU if device.type == "cpu" else device
+            return CPU if device.type == "cpu" else META
         index = self.thread.current_index if device.index is None else device.index
         if device.type != self.kind or index >= self.device_count:
             named = self.named_at.get(str(device)) if device is spec else None
@@ -135,6 +147,6 @@ class Machine:
             raise self.error(operation, problem)
 
     def check_dtype(self, operation: str, tensor: torch.Tensor, device: torch.device) -> None:
-        if self.kind is MachineKind.MPS and tensor.dtype in _DOUBLE_PRECISION and device != CPU:
+        if self._lacks_float64 and tensor.dtype in _DOUBLE_PRECISION and device != CPU:
             operands = [describe(tensor, stray=True)]
             raise self.error(operation, "MPS has no float64", operands, ConversionError)

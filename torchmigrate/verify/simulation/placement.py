@@ -14,6 +14,8 @@ from torchmigrate.verify.faults import Operand, Site
 from torchmigrate.verify.simulation.sites import running_site
 
 CPU = torch.device("cpu")
+META = torch.device("meta")
+_LABEL = "_simulated_placement"
 
 
 class Placement(NamedTuple):
@@ -40,17 +42,17 @@ def memory_of(tensor: Tensor) -> Any:
 
 
 def label_of(memory: Any) -> Placement | None:
-    return getattr(memory, "_simulated_placement", None)
+    return getattr(memory, _LABEL, None)
 
 
 def set_label(memory: Any, placement: Placement) -> None:
-    memory._simulated_placement = placement
+    setattr(memory, _LABEL, placement)
 
 
 def placement_of(tensor: Tensor) -> Placement:
     """A tensor that was made out of sight, as in a loader's worker, dates from its first use."""
     memory = memory_of(tensor)
-    placement = label_of(memory)
+    placement: Placement | None = getattr(memory, _LABEL, None)
     if placement is None:
         with torch._C.DisableTorchFunction():
             placement = placed_here(tensor.device)
@@ -64,9 +66,7 @@ def device_of(tensor: Tensor) -> torch.device:
 
 def place_new(tensor: Tensor, placement: Placement) -> None:
     """Label a result, unless it shares memory with an operand."""
-    memory = memory_of(tensor)
-    if label_of(memory) is None:
-        set_label(memory, placement)
+    memory_of(tensor).__dict__.setdefault(_LABEL, placement)
 
 
 def placed_or_copied(tensor: Tensor, placement: Placement) -> Tensor:
@@ -79,7 +79,7 @@ def placed_or_copied(tensor: Tensor, placement: Placement) -> Tensor:
 
 
 def real_device(device: torch.device) -> torch.device:
-    return device if device.type == "meta" else CPU
+    return device if device == META else CPU
 
 
 def tensors_in(values: Iterable[Any]) -> list[Tensor]:
