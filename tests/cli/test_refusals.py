@@ -39,7 +39,7 @@ def test_no_commit_yet(refused, repo):
 @pytest.mark.parametrize("lock", ["index.lock", "HEAD.lock", "refs/heads/torchmigrate.lock"])
 def test_lock_of_another_git(refused, repo, lock):
     (repo / ".git" / lock).touch()
-    assert lock in refused()
+    assert f"{lock} exists; wait" in refused()
 
 
 @pytest.mark.parametrize("flag", ["--no-assume-unchanged", "--assume-unchanged", "--skip-worktree"])

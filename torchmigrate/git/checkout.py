@@ -7,7 +7,14 @@ from pathlib import Path
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import commit_named, current_ref
-from torchmigrate.git.process import GIT, GitFailed, forget_calling_repository, query, query_line
+from torchmigrate.git.process import (
+    GIT,
+    GitFailed,
+    forget_calling_repository,
+    locked,
+    query,
+    query_line,
+)
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -62,9 +69,7 @@ def open_checkout(top: Path) -> Checkout:
         raise Refusal("a git bisect is in progress; end it with git bisect reset")
     for lock in (git_dir / "index.lock", git_dir / "HEAD.lock"):
         if lock.exists():
-            raise Refusal(
-                f"{lock} exists; wait for the other git command, or if none runs delete it"
-            )
+            raise Refusal(locked(lock))
     head = commit_named(top, "HEAD")
     if not head:
         raise Refusal("the repository has no commit yet; make one first, or use --no-commit")

@@ -1,6 +1,7 @@
 """Starts git. Queries need no GitPython, whose import takes as long as checking a file."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,7 +29,13 @@ class GitFailed(Refusal):
     def __init__(self, command: str, stderr: str) -> None:
         lines = stderr.strip().splitlines() or ["it gave no reason"]
         cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
-        super().__init__(f"git {command} failed: {cause.removeprefix('fatal: ')}")
+        message = f"git {command} failed: {cause.removeprefix('fatal: ')}"
+        lock = re.search(r"Unable to create '(.*\.lock)': File exists", stderr)
+        super().__init__(locked(lock[1]) if lock else message)
+
+
+def locked(lock: Path | str) -> str:
+    return f"{lock} exists; wait for the other git command, or if none runs delete it"
 
 
 def forget_calling_repository() -> None:
