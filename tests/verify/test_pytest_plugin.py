@@ -39,6 +39,7 @@ def test_a_suite_runs_on_the_machine_and_each_fault_is_named_once(project):
     write_files(project, SUITE)
     result = run_pytest("--torchmigrate-machine", "cuda", "--torchmigrate-gpus", "3")
     assert "3 failed, 1 passed, 1 error" in result.stdout
+    assert "mixing.py" not in result.stdout
     faults = result.stdout.split("device faults on the simulated cuda machine")[1]
     assert faults.count("device fault at model.py:12") == 1
     assert "the stray one was made at model.py:11" in faults

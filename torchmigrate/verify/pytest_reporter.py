@@ -1,10 +1,12 @@
 """Adds device faults to pytest's reports."""
 
+import inspect
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
+from torchmigrate.verify import simulation
 from torchmigrate.verify.faults import fault_behind
 from torchmigrate.verify.fixes import Fixes
 from torchmigrate.verify.report import fault_text
@@ -15,6 +17,9 @@ class FaultReporter:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._fixes = Fixes()
+        # Tracebacks then end where real torch would raise.
+        for _, module in inspect.getmembers(simulation, inspect.ismodule):
+            vars(module)["__tracebackhide__"] = True
 
     def pytest_report_header(self) -> str:
         return f"torchmigrate: simulated {self._machine.kind} machine"
