@@ -1,0 +1,132 @@
+"""Gives a function a `device=None` parameter, and passes it down from callers that have one."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.guards import is_entry_point
+from torchmigrate.analysis.kinds import Class, Function, Unknown, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import referents
+from torchmigrate.analysis.scopes import bindings_by_scope, running_scope
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    Def,
+    decorated_with,
+    is_inside,
+    keyword,
+    source_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting import Code, Edit, add_parameter, change_call
+
+Finder = Callable[[ast.Call], Code | str | None]
+"""The device that a caller has at its call."""
+
+MAX_FUNCTIONS = 100
+_NAMES = ("device", "torch_device", "target_device")
+_CALLED_BY_LIBRARIES = ("forward", "backward", "cuda", "cpu", "to", "setUp", "setUpClass")
+
+
+class Thread(NamedTuple):
+    name: str
+    edits: Sequence[Edit]
+    supplied: bool
+    """Whether any caller passes a device."""
+
+
+@memo
+def thread(function: AnyFunction, find: Finder) -> Thread | None:
+    """None if the function cannot take a parameter. Callers without a device stay as they are."""
+    name = parameter_name(function)
+    if name is None or not isinstance(function, Def):
+        return None
+    supplies: dict[ast.Call, Code | str] = {}
+    relays: dict[Def, list[ast.Call]] = {}
+    needy = [function]
+    for callee in needy:
+        for call in _extensible_calls(callee):
+            caller = running_scope(call)
+            if device := find(call):
+                supplies[call] = device
+            elif isinstance(caller, Def) and parameter_name(caller):
+                relays.setdefault(caller, []).append(call)
+                needy += [caller] if caller not in needy and len(needy) < MAX_FUNCTIONS else []
+    passing = list(supplies)
+    takers = {function: None}
+    for call in passing:
+        for callee in _callees(call):
+            takers[callee] = None
+            for relayed in relays.pop(callee, ()):
+                supplies[relayed] = str(parameter_name(callee))
+                passing.append(relayed)
+    edits = [add_parameter(taker, str(parameter_name(taker))) for taker in takers]
+    edits += [
+        change_call(call, keywords={str(parameter_name(_callees(call)[0])): device})
+        for call, device in supplies.items()
+    ]
+    return Thread(name, edits, supplied=bool(supplies))
+
+
+def _callees(call: ast.Call) -> list[Def]:
+    return [site.function for site in calls.sites(call) if isinstance(site.function, Def)]
+
+
+@memo
+def _extensible_calls(function: Def) -> Sequence[ast.Call]:
+    """The calls whose every possible callee, overrides included, can take the same parameter."""
+    name = parameter_name(function)
+    return [
+        site.call
+        for site in calls.callers(function).sites
+        if _names_its_callee(site.call)
+        and all(parameter_name(other.function) == name for other in calls.sites(site.call))
+    ]
+
+
+def _names_its_callee(call: ast.Call) -> bool:
+    """A callback may also be a function from outside, which would not know the parameter."""
+    callee = value_of(call.func)
+    if some(callee, Unknown) or len(some(callee, Function)) + len(some(callee, Class)) < len(
+        callee
+    ):
+        return False
+    if isinstance(call.func, ast.Attribute):
+        return all(callee.name in (call.func.attr, "__init__") for callee in _callees(call))
+    return all(isinstance(found, Def | ast.ClassDef) for found in referents(call.func))
+
+
+@memo
+def parameter_name(function: AnyFunction) -> str | None:
+    if not isinstance(function, Def) or not _has_own_signature(function):
+        return None
+    return next((name for name in _NAMES if _is_free(name, function)), None)
+
+
+def _has_own_signature(function: Def) -> bool:
+    """Not one that Python, torch, a test runner or a decorator relies on."""
+    name = function.name
+    if (
+        name.startswith(("__", "test_"))
+        and name != "__init__"
+        and (class_of(function) or name[0] == "t")
+    ):
+        return False
+    plain = decorated_with(function, "staticmethod", "classmethod") or not function.decorator_list
+    is_hook = bool(class_of(function)) and name in _CALLED_BY_LIBRARIES
+    in_run = source_of(function).path in source_of(function).project.targets
+    return plain and in_run and not is_hook and not is_entry_point(function)
+
+
+def _is_free(name: str, function: Def) -> bool:
+    source = source_of(function)
+    uses = [*source.index.names.get(name, ()), *source.index.declarations.get(name, ())]
+    if any(is_inside(use, function) for use in uses) or function in bindings_by_scope(source, name):
+        return False
+    # `**kwargs` may already carry a value of that name.
+    return function.args.kwarg is None or not (
+        any(keyword(site.call, name) for site in calls.callers(function).sites)
+        or name in source.text_of(function).replace(f"{name}=", "")
+    )

@@ -1,0 +1,1 @@
+"""Questions about devices: how code names them, guards them, holds them and meets them."""

@@ -1,0 +1,208 @@
+"""Whether code runs only behind a switch that can turn CUDA off.
+
+A switch often comes from options or files that cannot be followed, so its name counts as
+evidence. A wrong guess only leaves code as it is.
+"""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.settings import sources_of_setting
+from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    Def,
+    ancestors,
+    block_of,
+    enclosing_def,
+    last_name,
+    literal,
+    parent,
+    position,
+)
+
+_MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|gpu)", re.I)
+_MEANS_CUDA = re.compile(
+    r"cuda|gpu|device|nccl|distributed|local_rank|world_size|fp16|(?<![a-z])ddp", re.I
+)
+_ASKS_HARDWARE = re.compile(r"cuda|get_device", re.I)
+_SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
+_EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
+_MAX_STEPS_BACK = 4
+
+
+class Condition(NamedTuple):
+    """Code runs only if `test` comes out as `outcome`."""
+
+    test: ast.expr
+    outcome: bool
+
+
+@recursive(empty=True, too_deep=False)
+def is_guarded(node: ast.AST) -> bool:
+    """By a condition, a `try`, a decorator that skips a test, or in every caller."""
+    if guards_of(node) or any(_protects(above, node) for above in ancestors(node)):
+        return True
+    function = next((above for above in ancestors(node) if isinstance(above, AnyFunction)), None)
+    if function is None:
+        return False
+    callers = calls.callers(function)
+    if not callers.sites:
+        return getattr(function, "name", "") == "cuda"
+    return not callers.escapes and all(is_guarded(site.call) for site in callers.sites)
+
+
+def guards_of(node: ast.AST) -> list[Condition]:
+    """The conditions around a node that choose CUDA, innermost first."""
+    return [each for each in conditions_of(node) if chooses_cuda(each.test, each.outcome)]
+
+
+def _protects(above: ast.AST, node: ast.AST) -> bool:
+    if isinstance(above, Def | ast.ClassDef):
+        return any(_SKIPS.search(ast.unparse(each)) for each in above.decorator_list)
+    if not isinstance(above, ast.Try) or not above.handlers or len(above.body) > 2:
+        return False
+    caught = [
+        last_name(handler.type) if handler.type else "Exception" for handler in above.handlers
+    ]
+    is_probe = not any(hasattr(statement, "body") for statement in above.body)
+    in_body = position(node) < position(above.handlers[0])
+    return is_probe and in_body and bool({"Exception", "AssertionError"} & set(caught))
+
+
+def conditions_of(node: ast.AST) -> Iterator[Condition]:
+    while above := parent(node):
+        if isinstance(node, ast.stmt):
+            for statement, condition in _checks_in(block_of(node)[0]):
+                if position(statement) < position(node):
+                    yield condition
+        if isinstance(above, ast.If) and isinstance(node, ast.stmt):
+            yield Condition(above.test, block_of(node) is above.body)
+        elif isinstance(above, ast.IfExp) and node is not above.test:
+            yield Condition(above.test, node is above.body)
+        elif isinstance(above, ast.BoolOp) and isinstance(node, ast.expr):
+            for earlier in above.values[: above.values.index(node)]:
+                yield Condition(earlier, isinstance(above.op, ast.And))
+        elif isinstance(above, ast.match_case) and isinstance(above.pattern, ast.MatchValue):
+            yield Condition(above.pattern.value, True)
+        node = above
+
+
+@memo
+def _checks_in(first: ast.stmt) -> Sequence[tuple[ast.stmt, Condition]]:
+    """The statements of a block that let the rest of it run only on a condition."""
+    found = [(statement, _check(statement)) for statement in block_of(first)]
+    return [
+        (statement, check) for statement, check in found if check and not demands_cuda(statement)
+    ]
+
+
+def _check(statement: ast.stmt) -> Condition | None:
+    if isinstance(statement, ast.Assert) and _ASKS_HARDWARE.search(ast.unparse(statement.test)):
+        return Condition(statement.test, True)
+    if isinstance(statement, ast.If):
+        for branch, outcome in ((statement.body, False), (statement.orelse, True)):
+            last = branch[-1] if branch else None
+            if isinstance(last, ast.Return | ast.Continue | ast.Break) or (
+                last and _gives_up(last) and _ASKS_HARDWARE.search(ast.unparse(statement.test))
+            ):
+                return Condition(statement.test, outcome)
+    return None
+
+
+def _gives_up(statement: ast.stmt) -> bool:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(statement, ast.Raise) or (
+        isinstance(call, ast.Call) and last_name(call.func) in _EXITS
+    )
+
+
+def demands_cuda(statement: ast.stmt) -> bool:
+    """Whether a script refuses to start without CUDA, which guards nothing: it only fails early."""
+    if isinstance(statement, ast.Assert):
+        test = statement.test
+    elif isinstance(statement, ast.If) and isinstance(statement.test, ast.UnaryOp):
+        test, last = statement.test.operand, statement.body[-1]
+        if statement.orelse or not _gives_up(last) or "skip" in ast.unparse(last).lower():
+            return False
+    else:
+        return False
+    if not isinstance(test, ast.Call) or qualified_name(test.func) != "torch.cuda.is_available":
+        return False
+    holder = parent(statement)
+    if isinstance(holder, ast.If):
+        return "__main__" in ast.unparse(holder.test)
+    return isinstance(holder, ast.Module) or (isinstance(holder, Def) and is_entry_point(holder))
+
+
+@memo
+def is_entry_point(function: Def) -> bool:
+    """A `main`, or a function that the top of its script calls with nothing to pass it."""
+    if class_of(function) or enclosing_def(function):
+        return False
+    uses = readers(function)
+    in_script = bool(uses) and all(_under_main_check(use) for use in uses)
+    return function.name == "main" or (in_script and not function.args.args)
+
+
+def _under_main_check(node: ast.AST) -> bool:
+    tests = [above.test for above in ancestors(node) if isinstance(above, ast.If)]
+    return any("__main__" in ast.unparse(test) for test in tests)
+
+
+def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> bool:
+    """Whether a test that comes out this way means that CUDA is there or is wanted."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return chooses_cuda(test.operand, not outcome, steps)
+    if isinstance(test, ast.BoolOp):
+        return any(chooses_cuda(operand, outcome, steps) for operand in test.values)
+    if isinstance(test, ast.Compare):
+        return _comparison_chooses_cuda(test, outcome, steps)
+    text = ast.unparse(test)
+    if _MEANS_CPU.search(text) and "is_available" not in text:
+        return not outcome
+    if _MEANS_CUDA.search(text):
+        return outcome
+    if not steps or not isinstance(test, ast.Name | ast.Attribute | ast.Call):
+        return False
+    return any(
+        chooses_cuda(source, outcome, steps - 1)
+        for source in sources_of_setting(test)
+        if isinstance(source, ast.expr) and _is_flag(source)
+    )
+
+
+def _is_flag(source: ast.expr) -> bool:
+    """A tensor made with `.cuda()` or `device=` is no switch, though its code mentions both."""
+    if isinstance(source, ast.Call):
+        return (
+            not source.keywords
+            and last_name(source.func) not in ("cuda", "cpu", "to")
+            and all(
+                isinstance(given, ast.Constant | ast.Name | ast.Attribute) for given in source.args
+            )
+        )
+    return isinstance(source, ast.Name | ast.Attribute | ast.BoolOp | ast.UnaryOp | ast.Compare)
+
+
+def _comparison_chooses_cuda(test: ast.Compare, outcome: bool, steps: int) -> bool:
+    subject, relation, other = test.left, test.ops[0], test.comparators[0]
+    if isinstance(subject, ast.Constant):
+        subject, other = other, subject
+    holds = outcome != isinstance(relation, ast.NotEq | ast.IsNot | ast.NotIn | ast.Lt | ast.LtE)
+    value = literal(other)
+    if isinstance(relation, ast.Lt | ast.LtE | ast.Gt | ast.GtE) or value is True:
+        return chooses_cuda(subject, holds, steps)
+    if value in (None, -1, "", "-1") or value is False:
+        return chooses_cuda(subject, not holds, steps)
+    if value == 0:  # No GPUs, or the first one.
+        return chooses_cuda(subject, True, steps)
+    if isinstance(value, int):
+        return chooses_cuda(subject, holds, steps)
+    names_device = chooses_cuda(other, True, 0) or chooses_cuda(other, False, 0)
+    return chooses_cuda(other if names_device or isinstance(value, str) else subject, holds, 0)

@@ -1,0 +1,136 @@
+"""Whether code from one place of a file means the same at another."""
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
+from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.scopes import owning_scope, running_scope, visible_bindings
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    block_of,
+    is_inside,
+    is_read,
+    parent,
+    position,
+    same_code,
+    source_of,
+    statement_of,
+)
+
+
+def is_valid_at(code: ast.AST, at: ast.AST) -> bool:
+    """Whether code from elsewhere in the file can be repeated at a node, with the same meaning."""
+    if isinstance(code, ast.arg):
+        return _is_bound_at(code.arg, code, at)
+    for node in ast.walk(code):
+        if isinstance(node, ast.Call) and not (qualified_name(node.func) or "").startswith(
+            ("torch.cuda.", "builtins.len")
+        ):
+            return False
+        if isinstance(node, ast.Attribute) and not _is_stored_before(node, at):
+            return False
+        if isinstance(node, ast.Name) and not (
+            _is_same_self(node, at) if class_of_self(node) else _is_bound_at(node.id, node, at)
+        ):
+            return False
+    return True
+
+
+def _is_same_self(name: ast.Name, at: ast.AST) -> bool:
+    bindings = visible_bindings(name.id, at)
+    method = owning_scope(name.id, at)
+    if not isinstance(method, Def) or list(bindings) != [self_parameter(method)]:
+        return False
+    cls = class_of(method)
+    return cls is not None and class_of_self(name) in project_lineage(cls)
+
+
+def _is_stored_before(attribute: ast.Attribute, at: ast.AST) -> bool:
+    """In the function that sets it, or in `__init__`, an attribute may not be there yet."""
+    scope = running_scope(at)
+    stores = [
+        node
+        for node in source_of(at).index.attributes[attribute.attr]
+        if not is_read(node) and same_code(node, attribute)
+    ]
+    if here := [store for store in stores if running_scope(store) is scope]:
+        return _is_assigned_before(here, at)
+    if not class_of_self(attribute.value) or not stores:
+        return True
+    return all(
+        getattr(method := running_scope(store), "name", "") in ("__init__", "setUp")
+        and not _runs_early(scope, store, method)
+        for store in stores
+        if class_of_self(store.value) is class_of_self(attribute.value)
+    )
+
+
+def _runs_early(scope: ast.AST, store: ast.AST, initialiser: ast.AST) -> bool:
+    mentions = source_of(store).index.attributes.get(getattr(scope, "name", ""), ())
+    return any(
+        is_inside(node, initialiser)
+        and position(node) < position(store)
+        and class_of_self(node.value)
+        for node in mentions
+    )
+
+
+def _is_bound_at(name: str, seen: ast.AST, at: ast.AST) -> bool:
+    scope = owning_scope(name, at)
+    if scope is not owning_scope(name, seen):
+        return False
+    bindings = visible_bindings(name, at)
+    if scope is None or any(isinstance(binding, ast.arg) for binding in bindings):
+        return True
+    if running_scope(at) is scope:
+        return _is_assigned_before([each for each in bindings if running_scope(each) is scope], at)
+    # A function sees a global that importing its file sets before anything can call it.
+    here = [binding for binding in bindings if running_scope(binding) is scope]
+    return all(
+        _is_assigned_before(here, use) for use in _first_uses(at, scope)
+    ) and _is_assigned_in(vars(scope)["body"], here)
+
+
+def _first_uses(at: ast.AST, scope: ast.AST) -> list[ast.AST]:
+    """Where a scope's own code names the function or class that holds a node."""
+    holder = [
+        above
+        for above in ancestors(at)
+        if isinstance(above, Def | ast.ClassDef) and running_scope(above) is scope
+    ]
+    return [
+        use
+        for each in holder
+        for use in readers(each)
+        if source_of(use) is source_of(at) and running_scope(use) is scope
+    ]
+
+
+def _is_assigned_before(stores: Sequence[ast.AST], at: ast.AST) -> bool:
+    for statement in (statement_of(at), *ancestors(at)):
+        if isinstance(statement, ast.stmt):
+            earlier = {
+                above
+                for store in stores
+                for above in ancestors(store)
+                if isinstance(above, ast.stmt)
+                and parent(above) is parent(statement)
+                and block_of(above) is block_of(statement)
+                and position(above) < position(statement)
+            }
+            if _is_assigned_in(list(earlier), stores):
+                return True
+    return False
+
+
+def _is_assigned_in(block: Sequence[ast.stmt], stores: Sequence[ast.AST]) -> bool:
+    """Whichever way the block's branches go."""
+    direct = {statement_of(store) for store in stores}
+    return any(
+        _is_assigned_in(each.body, stores) and _is_assigned_in(each.orelse, stores)
+        if isinstance(each, ast.If)
+        else each in direct and not hasattr(each, "body")
+        for each in block
+    )

@@ -1,0 +1,163 @@
+"""A program's settings under its default options, on a machine with or without CUDA."""
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.syntax import (
+    NOT_LITERAL,
+    argument,
+    call_given,
+    enclosing,
+    is_read,
+    keyword,
+    literal,
+    method_name,
+    parent,
+    position,
+    project_of,
+    source_of,
+    statement_of,
+)
+
+Machine = Literal["cuda", "cpu"]
+Constants = frozenset[Any]
+"""The constants that an expression can be. NOT_LITERAL stands for any other value."""
+
+ANYTHING: Constants = frozenset([NOT_LITERAL])
+_MAX_CONSTANTS = 8
+_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
+    ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Is: operator.eq, ast.IsNot: operator.ne,
+}  # fmt: skip
+
+
+def truth_on(test: ast.AST, machine: Machine) -> bool | None:
+    """None unless the test always comes out the same way."""
+    found = {None if each is NOT_LITERAL else bool(each) for each in setting_on(test, machine)}
+    return found.pop() if len(found) == 1 else None
+
+
+@recursive(empty=frozenset(), too_deep=ANYTHING)
+def setting_on(node: ast.AST, machine: Machine) -> Constants:
+    """A `torch.device` counts as the string that it is made of."""
+    if (value := literal(node)) is not NOT_LITERAL:
+        return frozenset([value])
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        found = setting_on(node.operand, machine)
+        return frozenset(each if each is NOT_LITERAL else not each for each in found)
+    if isinstance(node, ast.BoolOp):
+        return _short_circuit(node, machine)
+    if isinstance(node, ast.Compare):
+        return _compared(node, machine)
+    if isinstance(node, ast.IfExp) and (taken := truth_on(node.test, machine)) is not None:
+        return setting_on(node.body if taken else node.orelse, machine)
+    if isinstance(node, ast.Call) and (name := qualified_name(node.func)):
+        return _called(name, node, machine)
+    found = frozenset().union(*(_given(each, machine) for each in sources_of_setting(node)))
+    return found if len(found) <= _MAX_CONSTANTS else ANYTHING
+
+
+def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
+    deciding = isinstance(node.op, ast.Or)
+    truths = [truth_on(operand, machine) for operand in node.values]
+    if deciding in truths:
+        return frozenset([deciding])
+    return ANYTHING if None in truths else frozenset([not deciding])
+
+
+def _compared(node: ast.Compare, machine: Machine) -> Constants:
+    compare = _COMPARISONS.get(type(node.ops[0]))
+    left, right = setting_on(node.left, machine), setting_on(node.comparators[0], machine)
+    if not compare or len(node.ops) > 1 or NOT_LITERAL in left | right:
+        return ANYTHING
+    try:
+        return frozenset(compare(first, second) for first in left for second in right)
+    except TypeError:
+        return ANYTHING
+
+
+def _called(name: str, call: ast.Call, machine: Machine) -> Constants:
+    if name in ("torch.cuda.is_available", "torch.cuda.device_count"):
+        return frozenset([int(machine == "cuda")])
+    if name in ("torch.device", "builtins.bool") and call.args:
+        return setting_on(call.args[0], machine)
+    return ANYTHING
+
+
+def _given(source: ast.AST | None, machine: Machine) -> Constants:
+    if source is None:
+        return ANYTHING
+    if not isinstance(source, ast.Call) or method_name(source) != "add_argument":
+        return setting_on(source, machine)
+    if default := argument(source, None, "default"):
+        return ANYTHING if _is_parsed(default, source) else setting_on(default, machine)
+    action = literal(argument(source, None, "action"))
+    if action in ("store_true", "store_false"):
+        return frozenset([action == "store_false"])
+    return ANYTHING if keyword(source, "required") else frozenset([None])
+
+
+def _is_parsed(default: ast.expr, declaration: ast.Call) -> bool:
+    """argparse passes a default that is a string through `type`."""
+    converter = argument(declaration, None, "type")
+    converts = converter is not None and qualified_name(converter) != "builtins.str"
+    return converts and isinstance(literal(default), str)
+
+
+def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
+    """One step back: expressions, `add_argument` calls, and None for what cannot be seen."""
+    parts = flow.origins(node)
+    declared: Sequence[ast.AST] = ()
+    if parts is None and isinstance(node, ast.Attribute) and not class_of_self(node.value):
+        stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
+        parts = [part for store in stores for part in flow.assigned(store)]
+        if all(enclosing(store, ast.If) for store in stores):
+            declared = _nearest(declarations_of(project_of(node), node.attr), node)
+    return [*declared, *(None if path else given for given, path in parts or ())] or [None]
+
+
+def _namespace_stores(read: ast.Attribute) -> Sequence[ast.AST]:
+    """Such as `args.cuda = ...`, which adds to the parsed options or overrules one."""
+    named = project_of(read).attributes_named(read.attr)
+    return _nearest([n for n in named if not is_read(n) and not class_of_self(n.value)], read)
+
+
+def _may_precede(store: ast.AST, read: ast.AST) -> bool:
+    if statement_of(store) is statement_of(read):
+        return False
+    same_scope = enclosing(store, ast.FunctionDef) is enclosing(read, ast.FunctionDef)
+    return not (
+        same_scope and source_of(store) is source_of(read) and position(store) > position(read)
+    )
+
+
+def _nearest(nodes: Sequence[ast.AST], to: ast.AST) -> Sequence[ast.AST]:
+    """Each script of a project has options of its own."""
+    return [node for node in nodes if source_of(node) is source_of(to)] or nodes
+
+
+def reads_of_setting(default: ast.AST) -> Sequence[ast.Attribute]:
+    """Each `args.name` that can hold this default of a command-line option."""
+    declaration = call_given(default)
+    if (
+        method_name(declaration) != "add_argument"
+        or getattr(parent(default), "arg", "") != "default"
+    ):
+        return ()
+    assert declaration is not None
+    flags = [argument(declaration, None, "dest"), *declaration.args]
+    names = {str(literal(flag)).lstrip("-").replace("-", "_") for flag in flags if flag}
+    project = project_of(default)
+    return [
+        read
+        for name in sorted(names)
+        for read in project.attributes_named(name)
+        if is_read(read) and declaration in sources_of_setting(read)
+    ]

@@ -1,0 +1,182 @@
+"""The ways in which code names CUDA, and the places where torch takes a device."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.devices.settings import reads_of_setting
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    call_of,
+    literal,
+    method_name,
+    parent,
+    receiver,
+)
+from torchmigrate.sources.source import Source
+
+DTYPES = {"Float": "float32", "Double": "float64", "Half": "float16", "BFloat16": "bfloat16",
+          "Long": "long", "Int": "int32", "Short": "int16", "Char": "int8", "Byte": "uint8",
+          "Bool": "bool"}  # fmt: skip
+CUDA_TYPES = {
+    f"torch.cuda.{layout}{name}Tensor": dtype
+    for name, dtype in DTYPES.items()
+    for layout in ("", "sparse.")
+}
+_WHOLE = re.compile(r"(?:cuda|gpu)(?::(\d+))?")
+_PREFIX = re.compile(r"cuda:(?:%[dis]|\{[^{}]*\})?")
+_TAKE_DEVICE = re.compile(r"torch\.(?!cuda\.|amp\.|autocast|distributed\.|_|backends\.|testing\.)")
+
+
+def is_cuda_name(node: ast.AST) -> bool:
+    """`'cuda'`, `'cuda:1'` and `'gpu'`, and strings built like `'cuda:%d' % index`."""
+    text = literal(node)
+    return bool(_WHOLE.fullmatch(text)) if isinstance(text, str) else bool(_formatted_index(node))
+
+
+def _formatted_index(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.JoinedStr) and len(node.values) == 2:
+        prefix, index = node.values[0], getattr(node.values[1], "value", None)
+    elif isinstance(node, ast.BinOp):
+        prefix, index = node.left, node.right
+    elif isinstance(node, ast.Call) and method_name(node) == "format":
+        prefix, index = receiver(node), argument(node, 0)
+    else:
+        return None
+    text = literal(prefix)
+    is_cuda = isinstance(text, str) and _PREFIX.fullmatch(text)
+    return index if is_cuda and isinstance(index, ast.expr) else None
+
+
+def index_in(node: ast.AST | None) -> int | ast.expr | None:
+    """Which GPU a device argument asks for: a number, an expression, or None for the current."""
+    value = literal(node)
+    if node is None or value is None:
+        return None
+    if isinstance(value, int):
+        return value
+    if isinstance(value, str):
+        found = _WHOLE.fullmatch(value)
+        return int(found[1]) if found and found[1] else None
+    if isinstance(node, ast.Call) and is_device_object(node):
+        return index_in(argument(node, 1, "index") or argument(node, 0, "type", "device"))
+    assert isinstance(node, ast.expr)
+    return node
+
+
+def device_argument(call: ast.Call) -> ast.expr | None:
+    """What a call of torch's is given as its device. For `.to(x)`, `x` may be a dtype."""
+    name = qualified_name(call.func)
+    if name in ("torch.device", "torch.set_default_device", "torch.Generator"):
+        return argument(call, 0, "device", "type")
+    if name == "torch.load":
+        return argument(call, 1, "map_location")
+    if name:
+        return argument(call, None, "device") if _TAKE_DEVICE.match(name) else None
+    method = method_name(call) or ""
+    if method in ("to", "cuda"):
+        return argument(call, 0, "device")
+    return argument(call, None, "device") if method.startswith(("new", "to_empty")) else None
+
+
+def is_given_as_device(node: ast.AST) -> bool:
+    call = call_given(node)
+    return call is not None and device_argument(call) is node
+
+
+def reaches_torch(node: ast.AST) -> bool:
+    """Whether torch gets the value as a device, at once or through variables and arguments."""
+    return is_given_as_device(node) or any(map(is_given_as_device, uses_of(node)))
+
+
+def uses_of(node: ast.AST) -> Sequence[ast.AST]:
+    """`flow.consumers`, and for an option's default the reads of the option."""
+    return [use for start in (node, *reads_of_setting(node)) for use in flow.consumers(start)]
+
+
+def cuda_type(node: ast.AST) -> str | None:
+    """The name of a type such as `torch.cuda.FloatTensor`, written as an object or a string."""
+    name = node.value if isinstance(node, ast.Constant) else qualified_name(node)
+    return name if isinstance(name, str) and name in CUDA_TYPES else None
+
+
+def is_cuda_call(node: ast.AST) -> bool:
+    """`x.cuda(...)`, whichever class defines the method."""
+    return (
+        isinstance(node, ast.Call) and method_name(node) == "cuda" and not qualified_name(node.func)
+    )
+
+
+@memo
+def cuda_mentions(source: Source) -> Sequence[ast.expr]:
+    """A file's `.cuda()` calls, CUDA tensor types and names of CUDA devices, guarded or not."""
+    if not any(word in source.text for word in ("cuda", "gpu", "device=", ".to(")):
+        return ()
+    index = source.index
+    found: list[ast.expr] = [
+        call
+        for call in map(call_of, index.attributes.get("cuda", ()))
+        if call and is_cuda_call(call)
+    ]
+    if "cuda" in source.text and "Tensor" in source.text:
+        found += [
+            node for name in DTYPES for node in index.mentions(f"{name}Tensor") if cuda_type(node)
+        ]
+    if re.search(r"""['"](?:torch\.)?(?:cuda|gpu)\b""", source.text):
+        strings = [node for node in index.of_type(ast.Constant) if type(node.value) is str]
+        found += filter(None, map(_named_by, strings))
+    return [*found, *_numbered(source)]
+
+
+def _named_by(string: ast.Constant) -> ast.expr | None:
+    """The whole expression in which a string names CUDA: up to `torch.device(...)`, if any."""
+    if not str(string.value).startswith(("cuda", "gpu", "torch.cuda.")):
+        return None
+    if cuda_type(string):
+        return string
+    above = parent(string)
+    for node in (string, above, call_of(above)):
+        if isinstance(node, ast.expr) and is_cuda_name(node):
+            return _outermost(node)
+    return None
+
+
+def _numbered(source: Source) -> list[ast.expr]:
+    """A bare number means a CUDA device: `device=0`, `.to(0)`, `torch.device(0)`."""
+    index = source.index
+    given = [named.value for named in index.keywords.get("device", ())]
+    for node in (*index.attributes.get("to", ()), *index.attributes.get("device", ())):
+        given += call.args[:1] if (call := call_of(node)) else ()
+    numbers = [node for node in given if isinstance(node, ast.Constant) and type(node.value) is int]
+    return list(filter(None, map(_outermost, filter(is_given_as_device, numbers))))
+
+
+def _outermost(name: ast.expr) -> ast.expr | None:
+    """None in `x.cuda(name)`, where the call is the mention."""
+    call = call_given(name)
+    if call and is_device_object(call):
+        return _outermost(call)
+    return None if call and is_cuda_call(call) else name
+
+
+def is_placement(mention: ast.expr) -> bool:
+    """Whether one of `cuda_mentions` puts something on CUDA, as a label or a type test does not."""
+    if is_cuda_call(mention):
+        return True
+    if isinstance(parent(mention), ast.Compare):
+        return False
+    if cuda_type(mention):
+        call = call_given(mention) or call_given(parent(mention))
+        return not call or qualified_name(call.func) != "builtins.isinstance"
+    if is_given_as_device(mention):
+        call = call_given(mention)
+        return call is not None and not calls.sites(call)
+    return is_device_object(mention) or reaches_torch(mention)
+
+
+def is_device_object(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and qualified_name(node.func) == "torch.device"
