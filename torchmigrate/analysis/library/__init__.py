@@ -4,6 +4,7 @@ from torchmigrate.analysis.kinds import (
     UNKNOWN,
     Array,
     Instance,
+    Items,
     Kind,
     Library,
     Made,
@@ -12,7 +13,7 @@ from torchmigrate.analysis.kinds import (
     Value,
     one,
 )
-from torchmigrate.analysis.library import arrays, layers, python, tensors
+from torchmigrate.analysis.library import arrays, layers, methods, python, tensors
 from torchmigrate.analysis.library.indexing import element, subscript
 from torchmigrate.analysis.library.layers import KEEPS_MODULE, WRAPS_MODULE, inherited_attribute
 from torchmigrate.analysis.library.operands import Operands
@@ -58,7 +59,7 @@ def call(callee: Kind, operands: Operands) -> Value:
 
 def method(owner: Kind, name: str, operands: Operands) -> Value:
     if isinstance(owner, Tensor):
-        return tensors.method(owner, name, operands)
+        return methods.method(owner, name, operands)
     if isinstance(owner, Array):
         return arrays.method(owner, name, operands)
     if isinstance(owner, Made | Instance):
@@ -71,6 +72,8 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
 def attribute(owner: Kind, name: str) -> Value:
     if isinstance(owner, Tensor | Array | Unknown):
         return tensors.attribute(owner, name)
+    if isinstance(owner, Items) and owner.fields and name in ("values", "indices"):
+        return owner.fields[name == "indices"] if len(owner.fields) == 2 else UNKNOWN
     return layers.attribute(owner, name) if isinstance(owner, Made) else UNKNOWN
 
 

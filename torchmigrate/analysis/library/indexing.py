@@ -18,6 +18,7 @@ from torchmigrate.analysis.kinds import (
     only,
 )
 from torchmigrate.analysis.library.operands import Evaluate
+from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.syntax import literal
 
 
@@ -56,11 +57,21 @@ def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
 def _rank_after(rank: int | None, index: ast.expr, evaluate: Evaluate) -> int | None:
     if rank is None:
         return None
+    tensors = 0
     for part in index.elts if isinstance(index, ast.Tuple) else [index]:
         if isinstance(part, ast.Slice) or literal(part) is Ellipsis:
             continue
-        types = {scalar.type for scalar in only(evaluate(part), Scalar)}
-        if types not in ({"int"}, {"none"}):
+        change = agreed(map(_rank_change, evaluate(part)))
+        tensors += not only(evaluate(part), Scalar)
+        if change is None or tensors > 1:
             return None
-        rank += 1 if types == {"none"} else -1
+        rank += change
     return rank if rank >= 0 else None
+
+
+def _rank_change(index: Kind) -> int | None:
+    if isinstance(index, Scalar):
+        return {"int": -1, "number": -1, "none": 1}.get(index.type)
+    if not isinstance(index, Tensor | Array) or index.rank is None or index.dtype is None:
+        return None
+    return index.rank - 1 if index.dtype == "int" else 1 - index.rank

@@ -1,5 +1,8 @@
 """What torch's layers and other library objects give."""
 
+import ast
+import re
+
 from torchmigrate.analysis.classes import is_torch_module, library_bases
 from torchmigrate.analysis.kinds import (
     INT,
@@ -9,48 +12,89 @@ from torchmigrate.analysis.kinds import (
     Made,
     Tensor,
     Value,
+    each,
     items,
     one,
     tuple_of,
 )
+from torchmigrate.analysis.library import functional
+from torchmigrate.analysis.library.functional import FLOATS, PACKED
 from torchmigrate.analysis.library.operands import Operands
+from torchmigrate.analysis.library.tables import table, words
+from torchmigrate.analysis.scopes import local_readers
+from torchmigrate.analysis.syntax import call_of, last_name, parent
 
 KEEPS_MODULE = {"cuda", "cpu", "to", "float", "double", "half", "type", "train", "eval", "apply",
                 "requires_grad_", "share_memory"}  # fmt: skip
 MODULE_METHODS = {*KEEPS_MODULE, "zero_grad", "state_dict", "load_state_dict", "named_parameters",
                   "add_argument", "parse_args", "add_module", "register_buffer"}  # fmt: skip
+_MODULE_ONLY_METHODS = words("train eval parameters state_dict load_state_dict zero_grad")
 WRAPS_MODULE = {
     "torch.nn.DataParallel",
     "torch.nn.parallel.DistributedDataParallel",
     "torch.nn.utils.weight_norm",
     "torch.nn.utils.spectral_norm",
 }
-_FLOATS = one(Tensor("float"))
-_PAIR = tuple_of(_FLOATS, _FLOATS)
-_OUTPUTS = {
-    "LSTM": tuple_of(_FLOATS, _PAIR),
-    "LSTMCell": _PAIR,
-    "GRU": _PAIR,
-    "RNN": _PAIR,
-    "MultiheadAttention": _PAIR,
-    "Sequential": TENSOR,
-    "Identity": UNKNOWN,
-    "Module": UNKNOWN,
-}
+_STATE = one(Tensor("float", 3))
+_CELL_STATE = one(Tensor("float", 2))
+_OUTPUTS = table(
+    ("LSTMCell", tuple_of(_CELL_STATE, _CELL_STATE)),
+    ("MultiheadAttention AdaptiveLogSoftmaxWithLoss", tuple_of(FLOATS, FLOATS)),
+    ("Sequential Flatten Unflatten", TENSOR),
+    ("Module ModuleList ModuleDict DataParallel DistributedDataParallel", UNKNOWN),
+)
+_KEEPS_RANK = re.compile(
+    r"Conv|Linear|Norm|Dropout|AvgPool|Upsampl|LU6?$|Tanh|Sigmoid|Softm|Softplus|Cell|Shuffle"
+)
+_SIZES = ("_features", "_channels", "hidden_size", "input_size", "_layers", "_embeddings", "_dim")
 
 
 def is_module(kind: object) -> bool:
     """Whether the kind is a `torch.nn.Module`, of the project or of torch."""
     if isinstance(kind, Instance):
         return is_torch_module(kind.node)
-    return isinstance(kind, Made) and kind.name.startswith(("torch.nn.", "torchvision.models."))
+    if not isinstance(kind, Made) or kind.name.startswith("torch.nn.utils."):
+        return False
+    return kind.name.startswith(("torch.nn.", "torchvision.models."))
+
+
+def is_used_as_module(call: ast.Call) -> bool:
+    """Whether the result is dropped, or given a name that is then used as only modules are."""
+    statement = parent(call)
+    if not isinstance(statement, ast.Assign) or not isinstance(statement.targets[0], ast.Name):
+        return isinstance(statement, ast.Expr)
+    target = statement.targets[0]
+    return any(
+        call_of(use) or last_name(parent(use)) in _MODULE_ONLY_METHODS
+        for use in local_readers(target, target.id)
+    )
 
 
 def called(layer: Made | Instance, operands: Operands) -> Value:
     names = [layer.name] if isinstance(layer, Made) else library_bases(layer.node)
     if not names or not names[0].startswith("torch.nn."):
         return UNKNOWN
-    return _OUTPUTS.get(names[0].rpartition(".")[2], _FLOATS)
+    name = names[0].rpartition(".")[2]
+    if name in _OUTPUTS:
+        return _OUTPUTS[name]
+    if name in ("LSTM", "GRU", "RNN"):
+        return _recurrent(name, operands)
+    if name == "Identity":
+        return operands.value(0)
+    if name == "Embedding" or _KEEPS_RANK.search(name):
+        return functional.like_input(operands, added_rank=name == "Embedding")
+    if "Pad" in name:
+        return functional.rearranged(operands)
+    options = operands.of(layer.call) if isinstance(layer, Made) and layer.call else None
+    if "MaxPool" in name:
+        flag_at = 1 if name.startswith("Adaptive") else 4
+        return functional.max_pooled(operands, options, flag_at) if options else UNKNOWN
+    return functional.loss(name, options) if options and "Loss" in name else FLOATS
+
+
+def _recurrent(name: str, operands: Operands) -> Value:
+    output = each(operands.value(0, "input"), lambda kind: PACKED if kind in PACKED else FLOATS)
+    return tuple_of(output, tuple_of(_STATE, _STATE) if name == "LSTM" else _STATE)
 
 
 def method(owner: Made | Instance, name: str, operands: Operands) -> Value:
@@ -65,7 +109,7 @@ def method(owner: Made | Instance, name: str, operands: Operands) -> Value:
         return one(owner)
     if name == "forward":
         return called(owner, operands)
-    return items("iterator", _FLOATS) if name == "parameters" else UNKNOWN
+    return items("iterator", FLOATS) if name == "parameters" else UNKNOWN
 
 
 def attribute(owner: Made, name: str) -> Value:
@@ -82,5 +126,5 @@ def inherited_attribute(owner: Instance, bases: list[str], name: str) -> Value:
 
 def _of_layer(name: str) -> Value:
     if name.startswith(("weight", "bias", "running_")):
-        return _FLOATS
-    return INT if name.endswith(("_features", "_channels", "hidden_size", "_layers")) else UNKNOWN
+        return FLOATS
+    return INT if name.endswith(_SIZES) else UNKNOWN

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Value
-from torchmigrate.analysis.syntax import NOT_LITERAL, argument
+from torchmigrate.analysis.syntax import NOT_LITERAL, argument, project_of, unpacks_arguments
 
 Evaluate = Callable[[ast.AST | None], Value]
 
@@ -25,9 +25,22 @@ class Operands:
     def value(self, index: int | None, *names: str) -> Value:
         return self.evaluate(self.node(index, *names))
 
-    def constant(self, index: int | None, *names: str) -> Any:
+    def constant(self, index: int | None, *names: str, default: Any = NOT_LITERAL) -> Any:
+        """The argument's one possible value, or `default` if it is surely not given."""
+        if self.lacks(index, *names):
+            return default
         kind, *others = self.value(index, *names) or UNKNOWN
         return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
+
+    def lacks(self, index: int | None, *names: str) -> bool:
+        if self.node(index, *names):
+            return False
+        if index is None:
+            return all(given.arg for given in self.call.keywords)
+        return not unpacks_arguments(self.call)
+
+    def written_before(self, release: str) -> bool | None:
+        return project_of(self.call).written_before(release)
 
     @property
     def positional(self) -> list[ast.expr]:
@@ -36,3 +49,7 @@ class Operands:
     def after_first(self) -> "Operands":
         """`torch.sum(x, 1)` has the operands of `x.sum(1)`."""
         return Operands(self.call, self.evaluate, self.added_later, self.skipped + 1)
+
+    def of(self, call: ast.Call) -> "Operands":
+        """The operands of another call, such as the one that built a layer."""
+        return Operands(call, self.evaluate, self.added_later)

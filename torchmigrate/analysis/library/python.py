@@ -32,8 +32,12 @@ _ALWAYS = {
     **dict.fromkeys(("bool", "isinstance", "hasattr", "any", "all"), BOOL),
     **dict.fromkeys(("str", "repr", "input", "os.path.join"), STR),
     **dict.fromkeys(("round", "math.floor", "math.ceil"), NUMBER),
+    **dict.fromkeys(("math.gcd", "math.factorial", "math.trunc", "math.comb", "math.isqrt"), INT),
+    **dict.fromkeys(("math.isnan", "math.isinf", "math.isfinite", "math.isclose"), BOOL),
+    "xrange": items("iterator", INT),
     "range": items("iterator", INT),
 }
+_OTHER_MATH = {"math.modf", "math.frexp", "math.prod"}
 _STRING_METHODS = {"format", "strip", "rstrip", "lstrip", "lower", "upper", "join", "replace"}
 
 
@@ -41,7 +45,7 @@ def function(dotted: str, operands: Operands) -> Value | None:
     name = dotted.removeprefix("builtins.")
     if name in _ALWAYS:
         return _ALWAYS[name]
-    if name.startswith("math."):
+    if name.startswith("math.") and name not in _OTHER_MATH:
         return FLOAT
     if name == "super":
         return one(Made(dotted))
