@@ -67,6 +67,6 @@ def _found(project: Project, rows: tuple[tuple[str, str, str], ...]) -> Iterator
                 matches = re.finditer(pattern, source.text)
                 if found := next((m for m in matches if is_code_at(source, m.start())), None):
                     line = source.document.position(source.original_offset(found.start())).line
-                    quoted = found[0][-40:].rstrip("(=")
+                    quoted = found[0].rstrip("(= ").rpartition(" ")[2][-40:]
                     yield Idiom(parse_release(release), f'{source.path}:{line} has "{quoted}"')
                     break

@@ -8,8 +8,8 @@ from torchmigrate.era.statements import Statement
 from torchmigrate.release import Release, SourceRelease
 from torchmigrate.sources.project import Project
 
-# Research code is written on the release that was current some months before its last commit.
-_ADOPTION = timedelta(days=90)
+# Research code is written on the release that was current some weeks before its last commit.
+_ADOPTION = timedelta(days=45)
 # A recent commit may be a fork or an import of old code, so it dates nothing.
 _DATES_COUNT_UNTIL = date(2025, 1, 1)
 

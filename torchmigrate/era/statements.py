@@ -26,7 +26,8 @@ _PIN = re.compile(
 _PROSE = re.compile(
     r"(?<![\w.-])(?P<package>(?:py)?torch)(?![\w.]*[a-uw-z_])(?:\]\([^)\s]*\))?"
     r"(?P<between>(?:[\s*`_:,(\[=|~-]|&gt;|%3E|%3D|[>≥]|version|ver\.|v(?=\d))*?)"
-    rf"{_VERSION}(?![\d%]|\.\d)(?P<after>(?:\.x|[`*)])*\s?(?:\+(?!c)|(?:or|and) (?:later|higher|above|newer))?)",
+    rf"{_VERSION}(?![\d%]|\.\d)(?P<after>(?:\.x|[`*)])*\s?"
+    r"(?:\+(?!c)|(?:or|and) (?:later|higher|above|newer))?)",
     re.IGNORECASE,
 )
 _DISOWNED = re.compile(r"\b(not|n't|no longer|older|old|previous|legacy|branch)\b", re.IGNORECASE)

@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -164,7 +165,8 @@ def _is_orphan(alias: ast.alias, name: str, splices: Sequence[Splice]) -> bool:
 
     def is_spliced(node: ast.AST) -> bool:
         offset = source.span(node)[0]
-        return any(start <= offset < end for start, end, _ in splices)
+        before = bisect_right(splices, offset, key=lambda splice: splice.start)
+        return before > 0 and offset < splices[before - 1].end
 
     uses = local_readers(alias, name)
     if not uses or not all(map(is_spliced, uses)):
