@@ -3,14 +3,16 @@
 import ast
 import posixpath
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
-_LIBRARIES = {"torch", "torchvision", "numpy", "scipy", *sys.stdlib_module_names}
+LIBRARIES = {"torch", "torchvision", "numpy", "scipy", *sys.stdlib_module_names}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +68,11 @@ def import_root(source: Source, dotted: str) -> str | None:
     """The folder that must be on `sys.path` for this file's absolute import to be the project's."""
     project, top = source.project, dotted.partition(".")[0]
     own_stem = source.path.removesuffix(".py")
-    if top in _LIBRARIES:
+    if top in LIBRARIES:
         shadowed = f"{top}.py" in project.sources and top != own_stem
         return "" if shadowed and not source.folder else None
     folders = folders_above(source)
-    if not source.is_script and not source.repairs:
+    if not source.is_script and not is_python_2(source):
         # Python 3 looks beside a package's module only if that folder was put on the path.
         folders.sort(key=lambda folder: bool(folder) and is_package(project, folder))
     for folder in folders:
@@ -102,3 +104,14 @@ def imported_from(statement: ast.ImportFrom) -> Module | str | None:
         return None
     package = Module(source.project, folders[statement.level - 1])
     return package.child(statement.module) if statement.module else package
+
+
+def imported_modules(source: Source) -> Iterator[Module | str | None]:
+    """What each of the file's import statements names."""
+    for statement in source.index.of_type(ast.Import):
+        yield from (absolute_module(source, alias.name) for alias in statement.names)
+    for origin in source.index.of_type(ast.ImportFrom):
+        owner = imported_from(origin)
+        yield owner
+        if isinstance(owner, Module):
+            yield from (owner.child(alias.name) for alias in origin.names)

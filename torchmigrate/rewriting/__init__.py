@@ -5,7 +5,12 @@ keeps another's rewrite of its argument.
 """
 
 from torchmigrate.rewriting.edit import Edit, Helper
-from torchmigrate.rewriting.expressions import change_call, rename_attribute, replace
+from torchmigrate.rewriting.expressions import (
+    change_call,
+    rename_attribute,
+    replace,
+    replace_operator,
+)
 from torchmigrate.rewriting.statements import (
     add_parameter,
     delete,
@@ -29,6 +34,7 @@ __all__ = [
     "remove_import",
     "rename_attribute",
     "replace",
+    "replace_operator",
     "replace_statement",
     "wrap_in",
 ]

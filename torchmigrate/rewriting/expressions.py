@@ -1,6 +1,7 @@
 """Edits to expressions."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 
 from torchmigrate.analysis.syntax import enclosing, parent, source_of
@@ -9,6 +10,8 @@ from torchmigrate.rewriting.edit import Context, Edit, Layer
 from torchmigrate.rewriting.layout import bracket_span, expression_span
 from torchmigrate.rewriting.precedence import TUPLE, bracketed, breaks_line, needed_by
 from torchmigrate.rewriting.templates import Code, Filling, as_code, render_filling
+
+_OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*([-+*/%@&|^<>]+)")
 
 
 def replace(node: ast.expr, template: str | Code, /, **holes: Filling) -> Edit:
@@ -121,3 +124,15 @@ def _place_of(given: ast.AST, call: ast.Call) -> int | str:
     if isinstance(named, ast.keyword) and named.arg:
         return named.arg
     return [id(each) for each in call.args].index(id(given))
+
+
+def replace_operator(node: ast.BinOp | ast.AugAssign, operator: str) -> Edit:
+    """Change the operator to another of the same precedence, and nothing around it."""
+    source = source_of(node)
+    left, right = (
+        (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
+    )
+    between = _OPERATOR.match(source.text, expression_span(left)[1], source.span(right)[0])
+    if not between:
+        raise CannotRewrite("its operator could not be found")
+    return Edit(source, node, *between.span(1), Layer.REPLACE_EXPRESSION, lambda _: operator)

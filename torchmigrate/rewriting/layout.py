@@ -8,10 +8,10 @@ from torchmigrate.analysis.syntax import enclosing, parent, source_of
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.sources.source import Source, parse
 
-_STRING = (
+STRING = (
     r"""'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*\""""
 )
-_TOKEN = re.compile(rf"{_STRING}|(?P<comment>#[^\r\n]*)|(?P<bracket>[()])", re.DOTALL)
+_TOKEN = re.compile(rf"{STRING}|(?P<comment>#[^\r\n]*)|(?P<bracket>[()])", re.DOTALL)
 _LINE_REST = re.compile(r"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
 
 

@@ -41,6 +41,11 @@ def parse(text: str) -> ast.Module:
         return ast.parse(text)
 
 
+def usual_quote(text: str) -> str:
+    doubles = text.count('"') - 3 * text.count('"""')
+    return "'" if text.count("'") > doubles else '"'
+
+
 class Source:
     """Read and parsed on first use. `text` is the document's text after any syntax repairs."""
 
@@ -187,5 +192,4 @@ class Source:
 
     @cached_property
     def quote(self) -> str:
-        doubles = self.text.count('"') - 3 * self.text.count('"""')
-        return "'" if self.text.count("'") > doubles else '"'
+        return usual_quote(self.text)

@@ -1,0 +1,108 @@
+"""Keep Python 2's division of integers whole.
+
+In Python 2, `/` between integers rounded down. Today it gives a float, which fails as a size or
+an index and silently changes everything else.
+
+```diff
+-steps = len(ids) / BATCH_SIZE
++steps = len(ids) // BATCH_SIZE
+```
+
+In code for Python 2 that lacks `from __future__ import division`, `/` becomes `//` if both sides
+are known to be integers, or if the result is used where only an integer works. In other code it
+takes both. Tensors are left to `tensor-division`.
+"""
+
+import ast
+
+from torchmigrate.analysis.dialect import imports_future, is_python_2
+from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.kinds import Array, Scalar, Tensor, only, some
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import call_given, literal, method_name, parent, source_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace_operator
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT)
+
+SIZED_METHODS = {"view", "reshape", "expand", "narrow", "resize_", "new_zeros", "new_ones"}
+SIZED_FUNCTIONS = {
+    *(f"builtins.{name}" for name in ("range", "xrange")),
+    *(f"{package}.{name}" for package in ("torch", "numpy") for name in ("zeros", "ones", "empty")),
+    *(f"torch.{name}" for name in ("rand", "randn")),
+}
+SIZED_LAYERS = ("Conv", "Linear", "Embedding", "LSTM", "GRU", "RNN", "MaxPool", "AvgPool",
+                "ReflectionPad", "ZeroPad")  # fmt: skip
+KEEPS_WHOLE = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
+
+Division = ast.BinOp | ast.AugAssign
+
+
+@codemod.on_node(ast.BinOp, ast.AugAssign)
+def division(node: Division) -> Outcomes:
+    if not isinstance(node.op, ast.Div) or any(
+        type(literal(side)) is float for side in _sides(node)
+    ):
+        return
+    source = source_of(node)
+    if not is_python_2(source) or imports_future(source, "division"):
+        if _is_size(node, follow=False) and _is_whole(node):
+            message = "`/` gives a float, and an integer is needed here"
+            yield Fix(node, message, replace_operator(node, "//"), effect=Effect.CRASH)
+    elif _is_whole(node) or (_may_be_whole(node) and _is_size(node, follow=True)):
+        yield Fix(node, "Python 2 rounded this division down", replace_operator(node, "//"))
+
+
+def _sides(node: Division) -> tuple[ast.expr, ast.expr]:
+    return (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
+
+
+@recursive(empty=True, too_deep=False)
+def _is_whole(node: ast.AST) -> bool:
+    """Whether Python 2 gave an integer, which it did for a division of two."""
+    if isinstance(node, Division) and isinstance(node.op, KEEPS_WHOLE):
+        return all(_is_whole(side) for side in _sides(node))
+    types = {scalar.type for scalar in only(value_of(node), Scalar)} - {"none"}
+    if "number" not in types:
+        return types == {"int"}
+    made = [part.node for part in producers(node)]
+    return all(maker and maker is not node and _is_whole(maker) for maker in made)
+
+
+def _may_be_whole(node: Division) -> bool:
+    values = [value_of(side) for side in _sides(node)]
+    has_float = any(scalar.type == "float" for value in values for scalar in some(value, Scalar))
+    return not has_float and not any(some(value, Tensor) or some(value, Array) for value in values)
+
+
+def _is_size(node: ast.AST, follow: bool) -> bool:
+    """Whether the result, or whole arithmetic on it, is used where a float fails."""
+    pending = [node]
+    for current in pending:
+        for use in consumers(current) if follow and isinstance(current, ast.expr) else [current]:
+            above = parent(use)
+            if _demands_integer(use):
+                return True
+            is_arithmetic = isinstance(above, ast.BinOp) and isinstance(above.op, KEEPS_WHOLE)
+            if is_arithmetic and above not in pending and len(pending) < 20:
+                pending.append(above)
+    return False
+
+
+def _demands_integer(use: ast.AST) -> bool:
+    above = parent(use)
+    if isinstance(above, ast.Slice):
+        return True
+    call = call_given(above if isinstance(above, ast.Tuple) else use)
+    if call is None:
+        return False
+    name = qualified_name(call.func)
+    if name is None:
+        return method_name(call) in SIZED_METHODS or getattr(call.func, "id", "") == "xrange"
+    is_layer = name.removeprefix("torch.nn.").startswith(SIZED_LAYERS)
+    return name in SIZED_FUNCTIONS or (
+        is_layer and getattr(above, "arg", "") not in ("dropout", "max_norm")
+    )

@@ -1,0 +1,80 @@
+"""Whether code was written for Python 2, where the same text can mean something else."""
+
+import ast
+import re
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.errors import Unreadable
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+_ONLY_2 = re.compile(
+    rb"^[ \t]*(?:print[ \t]+[\w'\"]|except[ \t]+[\w.]+[ \t]*,[ \t]*\w+:)|^import cPickle\b"
+    rb"|^[^#\n]*(?:\bin xrange\(|(?<!six)\.(?:iteritems|itervalues|iterkeys)\(\)|\.has_key\()",
+    re.MULTILINE,
+)
+_ONLY_2_WORDS = (b"print ", b"except ", b"cPickle", b"xrange", b".iter", b"has_key")
+_ONLY_3 = re.compile(rb"super\(\)\.|\) ->|[(= ]f['\"]|yield from |nonlocal ")
+_BOTH = re.compile(
+    rb"version_info|\bsix\b|NameError|\bPY[23]\b|from builtins|from past|def xrange|def iteritems"
+)
+_STATED = re.compile(
+    r"python[\s*`_:(=>v-]{0,6}(?:version )?([23])(?:\.\d|\b)"
+    r"((?:\.\d+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\.)?",
+    re.IGNORECASE,
+)
+_SHARE_THAT_SHOWS_IT = 0.2
+
+
+@memo
+def is_python_2(source: Source) -> bool:
+    """Whether the file ran on Python 2 only. A file that shows nothing goes with its project."""
+    if source.problem:
+        return False
+    code = source.document.text.encode(errors="replace")
+    if _ONLY_3.search(code):
+        return False
+    return _shows_python_2(source, code) or _is_python_2_project(source.project)
+
+
+def _shows_python_2(source: Source, code: bytes) -> bool:
+    if not any(word in code for word in _ONLY_2_WORDS) or not (found := _ONLY_2.search(code)):
+        return False
+    if found[0].lstrip().startswith((b"print", b"except")):
+        # In a file that parses, that line is inside a string.
+        return not source.problem and bool(source.repairs)
+    return not _BOTH.search(code)
+
+
+@memo
+def has_python_3_code(project: Project) -> bool:
+    return any(_ONLY_3.search(code) for _, code in project.code)
+
+
+@memo
+def _is_python_2_project(project: Project) -> bool:
+    if has_python_3_code(project):
+        return False
+    if stated := _stated_versions(project):
+        return stated == {"2"}
+    written = [(source, code) for source, code in project.code if code.strip()]
+    showing = sum(_shows_python_2(source, code) for source, code in written)
+    return showing >= _SHARE_THAT_SHOWS_IT * len(written)
+
+
+def _stated_versions(project: Project) -> set[str]:
+    found = set()
+    for path in project.workspace.files:
+        if path.lower().startswith("readme") and "/" not in path:
+            try:
+                text = project.file(path).document.text
+            except Unreadable:
+                continue
+            for major, also_3 in _STATED.findall(text):
+                found |= {major, "3"} if also_3 else {major}
+    return found
+
+
+def imports_future(source: Source, feature: str) -> bool:
+    declared = source.index.declarations.get(feature, ())
+    return any(isinstance(binding, ast.alias) for binding in declared)
