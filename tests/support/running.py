@@ -2,10 +2,8 @@
 
 import contextlib
 import io
-import math
 import multiprocessing
 import os
-import re
 import runpy
 import sys
 import tempfile
@@ -16,9 +14,8 @@ from pathlib import Path
 import torch
 from support.migrating import lay_out
 
+from benchmarks.outputs import same_output
 from torchmigrate.verify.simulation import simulate
-
-NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 
 
 def run(code, machine="cpu", args=(), script="main.py"):
@@ -60,9 +57,4 @@ def _execute(folder, script, machine, args, reply):
 
 
 def assert_same_output(got, expected):
-    """Text must match exactly, numbers within float32 noise."""
-    ours, theirs = NUMBER.split(got.strip()), NUMBER.split(expected.strip())
-    assert ours[::2] == theirs[::2], f"{got}\n--- expected ---\n{expected}"
-    for a, b in zip(ours[1::2], theirs[1::2], strict=True):
-        close = math.isclose(float(a), float(b), rel_tol=1e-3, abs_tol=1e-5)
-        assert close, f"{a} is not {b}:\n{got}\n--- expected ---\n{expected}"
+    assert same_output(got, expected), f"{got}\n--- expected ---\n{expected}"

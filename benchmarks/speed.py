@@ -1,0 +1,164 @@
+"""Times whole processes beside TorchFix, and prints ratios of the best wall times.
+
+python -m benchmarks.speed --torchfix PATH [--repeats 3] [ROW ...]
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import growth
+from benchmarks.trees import commit_all, unpack_wheels
+
+TOOL = str(Path(sys.executable).with_name("torchmigrate"))
+# Each tree's wheels, and the date that its commit gets.
+TREES = {
+    "small": (["allennlp==0.4.0"], "2018-02-20T12:00"),
+    "large": (
+        ["allennlp==0.9.0", "espnet==0.7.0", "OpenNMT-py==1.0.0", "pytorch-transformers==1.2.0",
+         "flair==0.4.2", "fastai==1.0.50"],
+        "2020-05-01T12:00",
+    ),
+    "untuned": (
+        ["pyro-ppl==1.0.0", "transformers==2.5.1", "pytorch-lightning==0.7.1", "catalyst==20.3",
+         "stanza==1.0.0", "botorch==0.2.0", "captum==0.2.0", "texar-pytorch==0.1.1"],
+        "2020-03-20T12:00",
+    ),
+    "modern": (["transformers==5.27.1"], ""),
+}  # fmt: skip
+PARSE_AND_WALK = """
+import ast, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.py"):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        pass
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+@dataclass
+class Bench:
+    scratch: Path
+    cache: Path
+    torchfix: str
+    repeats: int
+
+    def tree(self, name: str) -> Path:
+        folder = self.scratch / name
+        if not folder.exists():
+            requirements, date = TREES[name]
+            unpack_wheels(requirements, folder, self.cache, date)
+        return folder
+
+    def cost(self, command: Sequence[str], tree: Path, repeats: int | None = None) -> Cost:
+        """The best of some runs, each in a fresh copy of the tree."""
+        costs = []
+        for _ in range(repeats or self.repeats):
+            copy = shutil.copytree(tree, self.scratch / "copy")
+            subprocess.run(["git", "-C", copy, "status"], capture_output=True, check=True)
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                command, cwd=copy, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
+            shutil.rmtree(copy)
+            if os.waitstatus_to_exitcode(status) not in (0, 1):
+                raise SystemExit(f"{command} failed")
+        return min(costs)
+
+
+def lines_in(tree: Path) -> int:
+    return sum(path.read_bytes().count(b"\n") for path in tree.rglob("*.py"))
+
+
+def applying(bench: Bench, name: str) -> Iterator[str]:
+    tree = bench.tree(name)
+    ours = bench.cost([TOOL, "apply", "."], tree)
+    theirs = bench.cost([bench.torchfix, "--fix", "--select=ALL", "."], tree, repeats=1)
+    ratio = theirs.seconds / ours.seconds
+    yield f"apply, {lines_in(tree):,} lines: {ratio:.1f} times as fast ({ours}; TorchFix {theirs})"
+
+
+def checking(bench: Bench, name: str) -> Iterator[str]:
+    tree = bench.tree(name)
+    ours = bench.cost([TOOL, "check", "."], tree, repeats=1)
+    floor = bench.cost([sys.executable, "-c", PARSE_AND_WALK, "."], tree, repeats=1)
+    ratio = ours.seconds / floor.seconds
+    yield f"check, {lines_in(tree):,} lines: {ratio:.2f} times a parse and walk ({ours}; {floor})"
+
+
+def starting(bench: Bench, name: str) -> Iterator[str]:
+    tree, file = bench.tree("small"), "allennlp/nn/util.py"
+    for mine, other in ((["--help"], ["--help"]), (["check", file], ["--select=ALL", file])):
+        ours, theirs = bench.cost([TOOL, *mine], tree), bench.cost([bench.torchfix, *other], tree)
+        yield f"{mine[0]}: {ours.seconds / theirs.seconds:.2f} of TorchFix's time ({ours}; {theirs})"
+
+
+def outputs(bench: Bench, name: str) -> Iterator[str]:
+    tree = bench.tree("large")
+    applied = bench.cost([TOOL, "apply", "."], tree)
+    formats = [["check", ".", "--format", each] for each in ("text", "json", "sarif", "github")]
+    for command in [["apply", ".", "--dry-run"], *formats]:
+        ratio = bench.cost([TOOL, *command], tree).seconds / applied.seconds
+        yield f"{' '.join(command)}: {ratio:.2f} of apply's time"
+
+
+def growing(bench: Bench, name: str) -> Iterator[str]:
+    for shape, (generate, size) in growth.SHAPES.items():
+        costs = []
+        for count in (size, 10 * size):
+            folder = bench.scratch / f"{shape}-{count}"
+            folder.mkdir()
+            for path, text in generate(count).items():
+                (folder / path).write_text(text)
+            commit_all(folder)
+            costs.append(bench.cost([TOOL, "apply", "."], folder))
+        small, large = costs
+        yield (
+            f"ten times the {shape}: {large.seconds / small.seconds:.1f} times the time, "
+            f"{large.megabytes / small.megabytes:.1f} times the memory ({small}; {large})"
+        )
+
+
+ROWS: dict[str, Callable[[Bench, str], Iterator[str]]] = {
+    "small": applying,
+    "large": applying,
+    "untuned": applying,
+    "modern": checking,
+    "start": starting,
+    "outputs": outputs,
+    "growth": growing,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}; the default is all")
+    parser.add_argument("--torchfix", required=True, help="TorchFix 0.7.0, in a venv of its own")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--cache", type=Path, default=Path("build/wheels"), help="for downloads")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), options.cache, options.torchfix, options.repeats)
+        for name in options.rows or ROWS:
+            for line in ROWS[name](bench, name):
+                print(f"{name}: {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
