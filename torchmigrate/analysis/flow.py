@@ -125,7 +125,7 @@ def producers(node: ast.AST, path: Path = ()) -> list[Part]:
     pending = [Part(node, path)]
     seen = set(pending)
     for part in pending:
-        earlier = _step_back(part) if part.node and len(part.path) <= _MAX_PATH else None
+        earlier = step_back(part) if part.node and len(part.path) <= _MAX_PATH else None
         if earlier is None:
             found.append(part)
         elif len(seen) > MAX_TRACE:
@@ -137,7 +137,7 @@ def producers(node: ast.AST, path: Path = ()) -> list[Part]:
     return found
 
 
-def _step_back(part: Part) -> Sequence[Part] | None:
+def step_back(part: Part) -> Sequence[Part] | None:
     node, path = part
     assert node is not None
     if (earlier := origins(node)) is not None:

@@ -17,7 +17,13 @@ else:
     device = "cpu"
 
 for pooling in "max", "mean":
-    config = dict(bsize=3, word_emb_dim=4, enc_lstm_dim=3, pool_type=pooling, dpout_model=0.0)
+    config = {
+        "bsize": 3,
+        "word_emb_dim": 4,
+        "enc_lstm_dim": 3,
+        "pool_type": pooling,
+        "dpout_model": 0.0,
+    }
     model = fill(InferSent(config), scale=1.0).to(device)
 
     sentences = model((numbers("words", 5, 3, 4).to(device), np.array([2, 5, 3])))
