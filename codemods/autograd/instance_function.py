@@ -1,0 +1,95 @@
+"""Keep instance-style autograd Functions callable.
+
+A `torch.autograd.Function` could have a constructor and ordinary methods, and be used as
+`Fn(options)(x)`. Since PyTorch 1.5 that call raises. The class gets a small base class that runs
+its methods through today's autograd, so its body and its callers stay as they are, including
+scripts outside the repository.
+
+```diff
+-class ReverseGradient(Function):
++class ReverseGradient(LegacyFunction):
+```
+
+Calling `.forward` directly still bypasses `backward`. An instance that is called several times
+keeps each call's saved values apart. Classes that are used through `.apply` work today and stay.
+One that shares a base class with those is reported.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from torchmigrate.analysis.calls import constructions
+from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
+from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.names import qualified_name, readers, references_in
+from torchmigrate.analysis.syntax import (
+    call_of,
+    is_inside,
+    last_name,
+    parent,
+    project_of,
+    source_of,
+)
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+from ._legacy_function import LEGACY_FUNCTION
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+BASES = ("torch.autograd.Function", "torch.autograd.function.InplaceFunction")
+MESSAGE = "since PyTorch 1.5, an instance of an autograd Function cannot be called"
+
+
+@codemod.on_reference(*BASES)
+def base_class(base: ast.expr) -> Outcomes:
+    root = parent(base)
+    if not isinstance(root, ast.ClassDef):
+        return
+    family = [cls for cls in (root, *subclasses(root)) if find_method(cls, "forward")]
+    legacy = [cls for cls in family if _is_instance_style(cls)]
+    if legacy and any(map(_is_applied, family)):
+        remedy = "give it static `forward` and `backward` methods, and call `.apply`"
+        yield from (Report(cls.bases[0], MESSAGE, remedy) for cls in legacy)
+    elif legacy:
+        mentions = [base, *_base_methods(root, str(qualified_name(base)))]
+        yield Fix(base, MESSAGE, *(replace(old, "{new}", new=LEGACY_FUNCTION) for old in mentions))
+
+
+def _is_instance_style(cls: ast.ClassDef) -> bool:
+    forward = find_method(cls, "forward")
+    instance = self_parameter(forward) if forward else None
+    if not instance or _is_called_its_own_way(cls):
+        return False
+    if any(map(call_of, _instances(cls))):
+        return True
+    if _is_applied(cls) or project_of(cls).written_before("1.5") is False:
+        return False
+    # With no call in sight, only the convention tells a forgotten `@staticmethod` from this style.
+    return instance.arg != "ctx" or bool(find_method(cls, "__init__") or constructions(cls))
+
+
+def _is_called_its_own_way(cls: ast.ClassDef) -> bool:
+    method = find_method(cls, "__call__")
+    return method is not None and "__call__" not in map(last_name, ast.walk(method))
+
+
+def _is_applied(cls: ast.ClassDef) -> bool:
+    """Whether it is used in today's style."""
+    forward = find_method(cls, "forward")
+    if forward and not self_parameter(forward):
+        return True
+    uses = [*(use for mention in readers(cls) for use in consumers(mention)), *_instances(cls)]
+    return any(last_name(parent(use)) == "apply" for use in uses)
+
+
+def _instances(cls: ast.ClassDef) -> list[ast.AST]:
+    return [use for call in constructions(cls) if call for use in consumers(call)]
+
+
+def _base_methods(root: ast.ClassDef, base: str) -> Iterator[ast.expr]:
+    """`Function` in `Function.__init__(self)`."""
+    for mention in references_in(source_of(root), base):
+        if isinstance(parent(mention), ast.Attribute) and is_inside(mention, root):
+            yield mention
