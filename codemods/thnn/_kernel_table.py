@@ -192,11 +192,12 @@ _ACTIVATIONS = {
     "ELU": (
         Kernel(
             "x out alpha scale rate inplace",
-            f"({ATEN}.elu_ if {{inplace}} else {ATEN}.elu)({{x}}, {{alpha}}, {{scale}}, {{rate}})",
+            F
+            + ".elu({x}.mul_({rate}) if {inplace} else {x} * {rate}, {alpha}, True).mul_({scale})",
         ),
         Kernel(
             "grad out y alpha scale rate",
-            ATEN + ".elu_backward({grad}, {alpha}, {scale}, {rate}, True, {y})",
+            "{grad} * {rate} * $torch.where({y} <= 0, {y} + {alpha} * {scale}, {scale})",
         ),
     ),
     "SoftPlus": (
