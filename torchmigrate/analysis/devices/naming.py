@@ -1,0 +1,178 @@
+"""How to write, at one place in the code, the device of a tensor that is used at another."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from torchmigrate.analysis.classes import (
+    class_of,
+    class_of_self,
+    project_lineage,
+)
+from torchmigrate.analysis.devices.operations import is_move, is_tensor, operation
+from torchmigrate.analysis.devices.placed import (
+    MAX_STEPS,
+    Trail,
+    Where,
+    step_back,
+    upstream,
+    where_along,
+)
+from torchmigrate.analysis.devices.weights import (
+    DeviceOf,
+    is_always_set,
+    method_around,
+    moves_of,
+    runs_in_init,
+    weight_path,
+)
+from torchmigrate.analysis.kinds import NONE, Instance, only
+from torchmigrate.analysis.reaching import reaching_bindings
+from torchmigrate.analysis.scopes import (
+    definitions,
+    owning_scope,
+    running_scope,
+    visible_bindings,
+)
+from torchmigrate.analysis.syntax import (
+    Comprehension,
+    argument,
+    block_of,
+    is_inside,
+    is_read,
+    is_repeatable,
+    method_name,
+    position,
+    source_of,
+    statement_of,
+)
+from torchmigrate.analysis.values import library_name, value_of
+
+_SURE = Where.PLACED | Where.WEIGHTS | Where.INPUT | Where.ARGUMENT
+
+
+def devices_like(tensors: Sequence[Trail], at: ast.AST) -> Iterator[DeviceOf]:
+    """Ways to write at a node the device that these tensors share: tensors first, then weights."""
+    later: list[DeviceOf | None] = []
+    pending, seen = list(tensors), set(tensors)
+    for trail in pending:
+        node = trail.node
+        if isinstance(node, ast.Name) and _stands_for_device(trail, at):
+            yield DeviceOf(node.id)
+        earlier = [found for found in step_back(trail) if isinstance(found, Trail)]
+        if (found := operation(node)) and found.layer:
+            later.append(device_of_layer(found.layer, at))
+            earlier = [Trail(first, path, trail.calls) for first, path in found.operands if first]
+        elif isinstance(node, ast.Attribute) and weight_path(node) == "":
+            later.append(device_of_layer(node, at))
+        elif isinstance(node, ast.Call) and not method_around(at):
+            later.append(_device_given(node, at))
+        if is_moved_on_some_paths(trail):
+            earlier = [found for found in earlier if where_along(found) & Where.PLACED]
+        if len(seen) < MAX_STEPS:
+            pending += [found for found in earlier if found not in seen]
+            seen.update(earlier)
+    yield from filter(None, later)
+
+
+def _stands_for_device(read: Trail, at: ast.AST) -> bool:
+    name = read.node
+    assert isinstance(name, ast.Name)
+    if read.path or not is_read(name) or not holds_the_same_at(name, at):
+        return False
+    if not is_tensor(name) or (value_of(name) >= NONE and not _is_read_with(name, at)):
+        return False
+    return bool(where_along(read) & _SURE) and not may_be_stray(read)
+
+
+def _is_read_with(name: ast.Name, at: ast.AST) -> bool:
+    return statement_of(name) is statement_of(at)
+
+
+def _makers(trail: Trail) -> list[Trail]:
+    reached = upstream(trail, through_operations=False)
+    return [each for each in reached if isinstance(each, Trail) and type(each.node) is ast.Call]
+
+
+def is_moved_on_some_paths(trail: Trail) -> bool:
+    """As after `if use_cuda: x = x.cuda()`."""
+    return any(is_move(maker.node) for maker in _makers(trail))
+
+
+def may_be_stray(trail: Trail) -> bool:
+    """Whether on some path the tensor is made on the CPU, with no path that moves it instead."""
+    places = [where_along(maker) for maker in _makers(trail)]
+    return Where.CPU in places and not is_moved_on_some_paths(trail)
+
+
+def _device_given(call: ast.Call, at: ast.AST) -> DeviceOf | None:
+    """`device` in `x.to(device)`."""
+    is_to = method_name(call) == "to" and is_move(call)
+    device = argument(call, 0 if is_to else None, "device")
+    is_torch = is_to or (library_name(call.func) or "").startswith("torch.")
+    if device and is_torch and not is_tensor(device) and _reads_the_same_at(device, at):
+        return DeviceOf(ast.unparse(device), is_device=True)
+    return None
+
+
+def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
+    """The device of a layer, a model or a parameter, if it is in reach and has moved by then."""
+    method = method_around(at)
+    if (method and runs_in_init(method)) or not is_repeatable(layer):
+        return None
+    if not _reads_the_same_at(layer, at):
+        return None
+    scope = running_scope(at)
+    if any(running_scope(m) is scope and position(m) >= position(at) for m in moves_of(layer)):
+        return None
+    path = weight_path(layer)
+    if not method and path and only(value_of(layer), Instance):
+        return DeviceOf(f"next({ast.unparse(layer)}.parameters())")
+    return None if path is None else DeviceOf(ast.unparse(layer) + path)
+
+
+def _reads_the_same_at(node: ast.AST, at: ast.AST) -> bool:
+    if isinstance(node, ast.Subscript):
+        index = node.slice
+        is_fixed = isinstance(index, ast.Constant) or _reads_the_same_at(index, at)
+        return is_fixed and _reads_the_same_at(node.value, at)
+    if not isinstance(node, ast.Attribute):
+        return isinstance(node, ast.Name) and holds_the_same_at(node, at)
+    cls = class_of_self(node.value)
+    if cls is None or statement_of(node) is statement_of(at):
+        return _reads_the_same_at(node.value, at)
+    method = method_around(at)
+    here = class_of(method) if method else cls if is_inside(at, cls) else None
+    has_self = bool(visible_bindings(ast.unparse(node.value), at))
+    return bool(
+        has_self and here and cls in project_lineage(here) and is_always_set(here, node.attr)
+    )
+
+
+def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
+    """Whether the variable is bound at another node, and by the assignments that this read sees."""
+    if source_of(name) is not source_of(at):
+        return False
+    scope = owning_scope(name.id, name)
+    if scope is None or scope is not owning_scope(name.id, at):
+        return False
+    if isinstance(scope, Comprehension | ast.Lambda):
+        return True
+    if running_scope(at) is not scope:
+        return running_scope(at) is running_scope(name)
+    if _is_read_with(name, at):
+        return True
+    bindings = visible_bindings(name.id, at)
+    own = [each for each in bindings if type(each) is ast.arg or running_scope(each) is scope]
+    reaching = reaching_bindings(scope, own, [at]).get(at, ())
+    return set(reaching) == set(definitions(name)) and any(_precedes(each, at) for each in own)
+
+
+def _precedes(binding: ast.AST, at: ast.AST) -> bool:
+    """Whether every path to the node passes the binding."""
+    if isinstance(binding, ast.arg):
+        return True
+    statement = statement_of(binding)
+    if isinstance(statement, ast.For | ast.With):
+        return any(is_inside(at, inner) for inner in statement.body)
+    block = block_of(statement)
+    return any(is_inside(at, after) for after in block[block.index(statement) + 1 :])

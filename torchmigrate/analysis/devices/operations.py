@@ -1,0 +1,176 @@
+"""Which tensors of an operation must share a device, and whose device its result has."""
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.flow import Part, bindings_of
+from torchmigrate.analysis.kinds import Array, Items, Made, Scalar, Tensor, only, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver
+from torchmigrate.analysis.values import library_name, value_of
+
+TENSOR_TYPE = re.compile(r"torch\.(?:Float|Double|Half|Long|Int|Short|Char|Byte|Bool)?Tensor")
+FROM_SIZES = ("zeros", "ones", "empty", "full", "eye", "arange", "range", "linspace", "logspace",
+              "rand", "randn", "randint", "randperm", "hann_window", "hamming_window")  # fmt: skip
+FROM_DATA = ("from_numpy", "tensor", "as_tensor")
+VARIABLE = "torch.autograd.Variable"
+PARAMETER = "torch.nn.Parameter"
+
+_FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.nn.utils.rnn", "torch.nn.init")
+# The positions, with a method's receiver first, of the operands that share a device.
+_ELEMENTWISE = {
+    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "fmod", "remainder", "max", "min",
+                     "eq", "ne", "lt", "le", "gt", "ge"), (0, 1)),
+    **dict.fromkeys(("where", "lerp"), (0, 1, 2)),
+    **dict.fromkeys(("addcmul", "addcdiv", "addmm", "baddbmm", "addmv"), (0, 1, 2, 3, 4)),
+    "scatter": (0, 2, 3),
+}  # fmt: skip
+_TENSORS_ONLY = {
+    **dict.fromkeys(("mm", "bmm", "matmul", "mv", "dot", "ger", "outer", "cross", "dist", "cdist",
+                     "maximum", "minimum", "atan2", "equal", "allclose", "take", "masked_fill",
+                     "masked_select", "logical_and", "logical_or", "solve", "gesv", "embedding",
+                     "grid_sample", "cosine_similarity", "pairwise_distance", "kl_div", "l1_loss",
+                     "mse_loss", "smooth_l1_loss"), (0, 1)),
+    **dict.fromkeys(("masked_scatter", "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d",
+                     "conv_transpose2d", "conv_transpose3d", "cross_entropy", "nll_loss",
+                     "binary_cross_entropy", "binary_cross_entropy_with_logits",
+                     "margin_ranking_loss", "cosine_embedding_loss"), (0, 1, 2)),
+    **dict.fromkeys(("index_select", "gather", "index_fill"), (0, 2)),
+    **dict.fromkeys(("index_add", "index_copy", "scatter_add"), (0, 2, 3)),
+    "einsum": (1, 2, 3),
+}  # fmt: skip
+_JOINING = ("cat", "stack", "concat", "hstack", "vstack", "pad_sequence")
+_KEYWORDS = ("input", "other", "index", "mask", "src", "source", "weight", "bias", "target", "grid",
+             "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx")  # fmt: skip
+_SAME_TENSOR = ("data", "grad", "T", "values", "indices")
+_NOT_TENSORS = ("size", "dim", "ndimension", "numel", "nelement", "item", "tolist", "numpy",
+                "backward", "get_device", "is_tensor", "save", "load")  # fmt: skip
+_NO_WEIGHTS = re.compile(
+    r"Loss|Pool|Pad|Dropout|Upsampl|Shuffle|Soft|Sigmoid|Tanh|Identity|Flatten|[fF]old|Distance"
+    r"|Similarity|(?<!PRe)LU|InstanceNorm|ResponseNorm"
+)
+
+
+class Operation(NamedTuple):
+    """`operands` share a device, which is also the result's. Some may be numbers."""
+
+    operands: Sequence[Part]
+    takes_numbers: bool = False
+    layer: ast.expr | None = None
+    """A layer whose weights take part."""
+
+
+def is_tensor(node: ast.AST) -> bool:
+    return bool(only(value_of(node), Tensor))
+
+
+def factory_name(node: ast.AST) -> str | None:
+    """`zeros` for `torch.zeros(...)`, and so on for the calls that make a tensor on the CPU."""
+    if not isinstance(node, ast.Call) or keyword(node, "device") or keyword(node, "out"):
+        return None
+    dotted = library_name(node.func) or ""
+    module, _, name = dotted.rpartition(".")
+    if module != "torch" or any(given.arg is None for given in node.keywords):
+        return None
+    if name in ("tensor", "as_tensor"):
+        # Given a tensor, they keep its device.
+        data = value_of(argument(node, 0, "data"))
+        return name if only(data, Items) or only(data, Array) else None
+    return name if name in (*FROM_SIZES, *FROM_DATA) or TENSOR_TYPE.fullmatch(dotted) else None
+
+
+def cpu_type_of(node: ast.AST) -> str | None:
+    """`torch.FloatTensor` for `x.type(torch.FloatTensor)`, which moves `x` to the CPU."""
+    if not isinstance(node, ast.Call) or method_name(node) != "type" or len(node.args) != 1:
+        return None
+    [wanted] = node.args
+    name = str(wanted.value) if isinstance(wanted, ast.Constant) else library_name(wanted) or ""
+    return name if TENSOR_TYPE.fullmatch(name) else None
+
+
+def is_move(node: ast.AST) -> bool:
+    """Whether this is a method call that may put its receiver on another device than the CPU."""
+    name = method_name(node)
+    if not isinstance(node, ast.Call) or name not in ("cuda", "to", "type", "type_as"):
+        return False
+    if name in ("cuda", "type_as"):
+        return True
+    target = argument(node, 0, "device")
+    if target is None or cpu_type_of(node):
+        return False
+    is_dtype = isinstance(target, ast.Attribute) and target.attr == "dtype"
+    return not (is_dtype or re.fullmatch(r"torch\.[a-z]+\d*", qualified_name(target) or ""))
+
+
+@memo
+def operation(node: ast.AST) -> Operation | None:
+    """None unless the node is an operator, or a call into torch that computes with tensors."""
+    if isinstance(node, ast.BinOp):
+        return Operation([Part(node.left), Part(node.right)], type(node.op) is not ast.MatMult)
+    if isinstance(node, ast.AugAssign):
+        return Operation([Part(node.target), Part(node.value)], takes_numbers=True)
+    if isinstance(node, ast.Compare):
+        by_value = not isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn)
+        return Operation([Part(node.left), Part(node.comparators[0])], True) if by_value else None
+    if isinstance(node, ast.UnaryOp):
+        return None if isinstance(node.op, ast.Not) else Operation([Part(node.operand)])
+    if isinstance(node, ast.Attribute):
+        is_view = node.attr in _SAME_TENSOR and not some(value_of(node.value), Made)
+        is_view = is_view and not bindings_of(node)
+        return Operation([Part(node.value)]) if is_view else None
+    return _call(node) if isinstance(node, ast.Call) else None
+
+
+def _call(call: ast.Call) -> Operation | None:
+    dotted = library_name(call.func) or ""
+    module, _, name = dotted.rpartition(".")
+    if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
+        return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
+    if dotted or calls.sites(call):
+        return None
+    callee = value_of(call.func)
+    layers = [made.name for made in some(callee, Made) if made.name.startswith("torch.nn.")]
+    if layers:
+        has_weights = not all(map(_NO_WEIGHTS.search, layers))
+        given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
+        return Operation(_parts(given, call), layer=call.func if has_weights else None)
+    if not isinstance(call.func, ast.Attribute):
+        return None
+    owner = value_of(receiver(call))
+    is_on_tensor = some(owner, Tensor) or some(value_of(call), Tensor)
+    if is_on_tensor or (_is_shared(call.func.attr) and not some(owner, Items)):
+        return _function(call.func.attr, [receiver(call), *call.args], call)
+    return None
+
+
+def _is_shared(method: str) -> bool:
+    return method.removesuffix("_") in _TENSORS_ONLY or method in ("view", "squeeze", "cpu")
+
+
+def _function(name: str, given: Sequence[ast.expr], call: ast.Call) -> Operation | None:
+    if name in _NOT_TENSORS:
+        return None
+    name = name.removesuffix("_")
+    if name in _JOINING:
+        joined = argument(call, 0, "tensors", "seq")
+        if isinstance(joined, ast.Tuple | ast.List):
+            return Operation([_part(element) for element in joined.elts])
+        return Operation([Part(joined, (None,))]) if joined else None
+    positions = _ELEMENTWISE.get(name) or _TENSORS_ONLY.get(name)
+    if positions is None:
+        return Operation([_part(first) for first in given[:1]])
+    chosen = [given[index] for index in positions if index < len(given)]
+    return Operation(_parts(chosen, call), takes_numbers=name in _ELEMENTWISE)
+
+
+def _parts(given: Sequence[ast.expr], call: ast.Call) -> list[Part]:
+    named = [each.value for each in call.keywords if each.arg in _KEYWORDS]
+    return [_part(node) for node in (*given, *named) if not only(value_of(node), Scalar)]
+
+
+def _part(node: ast.expr) -> Part:
+    return Part(node.value, (None,)) if isinstance(node, ast.Starred) else Part(node)

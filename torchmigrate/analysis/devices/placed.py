@@ -1,0 +1,249 @@
+"""Where a tensor can be: on the CPU, on a device, or wherever a model and its inputs are."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from enum import Flag, auto
+from typing import NamedTuple
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module
+from torchmigrate.analysis.devices.operations import (
+    PARAMETER,
+    cpu_type_of,
+    factory_name,
+    is_move,
+    operation,
+)
+from torchmigrate.analysis.devices.weights import (
+    holds_module,
+    is_parallel,
+    model_called,
+    moves_of,
+    places_itself,
+    uses_of_module,
+)
+from torchmigrate.analysis.flow import Part, Path
+from torchmigrate.analysis.kinds import Array, Instance, Library, Made, Scalar, only, some
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.syntax import (
+    Def,
+    argument,
+    default_of,
+    function_of,
+    literal,
+    method_name,
+    receiver,
+)
+from torchmigrate.analysis.values import library_name, value_of
+
+MAX_STEPS = 250
+MAX_CALLS = 5
+_MAX_PATH = 4
+
+
+class Where(Flag):
+    CPU = auto()
+    PLACED = auto()
+    """The code moves it or makes it on a device."""
+    WEIGHTS = auto()
+    """It is a module's weight, or was computed with one."""
+    INPUT = auto()
+    """It is given to a module or an autograd function."""
+    ARGUMENT = auto()
+    """It is given to a function that nothing in the project calls."""
+    UNKNOWN = auto()
+
+
+NOWHERE = Where(0)
+WITH_MODEL = Where.PLACED | Where.WEIGHTS | Where.INPUT
+
+
+class Trail(NamedTuple):
+    """A part, with the calls that were entered to reach it, so that a walk leaves by the same."""
+
+    node: ast.AST
+    path: Path = ()
+    calls: tuple[ast.Call, ...] = ()
+
+
+Earlier = Sequence[Trail | Where]
+
+
+def where(node: ast.AST) -> Where:
+    """Every place of the tensor, and of those that it was computed from."""
+    return _where(node)
+
+
+@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
+def _where(node: ast.AST) -> Where:
+    return where_along(Trail(node))
+
+
+def where_along(start: Trail) -> Where:
+    found = NOWHERE
+    for reached in upstream(start):
+        if isinstance(reached, Where):
+            found |= reached
+    return found
+
+
+def is_on_cpu(node: ast.AST) -> bool:
+    return where(node) == Where.CPU
+
+
+def may_be_placed(node: ast.AST) -> bool:
+    """Whether something shows that the tensor can be on a device."""
+    return bool(where(node) & WITH_MODEL)
+
+
+def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail | Where]:
+    """The expressions whose device the tensor has, nearest first, and the places at their ends."""
+    pending, seen = [start], {start}
+    for trail in pending:
+        yield trail
+        if not through_operations and operation(trail.node):
+            continue
+        if len(seen) > MAX_STEPS or len(trail.path) > _MAX_PATH:
+            yield Where.UNKNOWN
+            continue
+        for earlier in step_back(trail):
+            if isinstance(earlier, Where):
+                yield earlier
+            elif earlier not in seen:
+                seen.add(earlier)
+                pending.append(earlier)
+
+
+def step_back(trail: Trail) -> Earlier:
+    node, path, entered = trail
+    if isinstance(node, ast.Constant):
+        return ()
+    if isinstance(node, ast.arg):
+        return _passed(node, trail)
+    if isinstance(node, ast.Call) and (place := _place_of_call(node)):
+        return [place]
+    if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
+        return [earlier for holder in holders for earlier in _held(holder, trail)]
+    if isinstance(node, ast.Call) and method_name(node) == "type_as" and node.args:
+        return [Trail(node.args[0], (), entered)]
+    if found := operation(node):
+        if found.layer:
+            return [where_module(found.layer)]
+        tensors = [part for part in found.operands if not _is_no_tensor(part)]
+        return _trails(tensors, entered)
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple):
+        return [Trail(node.value, path, entered)]
+    if isinstance(node, ast.Call) and calls.functions_returning(node):
+        if node in entered or len(entered) >= MAX_CALLS:
+            return [] if node in entered else [Where.UNKNOWN]
+        if (model := model_called(node)) and where_module(model) == Where.CPU:
+            return [Where.CPU]
+        entered = (*entered, node)
+    parts = flow._step_back(Part(node, path))
+    return _opaque(trail) if parts is None else _trails(parts, entered)
+
+
+def _is_no_tensor(part: Part) -> bool:
+    value = value_of(part.node)
+    return bool(only(value, Scalar) or only(value, Array))
+
+
+def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = ()) -> Earlier:
+    return [Trail(node, (*way, *path), entered) if node else Where.UNKNOWN for node, way in parts]
+
+
+def _place_of_call(call: ast.Call) -> Where | None:
+    if factory_name(call) or cpu_type_of(call) or method_name(call) == "cpu":
+        return Where.CPU
+    moves = is_move(call) and method_name(call) != "type_as" and not calls.sites(call)
+    device = argument(call, 0 if moves else None, "device")
+    if moves or (device and (library_name(call.func) or "").startswith("torch.")):
+        return Where.CPU if device and _names_cpu(device) else Where.PLACED
+    names = [kind.name for kind in some(value_of(call.func), Library)]
+    if any(name.startswith("torch.cuda.") and name.endswith("Tensor") for name in names):
+        return Where.PLACED
+    return Where.WEIGHTS if PARAMETER in names else None
+
+
+def _names_cpu(device: ast.expr) -> bool:
+    value = value_of(device)
+    made = [argument(kind.call, 0) if kind.call else None for kind in only(value, Made)]
+    return {*map(literal, made), *(kind.constant for kind in only(value, Scalar))} == {"cpu"}
+
+
+def _held(holder: ast.AST, read: Trail) -> Earlier:
+    if isinstance(holder, ast.arg):
+        return [Trail(holder, read.path, read.calls)]
+    if isinstance(holder, ast.Call):
+        return [Where.WEIGHTS]  # A buffer.
+    if isinstance(holder, Def | ast.ClassDef):
+        return [Where.UNKNOWN]
+    entered = read.calls if isinstance(holder, ast.Name) else ()
+    return _trails(flow.assigned(holder), entered, read.path)
+
+
+def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
+    function = function_of(parameter)
+    entered = calls.sites(trail.calls[-1]) if trail.calls else []
+    for site in entered:
+        if site.function is function:
+            given = site.argument_for(parameter) or default_of(parameter)
+            if isinstance(given, ast.AST):
+                return [Trail(given, trail.path, trail.calls[:-1])]
+    cls = class_of(function)
+    name = getattr(function, "name", None)
+    if cls and name in ("forward", "backward"):
+        return [Where.CPU if not trail.path and _is_left_on_cpu(parameter) else Where.INPUT]
+    if calls.callers(function).sites:
+        return _trails(flow.assigned(parameter), (), trail.path)
+    return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
+
+
+def _is_left_on_cpu(parameter: ast.arg) -> bool:
+    """Whether every caller that moves the model passes a CPU tensor, as is usual for lengths."""
+    sites = calls.callers(function_of(parameter)).sites
+    given = [
+        site.argument_for(parameter)
+        for site in sites
+        if moves_of(site.call.func) and not is_parallel(site.call.func)
+    ]
+    return bool(given) and all(isinstance(node, ast.AST) and is_on_cpu(node) for node in given)
+
+
+def _opaque(trail: Trail) -> Earlier:
+    node = trail.node
+    if isinstance(node, ast.Attribute) and only(value_of(node.value), Made):
+        return [where_module(node.value) if holds_module(node.value) else Where.UNKNOWN]
+    if not isinstance(node, ast.Call):
+        return [Where.UNKNOWN]
+    if library_name(node.func) == "builtins.next" and node.args:
+        return [Trail(node.args[0], (None, *trail.path), trail.calls)]
+    if method_name(node) == "parameters":
+        return [where_module(receiver(node))]
+    if is_part_of_module(node.func) or holds_module(node.func):
+        return [where_module(node.func)]
+    return [Where.UNKNOWN]
+
+
+def is_part_of_module(node: ast.AST) -> bool:
+    """Whether this is `self`, `self.name` or `self.name[i]` in a `torch.nn.Module`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    cls = class_of_self(node)
+    return bool(cls and is_torch_module(cls))
+
+
+@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
+def where_module(module: ast.AST) -> Where:
+    """Where a layer's or a model's weights can be."""
+    if is_part_of_module(module):
+        return Where.WEIGHTS
+    if isinstance(module, ast.Attribute | ast.Subscript) and holds_module(module.value):
+        return where_module(module.value)
+    if moves_of(module) or any(places_itself(own.node) for own in some(value_of(module), Instance)):
+        return Where.WEIGHTS
+    uses = uses_of_module(module)
+    if any(use and is_part_of_module(use) for use in uses):
+        return Where.WEIGHTS
+    is_held = any(path and node for node, path in flow.producers(module))
+    return Where.WEIGHTS if is_held else Where.ARGUMENT if None in uses else Where.CPU

@@ -1,0 +1,203 @@
+"""The names of a module's weights, and whether a module is ever moved."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torchmigrate.analysis import attributes, calls, flow
+from torchmigrate.analysis.classes import (
+    class_of,
+    find_method,
+    is_torch_module,
+    project_lineage,
+    self_attributes,
+    self_parameter,
+)
+from torchmigrate.analysis.devices.operations import PARAMETER, is_move
+from torchmigrate.analysis.kinds import Class, Instance, only
+from torchmigrate.analysis.library.layers import is_module
+from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    argument,
+    call_given,
+    enclosing_def,
+    is_read,
+    literal,
+    method_called_on,
+    parent,
+    receiver,
+)
+from torchmigrate.analysis.values import library_name, value_of
+
+RECURRENT_LAYERS = {
+    **dict.fromkeys(("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU"), ".weight_ih_l0"),
+    **dict.fromkeys(("torch.nn.RNNCell", "torch.nn.LSTMCell", "torch.nn.GRUCell"), ".weight_ih"),
+}
+_PLAIN_LAYERS = ("Linear", "Bilinear", "Embedding", "EmbeddingBag", "Conv1d", "Conv2d", "Conv3d",
+                 "ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d")  # fmt: skip
+_WEIGHT_OF = {
+    **RECURRENT_LAYERS,
+    **{f"torch.nn.{name}": ".weight" for name in _PLAIN_LAYERS},
+    PARAMETER: "",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceOf:
+    """Source text for a tensor whose device is wanted, or with `is_device`, for the device."""
+
+    tensor: str
+    is_device: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.tensor if self.is_device else f"{self.tensor}.device"
+
+
+def method_around(node: ast.AST) -> Def | None:
+    """The method of a `torch.nn.Module` whose `self` is in scope at a node."""
+    for above in ancestors(node):
+        if isinstance(above, Def) and (cls := class_of(above)):
+            return above if self_parameter(above) and is_torch_module(cls) else None
+    return None
+
+
+@recursive(empty=False, too_deep=True)
+def runs_in_init(function: Def) -> bool:
+    """Whether a module's constructor can run the function, before the weights have moved."""
+    if function.name == "__init__":
+        return bool((cls := class_of(function)) and is_torch_module(cls))
+    if function.name == "forward":
+        return False
+    outer = (enclosing_def(site.call) for site in calls.callers(function).sites)
+    return any(runs_in_init(caller) for caller in outer if caller)
+
+
+def own_weight(node: ast.AST) -> DeviceOf | None:
+    """A weight of the module in whose method the node stands, once the module has been built."""
+    method = method_around(node)
+    if not method or runs_in_init(method):
+        return None
+    cls, instance = class_of(method), self_parameter(method)
+    path = None if not cls or is_split(cls) else _weight_in(cls)
+    return DeviceOf(instance.arg + path) if path and instance else None
+
+
+def weight_path(layer: ast.AST) -> str | None:
+    """What to write after a layer to name one of its weights, such as `.weight_ih_l0`."""
+    return _common_path(flow.producers(layer))
+
+
+def _common_path(makers: Sequence[flow.Part]) -> str | None:
+    paths = {_path_of_made(node) if not path else None for node, path in makers}
+    return paths.pop() if len(paths) == 1 else None
+
+
+def _path_of_made(maker: ast.AST | None) -> str | None:
+    if not isinstance(maker, ast.Call):
+        return None
+    if is_move(maker):
+        inner = receiver(maker)
+        return _path_of_made(inner) or None
+    name = library_name(maker.func)
+    if name == "torch.nn.Sequential":
+        for index, layer in enumerate(maker.args):
+            if isinstance(layer, ast.Starred):
+                break
+            if path := _path_of_made(layer):
+                return f"[{index}]{path}"
+    classes = only(value_of(maker.func), Class)
+    return _weight_in(classes[0].node) if len(classes) == 1 else _WEIGHT_OF.get(name or "")
+
+
+@recursive(empty=None, too_deep=None)
+def _weight_in(cls: ast.ClassDef) -> str | None:
+    """Recurrent layers come first, since most tensors that need a device are their states."""
+    paths = []
+    for name in dict.fromkeys(store.attr for store in _stores(cls)):
+        stores = attributes.stores_on(Instance(cls), name)
+        if is_always_set(cls, name) and all(type(store) is ast.Attribute for store in stores):
+            path = _common_path([part for store in stores for part in flow.assigned(store)])
+            paths += [] if path is None else [f".{name}{path}"]
+    return min(paths, key=lambda path: ("_ih" not in path, path.count(".")), default=None)
+
+
+def _stores(cls: ast.ClassDef) -> list[ast.Attribute]:
+    return [
+        node
+        for owner in project_lineage(cls)
+        for nodes in self_attributes(owner).values()
+        for node in nodes
+        if not is_read(node)
+    ]
+
+
+def is_always_set(cls: ast.ClassDef, name: str) -> bool:
+    """Whether a constructor sets the attribute on every path."""
+    stores = {parent(store) for store in attributes.stores_on(Instance(cls), name)}
+
+    def sets(statement: ast.stmt) -> bool:
+        if isinstance(statement, ast.If):
+            return any(map(sets, statement.body)) and any(map(sets, statement.orelse))
+        return statement in stores or isinstance(statement, ast.Raise)
+
+    constructors = filter(None, (find_method(owner, "__init__") for owner in project_lineage(cls)))
+    return any(sets(statement) for method in constructors for statement in method.body)
+
+
+@memo
+def is_split(cls: ast.ClassDef) -> bool:
+    """Whether the constructor places the layers in different ways, so that none speaks for all."""
+    places = {
+        literal(argument(node, 0, "device")) if is_move(node) else "with the module"
+        for store in _stores(cls)
+        for node, _ in flow.assigned(store)
+        if isinstance(node, ast.Call) and _path_of_made(node)
+    }
+    return len(places) > 1
+
+
+@memo
+def places_itself(cls: ast.ClassDef) -> bool:
+    """Whether the class moves something that it stores, or itself."""
+    given = (node for store in _stores(cls) for node, _ in flow.assigned(store) if node)
+    return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
+
+
+def holds_module(node: ast.AST) -> bool:
+    return any(map(is_module, value_of(node)))
+
+
+def model_called(call: ast.Call) -> ast.expr | None:
+    """`model` in `model(x)` and in `model.method(x)`."""
+    holders = [call.func, *([call.func.value] if isinstance(call.func, ast.Attribute) else [])]
+    return next(filter(holds_module, holders), None)
+
+
+def uses_of_module(module: ast.AST) -> list[ast.AST | None]:
+    """Every expression for the same module. None stands for code that cannot be seen."""
+    return [
+        use
+        for maker, path in flow.producers(module)
+        for use in (calls.object_uses(_unmoved(maker)) if maker and not path else [None])
+    ]
+
+
+def _unmoved(maker: ast.AST) -> ast.AST:
+    return _unmoved(receiver(maker)) if isinstance(maker, ast.Call) and is_move(maker) else maker
+
+
+def moves_of(module: ast.AST) -> list[ast.Call]:
+    """The `.cuda()` and `.to(device)` calls on a module."""
+    called = (method_called_on(use) for use in uses_of_module(module) if use)
+    return [call for call in called if call and is_move(call)]
+
+
+def is_parallel(module: ast.AST) -> bool:
+    """Whether it may be wrapped in `DataParallel`, which moves its inputs itself."""
+    uses = [use for use in uses_of_module(module) if use]
+    given = [*uses, *filter(None, map(call_given, uses))]
+    names = (library_name(call.func) for call in given if isinstance(call, ast.Call))
+    return any(name and name.endswith("DataParallel") for name in names)
