@@ -139,7 +139,7 @@ def step_back(trail: Trail) -> Earlier:
         if (model := model_called(node)) and where_module(model) == Where.CPU:
             return [Where.CPU]
         entered = (*entered, node)
-    parts = flow._step_back(Part(node, path))
+    parts = flow.step_back(Part(node, path))
     return _opaque(trail) if parts is None else _trails(parts, entered)
 
 
