@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis.devices.hardcoded import can_use_mps
+from torchmigrate.analysis.devices.programs import can_use_mps, needs_float64
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.rewriting import Code, Helper
 from torchmigrate.rewriting.templates import Filling
@@ -23,8 +23,15 @@ def default_device(wanted=None, mps=True):
 )
 
 
-def default_device(at: ast.AST, wanted: Filling | None = None) -> Code:
-    """On a machine with CUDA, this is exactly the device that `.cuda(wanted)` meant."""
+def default_device(
+    at: ast.AST, wanted: Filling | None = None, *, for_outsiders: bool = False
+) -> Code:
+    """On a machine with CUDA, this is exactly the device that `.cuda(wanted)` meant.
+
+    A default `for_outsiders` is one that the project's own programs never fall back on.
+    """
+    source = source_of(at)
+    allows_mps = not needs_float64(source) if for_outsiders else can_use_mps(source)
     given = [] if wanted is None else [wanted]
-    given += [] if can_use_mps(source_of(at)) else ["mps=False"]
+    given += [] if allows_mps else ["mps=False"]
     return Code("{helper}({given})", helper=HELPER, given=given)

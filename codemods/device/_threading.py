@@ -7,26 +7,27 @@ from typing import NamedTuple
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.devices.guards import is_entry_point
-from torchmigrate.analysis.kinds import Class, Function, Unknown, some
+from torchmigrate.analysis.kinds import Class, Function
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
-from torchmigrate.analysis.scopes import bindings_by_scope, running_scope
+from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     decorated_with,
-    is_inside,
     keyword,
+    literal,
     source_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit, add_parameter, change_call
 
+from ._variable import NAMES, is_free
+
 Finder = Callable[[ast.Call], Code | str | None]
 """The device that a caller has at its call."""
 
 MAX_FUNCTIONS = 100
-_NAMES = ("device", "torch_device", "target_device")
 _CALLED_BY_LIBRARIES = ("forward", "backward", "cuda", "cpu", "to", "setUp", "setUpClass")
 
 
@@ -35,6 +36,8 @@ class Thread(NamedTuple):
     edits: Sequence[Edit]
     supplied: bool
     """Whether any caller passes a device."""
+    complete: bool
+    """Whether no chain of calls in the project ends without one."""
 
 
 @memo
@@ -43,31 +46,43 @@ def thread(function: AnyFunction, find: Finder) -> Thread | None:
     name = parameter_name(function)
     if name is None or not isinstance(function, Def):
         return None
-    supplies: dict[ast.Call, Code | str] = {}
-    relays: dict[Def, list[ast.Call]] = {}
-    needy = [function]
-    for callee in needy:
-        for call in _extensible_calls(callee):
-            caller = running_scope(call)
-            if device := find(call):
-                supplies[call] = device
-            elif isinstance(caller, Def) and parameter_name(caller):
-                relays.setdefault(caller, []).append(call)
-                needy += [caller] if caller not in needy and len(needy) < MAX_FUNCTIONS else []
+    supplies, relays, complete = _search_callers(function, find)
     passing = list(supplies)
     takers = {function: None}
     for call in passing:
         for callee in _callees(call):
             takers[callee] = None
             for relayed in relays.pop(callee, ()):
+                passing += [] if relayed in supplies else [relayed]
                 supplies[relayed] = str(parameter_name(callee))
-                passing.append(relayed)
     edits = [add_parameter(taker, str(parameter_name(taker))) for taker in takers]
     edits += [
         change_call(call, keywords={str(parameter_name(_callees(call)[0])): device})
         for call, device in supplies.items()
     ]
-    return Thread(name, edits, supplied=bool(supplies))
+    return Thread(name, edits, bool(supplies), complete)
+
+
+def _search_callers(
+    function: Def, find: Finder
+) -> tuple[dict[ast.Call, Code | str], dict[Def, list[ast.Call]], bool]:
+    """The calls that have a device, those whose function must be passed one, and if that is all."""
+    supplies: dict[ast.Call, Code | str] = {}
+    relays: dict[Def, list[ast.Call]] = {}
+    needy, complete = [function], True
+    for callee in needy:
+        callers = calls.callers(callee)
+        complete &= not callers.escapes and len(callers.sites) == len(extensible_calls(callee))
+        for call in extensible_calls(callee):
+            caller = running_scope(call)
+            if device := find(call):
+                supplies[call] = device
+            elif isinstance(caller, Def) and parameter_name(caller) and len(needy) < MAX_FUNCTIONS:
+                relays.setdefault(caller, []).append(call)
+                needy += [] if caller in needy else [caller]
+            else:
+                complete = False
+    return supplies, relays, complete
 
 
 def _callees(call: ast.Call) -> list[Def]:
@@ -75,7 +90,7 @@ def _callees(call: ast.Call) -> list[Def]:
 
 
 @memo
-def _extensible_calls(function: Def) -> Sequence[ast.Call]:
+def extensible_calls(function: Def) -> Sequence[ast.Call]:
     """The calls whose every possible callee, overrides included, can take the same parameter."""
     name = parameter_name(function)
     return [
@@ -89,9 +104,7 @@ def _extensible_calls(function: Def) -> Sequence[ast.Call]:
 def _names_its_callee(call: ast.Call) -> bool:
     """A callback may also be a function from outside, which would not know the parameter."""
     callee = value_of(call.func)
-    if some(callee, Unknown) or len(some(callee, Function)) + len(some(callee, Class)) < len(
-        callee
-    ):
+    if not all(isinstance(kind, Function | Class) for kind in callee):
         return False
     if isinstance(call.func, ast.Attribute):
         return all(callee.name in (call.func.attr, "__init__") for callee in _callees(call))
@@ -102,17 +115,13 @@ def _names_its_callee(call: ast.Call) -> bool:
 def parameter_name(function: AnyFunction) -> str | None:
     if not isinstance(function, Def) or not _has_own_signature(function):
         return None
-    return next((name for name in _NAMES if _is_free(name, function)), None)
+    return next((name for name in NAMES if _is_free(name, function)), None)
 
 
 def _has_own_signature(function: Def) -> bool:
     """Not one that Python, torch, a test runner or a decorator relies on."""
     name = function.name
-    if (
-        name.startswith(("__", "test_"))
-        and name != "__init__"
-        and (class_of(function) or name[0] == "t")
-    ):
+    if name.startswith("test_") or (name.endswith("__") and name != "__init__"):
         return False
     plain = decorated_with(function, "staticmethod", "classmethod") or not function.decorator_list
     is_hook = bool(class_of(function)) and name in _CALLED_BY_LIBRARIES
@@ -121,12 +130,10 @@ def _has_own_signature(function: Def) -> bool:
 
 
 def _is_free(name: str, function: Def) -> bool:
-    source = source_of(function)
-    uses = [*source.index.names.get(name, ()), *source.index.declarations.get(name, ())]
-    if any(is_inside(use, function) for use in uses) or function in bindings_by_scope(source, name):
+    if not is_free(name, function):
         return False
     # `**kwargs` may already carry a value of that name.
     return function.args.kwarg is None or not (
         any(keyword(site.call, name) for site in calls.callers(function).sites)
-        or name in source.text_of(function).replace(f"{name}=", "")
+        or name in {literal(node) for node in ast.walk(function)}
     )

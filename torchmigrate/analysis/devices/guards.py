@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.own_methods import switches_cuda_on
 from torchmigrate.analysis.devices.settings import sources_of_setting
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name, readers
@@ -30,7 +31,7 @@ _MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|
 _MEANS_CUDA = re.compile(
     r"cuda|gpu|device|nccl|distributed|local_rank|world_size|fp16|(?<![a-z])ddp", re.I
 )
-_ASKS_HARDWARE = re.compile(r"cuda|get_device", re.I)
+_ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
 _EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
 _MAX_STEPS_BACK = 4
@@ -45,12 +46,18 @@ class Condition(NamedTuple):
 
 @recursive(empty=True, too_deep=False)
 def is_guarded(node: ast.AST) -> bool:
-    """By a condition, a `try`, a decorator that skips a test, or in every caller."""
-    if guards_of(node) or any(_protects(above, node) for above in ancestors(node)):
+    return bool(guards_of(node)) or is_protected(node)
+
+
+def is_protected(node: ast.AST) -> bool:
+    """By a `try`, by a decorator that skips a test, or by a guard in every caller."""
+    if any(_protects(above, node) for above in ancestors(node)):
         return True
     function = next((above for above in ancestors(node) if isinstance(above, AnyFunction)), None)
     if function is None:
         return False
+    if isinstance(function, Def) and function.name == "cuda" and switches_cuda_on(function):
+        return True  # Its callers get the guard.
     callers = calls.callers(function)
     if not callers.sites:
         return getattr(function, "name", "") == "cuda"
@@ -146,11 +153,11 @@ def is_entry_point(function: Def) -> bool:
     if class_of(function) or enclosing_def(function):
         return False
     uses = readers(function)
-    in_script = bool(uses) and all(_under_main_check(use) for use in uses)
+    in_script = bool(uses) and all(under_main_check(use) for use in uses)
     return function.name == "main" or (in_script and not function.args.args)
 
 
-def _under_main_check(node: ast.AST) -> bool:
+def under_main_check(node: ast.AST) -> bool:
     tests = [above.test for above in ancestors(node) if isinstance(above, ast.If)]
     return any("__main__" in ast.unparse(test) for test in tests)
 

@@ -4,23 +4,41 @@ import ast
 import re
 from collections.abc import Sequence
 
-from torchmigrate.analysis.devices.guards import guards_of, is_guarded
+from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of, guards_of, is_guarded
+from torchmigrate.analysis.devices.settings import makers_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (
     cuda_mentions,
     cuda_type,
     device_argument,
+    final_uses,
     index_in,
     is_cuda_call,
+    is_cuda_name,
+    is_given_as_device,
     is_placement,
 )
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import Module, absolute_module, imported_from
 from torchmigrate.analysis.names import qualified_name, references_in
-from torchmigrate.analysis.syntax import ancestors, argument, call_of, is_inside, parent, position
-from torchmigrate.sources.project import Project
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    argument,
+    call_of,
+    enclosing_def,
+    is_read,
+    last_name,
+    parent,
+    position,
+    returned,
+    same_code,
+    source_of,
+    text_of,
+)
 from torchmigrate.sources.source import Source
 
-_FLOAT64 = re.compile(r"\.double\(\)|\b(?!np\.|numpy\.)\w+\.(?:float64|double)\b|DoubleTensor")
+_CPU = re.compile(r"'cpu'|\w+\.device\('cpu'\)|'?\w+\.\w*Tensor'?")
+_GIVES_CPU = re.compile(r"^(\w+\.device\(.*|'\w+' if .*)?'cpu'")
+_GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 
 
 @memo
@@ -28,24 +46,85 @@ def hard_coded(source: Source) -> Sequence[ast.expr]:
     """Unguarded placements in order, but for those that spread work over GPUs on purpose."""
     if len(gpu_numbers(source)) > 1:
         return ()
-    found = [node for node in _placements(source) if not is_guarded(node)]
-    return [node for node in found if not any(map(_selects_gpu, ancestors(node)))]
+    return [node for node in placements(source) if is_unconditional(node) and _takes_effect(node)]
+
+
+def is_unconditional(node: ast.AST) -> bool:
+    """Neither guarded, nor in the body of a block that selects a GPU."""
+    blocks = [parent(above) for above in ancestors(node) if isinstance(above, ast.stmt)]
+    return not is_guarded(node) and not any(map(_selects_gpu, blocks))
+
+
+def _takes_effect(placement: ast.expr) -> bool:
+    """A device or a type that is only stored may yet be replaced, or be used behind guards."""
+    if is_cuda_call(placement) or is_given_as_device(placement) or call_of(placement):
+        return True
+    if picks_device(enclosing_def(placement)):
+        return False
+    uses = final_uses(placement)
+    if is_cuda_name(placement):
+        uses = list(filter(is_given_as_device, uses))
+    elif not uses:
+        return not cuda_type(placement) and not _is_overruled(placement)
+    return any(
+        is_unconditional(use) and not picks_device(enclosing_def(use)) and not _may_be_cpu(use)
+        for use in uses
+    )
+
+
+def _is_overruled(device: ast.expr) -> bool:
+    """Whether its variable is assigned again, as in `if not available: device = cpu`."""
+    targets = getattr(parent(device), "targets", ())
+    mentions = source_of(device).index.mentions
+    return not targets or any(
+        other is not target and not is_read(other) and same_code(other, target)
+        for target in targets
+        for other in mentions(last_name(target) or "")
+    )
+
+
+def _may_be_cpu(use: ast.AST) -> bool:
+    """Whether a check of the hardware, or a list of devices to try, can give the CPU instead."""
+    return any(
+        isinstance(parent(made), ast.List | ast.Tuple) or _follows_check(made)
+        for made in makers_of_setting(use)
+        if made and _CPU.fullmatch(ast.unparse(made))
+    )
+
+
+def _follows_check(node: ast.AST) -> bool:
+    in_handler = any(isinstance(above, ast.ExceptHandler) for above in ancestors(node))
+    return in_handler or any(
+        chooses_cuda(test, not outcome) and truth_on(test, "cpu") is not (not outcome)
+        for test, outcome in conditions_of(node)
+    )
+
+
+def picks_device(function: Def | None) -> bool:
+    """Whether a function's job is to give a device that the machine has."""
+    results = returned(function) if function else ()
+    return function is not None and (
+        any(_GIVES_CPU.search(ast.unparse(result)) for result in results)
+        and any(word in text_of(function) for word in ("is_available", "device_count"))
+    )
 
 
 @memo
-def _placements(source: Source) -> Sequence[ast.expr]:
+def placements(source: Source) -> Sequence[ast.expr]:
     return sorted(filter(is_placement, cuda_mentions(source)), key=position)
 
 
 @memo
 def guarded_placements(source: Source) -> Sequence[ast.expr]:
     """Those whose guard leaves things on the CPU when it is off."""
-    unguarded = [node for node in _placements(source) if not guards_of(node)]
+    unguarded = [node for node in placements(source) if not guards_of(node)]
     choices = {above for node in unguarded for above in ancestors(node)}
     return [
         node
-        for node in _placements(source)
-        if (guards := guards_of(node)) and parent(guards[0].test) not in choices
+        for node in placements(source)
+        if (guards := guards_of(node))
+        and (check := parent(guards[0].test)) not in choices
+        and not isinstance(check, ast.Assert)
     ]
 
 
@@ -57,9 +136,6 @@ def _selects_gpu(node: ast.AST) -> bool:
     )
 
 
-_GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
-
-
 def gpu_of(placement: ast.expr) -> int | ast.expr | None:
     """Which GPU a placement asks for: a number, an expression, or None for the current one."""
     if isinstance(placement, ast.Call) and is_cuda_call(placement):
@@ -69,84 +145,8 @@ def gpu_of(placement: ast.expr) -> int | ast.expr | None:
 
 @memo
 def gpu_numbers(source: Source) -> frozenset[int]:
-    return frozenset(gpu for gpu in map(gpu_of, _placements(source)) if isinstance(gpu, int))
+    return frozenset(gpu for gpu in map(gpu_of, placements(source)) if isinstance(gpu, int))
 
 
 def calls_of(source: Source, dotted: str) -> list[ast.Call]:
     return [call for call in map(call_of, references_in(source, dotted)) if call]
-
-
-@memo
-def imported_sources(source: Source) -> Sequence[Source]:
-    """The project's files that this one imports directly."""
-    found: list[Module | str | None] = []
-    for alias in source.index.of_type(ast.alias):
-        statement = parent(alias)
-        if isinstance(statement, ast.ImportFrom):
-            owner = imported_from(statement)
-            found += [owner, owner.child(alias.name) if isinstance(owner, Module) else None]
-        else:
-            found.append(absolute_module(source, alias.name))
-    modules = [module for module in dict.fromkeys(found) if isinstance(module, Module)]
-    return [imported for module in modules if (imported := module.source)]
-
-
-def _with_imports(sources: Sequence[Source]) -> list[Source]:
-    found, seen = list(sources), set(sources)
-    for source in found:
-        new = [imported for imported in imported_sources(source) if imported not in seen]
-        seen.update(new)
-        found += new
-    return found
-
-
-@memo
-def _importers(project: Project) -> dict[Source, list[Source]]:
-    found: dict[Source, list[Source]] = {}
-    for source in project.mentioning("import"):
-        for imported in imported_sources(source):
-            found.setdefault(imported, []).append(source)
-    return found
-
-
-@memo
-def programs_with(source: Source) -> Sequence[Source]:
-    """The files that can run in one process with this one."""
-    users, seen = [source], {source}
-    for user in users:
-        new = [each for each in _importers(source.project).get(user, ()) if each not in seen]
-        seen.update(new)
-        users += new
-    return _with_imports(users)
-
-
-@memo
-def can_use_mps(source: Source) -> bool:
-    """Not beside float64, which MPS lacks, nor beside guards that would leave tensors behind."""
-    return not any(
-        _uses_float64(each) or _chooses_cuda_or_cpu(each) for each in programs_with(source)
-    )
-
-
-@memo
-def _uses_float64(source: Source) -> bool:
-    return any(
-        "#" not in source.text[source.line_start(found.start()) : found.start()]
-        for found in _FLOAT64.finditer(source.text)
-    )
-
-
-@memo
-def _chooses_cuda_or_cpu(source: Source) -> bool:
-    """A guard on a tensor's own `is_cuda` is rewritten to follow that tensor anywhere."""
-    guards = [guards_of(node)[0] for node in guarded_placements(source)]
-    tests = [ast.unparse(guard.test) for guard in guards if not _knows_mps(guard.test)]
-    return any("is_cuda" not in test for test in tests)
-
-
-def _knows_mps(test: ast.expr) -> bool:
-    return "mps" in ast.unparse(parent(test))
-
-
-def hard_coded_in(scope: ast.AST, source: Source) -> list[ast.expr]:
-    return [node for node in hard_coded(source) if is_inside(node, scope)]

@@ -134,3 +134,9 @@ def _is_assigned_in(block: Sequence[ast.stmt], stores: Sequence[ast.AST]) -> boo
         else each in direct and not hasattr(each, "body")
         for each in block
     )
+
+
+def is_set_once(code: ast.AST) -> bool:
+    """Whether each variable in some code has one assignment, so means one thing throughout."""
+    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
+    return all(len(visible_bindings(name.id, name)) <= 1 for name in names)

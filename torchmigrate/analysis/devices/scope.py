@@ -42,9 +42,10 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.source import Source
 
-# Tests of one tensor, or of how many GPUs to use, do not say where the program runs.
+# Tests of one tensor, of how many GPUs to use, or of the hardware alone are no switch.
 _NOT_THE_SWITCH = re.compile(
     r"\.is_cuda|get_device|isinstance|multi|parallel|distributed|rank|world|fp16|ddp|> 1|>= 2"
+    r"|^\S*is_available\(\)$"
 )
 _OFF_SWITCHES = ("no_cuda", "nocuda", "disable_cuda", "no_gpu", "cpu", "use_cpu")
 

@@ -17,6 +17,7 @@ from torchmigrate.analysis.syntax import (
     enclosing,
     is_read,
     keyword,
+    last_name,
     literal,
     method_name,
     parent,
@@ -123,6 +124,18 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
     return [*declared, *(None if path else given for given, path in parts or ())] or [None]
 
 
+def makers_of_setting(node: ast.AST) -> list[ast.AST | None]:
+    """`flow.producers`, and on through the attributes of parsed options."""
+    found: dict[ast.AST | None, None] = {}
+    starts = [node]
+    for start in starts:
+        for made, _ in flow.producers(start):
+            earlier = sources_of_setting(made) if isinstance(made, ast.Attribute) else [None]
+            starts += [each for each in earlier if each and each not in starts]
+            found |= {made: None} if None in earlier else {}
+    return list(found)
+
+
 def _namespace_stores(read: ast.Attribute) -> Sequence[ast.AST]:
     """Such as `args.cuda = ...`, which adds to the parsed options or overrules one."""
     named = project_of(read).attributes_named(read.attr)
@@ -143,21 +156,23 @@ def _nearest(nodes: Sequence[ast.AST], to: ast.AST) -> Sequence[ast.AST]:
     return [node for node in nodes if source_of(node) is source_of(to)] or nodes
 
 
-def reads_of_setting(default: ast.AST) -> Sequence[ast.Attribute]:
-    """Each `args.name` that can hold this default of a command-line option."""
-    declaration = call_given(default)
-    if (
-        method_name(declaration) != "add_argument"
-        or getattr(parent(default), "arg", "") != "default"
-    ):
+def reads_of_setting(value: ast.AST) -> Sequence[ast.Attribute]:
+    """The reads of an option with this default, or of a class's or namespace's attribute."""
+    above, declaration = parent(value), call_given(value)
+    source = value
+    if isinstance(above, ast.Assign):
+        in_class = isinstance(parent(above), ast.ClassDef)
+        targets = [each for each in above.targets if in_class or isinstance(each, ast.Attribute)]
+        names = {last_name(target) or "" for target in targets}
+    elif declaration and method_name(declaration) == "add_argument":
+        flags = [argument(declaration, None, "dest"), *declaration.args]
+        names = {str(literal(flag)).lstrip("-").replace("-", "_") for flag in flags if flag}
+        source = declaration if argument(declaration, None, "default") is value else value
+    else:
         return ()
-    assert declaration is not None
-    flags = [argument(declaration, None, "dest"), *declaration.args]
-    names = {str(literal(flag)).lstrip("-").replace("-", "_") for flag in flags if flag}
-    project = project_of(default)
     return [
         read
         for name in sorted(names)
-        for read in project.attributes_named(name)
-        if is_read(read) and declaration in sources_of_setting(read)
+        for read in project_of(value).attributes_named(name)
+        if is_read(read) and source in sources_of_setting(read)
     ]

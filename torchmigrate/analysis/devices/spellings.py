@@ -6,17 +6,23 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.settings import reads_of_setting
+from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.options import declarations_of
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    default_of,
+    last_name,
     literal,
     method_name,
     parent,
+    project_of,
     receiver,
 )
+from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.source import Source
 
 DTYPES = {"Float": "float32", "Double": "float64", "Half": "float16", "BFloat16": "bfloat16",
@@ -94,8 +100,31 @@ def reaches_torch(node: ast.AST) -> bool:
 
 
 def uses_of(node: ast.AST) -> Sequence[ast.AST]:
-    """`flow.consumers`, and for an option's default the reads of the option."""
-    return [use for start in (node, *reads_of_setting(node)) for use in flow.consumers(start)]
+    """`flow.consumers`, also of a default, an option or a class attribute."""
+    starts = [node, *reads_of_setting(node)]
+    if parameter := parameter_defaulting_to(node):
+        starts += readers(parameter)
+    return [use for start in starts for use in flow.consumers(start)]
+
+
+def parameter_defaulting_to(node: ast.AST) -> ast.arg | None:
+    declared = parent(node)
+    if not isinstance(declared, ast.arguments):
+        return None
+    named = [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
+    return next((parameter for parameter in named if default_of(parameter) is node), None)
+
+
+def final_uses(node: ast.AST) -> list[ast.AST]:
+    """Those of `uses_of` that do something with the value, and do not just hand it on."""
+    return [use for use in dict.fromkeys(uses_of(node)) if not _hands_on(use)]
+
+
+def _hands_on(use: ast.AST) -> bool:
+    above, call = parent(use), call_given(use)
+    if isinstance(above, ast.Assign | ast.AnnAssign | ast.Return | ast.arguments):
+        return True
+    return method_name(call) == "add_argument" or bool(flow.destinations(flow.Part(use)))
 
 
 def cuda_type(node: ast.AST) -> str | None:
@@ -151,8 +180,23 @@ def _numbered(source: Source) -> list[ast.expr]:
     given = [named.value for named in index.keywords.get("device", ())]
     for node in (*index.attributes.get("to", ()), *index.attributes.get("device", ())):
         given += call.args[:1] if (call := call_of(node)) else ()
-    numbers = [node for node in given if isinstance(node, ast.Constant) and type(node.value) is int]
-    return list(filter(None, map(_outermost, filter(is_given_as_device, numbers))))
+    numbers = [node for node in given if _is_gpu_number(node) and is_given_as_device(node)]
+    return list(filter(None, map(_outermost, numbers)))
+
+
+def _is_gpu_number(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return type(node.value) is int
+    # Working out what every `device` variable holds would cost more than the rest of a run.
+    name = last_name(node) or ""
+    is_option = (
+        isinstance(node, ast.Attribute)
+        and name != "device"
+        and declarations_of(project_of(node), name)
+    )
+    if not is_option and "gpu" not in name.lower():
+        return False
+    return {kind.type for kind in only(value_of(node), Scalar)} == {"int"}
 
 
 def _outermost(name: ast.expr) -> ast.expr | None:

@@ -1,0 +1,164 @@
+"""Tensors that a module's constructor sends to CUDA, before anyone has said where it goes."""
+
+import ast
+
+from torchmigrate.analysis import attributes, calls
+from torchmigrate.analysis.classes import (
+    class_of_self,
+    is_torch_module,
+    library_bases,
+    project_lineage,
+    self_attributes,
+)
+from torchmigrate.analysis.devices.hardcoded import hard_coded
+from torchmigrate.analysis.devices.placed import Where, where_module
+from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.weights import weight_path
+from torchmigrate.analysis.kinds import Instance, Tensor, only
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    enclosing_def,
+    is_inside,
+    is_read,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    position,
+    project_of,
+    receiver,
+    source_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting import Edit, replace_statement
+
+_WRAPPERS = ("torch.autograd.Variable", "torch.nn.Parameter")
+
+
+def is_parameter(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and qualified_name(node.func) == "torch.nn.Parameter"
+
+
+def _whole(call: ast.Call) -> ast.Call:
+    """With the methods called on the result and the `Variable` or `Parameter` around it."""
+    outer = method_called_on(call) or call_given(call)
+    if outer is None:
+        return call
+    is_alone = not any(only(value_of(each), Tensor) for each in outer.args if each is not call)
+    continues = method_called_on(call) or qualified_name(outer.func) in _WRAPPERS
+    return _whole(outer) if continues and is_alone else call
+
+
+def _stored_in(call: ast.Call) -> ast.Attribute | None:
+    """`self.name` in a module's `self.name = <call>`, once `Module.__init__` has run."""
+    statement, function = parent(_whole(call)), enclosing_def(call)
+    if not isinstance(statement, ast.Assign) or not function or function.name != "__init__":
+        return None
+    target, *others = statement.targets
+    if others or not isinstance(target, ast.Attribute):
+        return None
+    cls = class_of_self(target.value)
+    initialisers = source_of(call).index.attributes.get("__init__", ())
+    is_ready = any(is_inside(n, function) and position(n) < position(call) for n in initialisers)
+    return target if cls and is_torch_module(cls) and is_ready else None
+
+
+@memo
+def buffer_for(call: ast.Call) -> ast.Attribute | None:
+    """The attribute that holds the call's tensor, if it can become a buffer."""
+    target, whole = _stored_in(call), _whole(call)
+    cls = class_of_self(target.value) if target else None
+    if not target or not cls or is_parameter(whole) or _is_made_a_leaf(whole):
+        return None
+    is_scripted = any(base.startswith("torch.jit.") for base in library_bases(cls))
+    if is_scripted or target.attr.startswith("__") or not project_of(call).targets_at_least("1.6"):
+        return None
+    others = [
+        each
+        for each in attributes.stores_on(Instance(cls, False), target.attr)
+        if each is not target
+    ]
+    is_alone = all(
+        isinstance(store, ast.Attribute) and not _in_constructor(store) and _is_given_tensor(store)
+        for store in others
+    )
+    return target if is_alone and only(value_of(whole), Tensor) else None
+
+
+def _is_made_a_leaf(value: ast.Call) -> bool:
+    """Moving the module would put a copy, which is no leaf, in the buffer's place."""
+    return any(
+        method_name(node) == "requires_grad_"
+        or literal(argument(node, None, "requires_grad")) is True
+        for node in ast.walk(value)
+        if isinstance(node, ast.Call) and not is_parameter(node)
+    )
+
+
+def _in_constructor(node: ast.AST) -> bool:
+    return getattr(enclosing_def(node), "name", None) == "__init__"
+
+
+def _is_given_tensor(store: ast.Attribute) -> bool:
+    value = getattr(parent(store), "value", None)
+    return bool(only(value_of(value), Tensor)) and not (value and is_parameter(value))
+
+
+def as_buffer(call: ast.Call) -> list[Edit]:
+    """It stays out of `state_dict()`, so old checkpoints still load."""
+    target = buffer_for(call)
+    statement = parent(target) if target else None
+    if not target or not isinstance(statement, ast.Assign):
+        return []
+    template = '{owner}.register_buffer("{name}", {value}, persistent=False)'
+    return [
+        replace_statement(
+            statement, template, owner=target.value, name=target.attr, value=statement.value
+        )
+    ]
+
+
+@memo
+def follows_module(call: ast.Call) -> bool:
+    """Whether the tensor needs no placing, since it is registered and its module gets moved."""
+    whole, function = _whole(call), enclosing_def(call)
+    target = _stored_in(call) if is_parameter(whole) else buffer_for(call)
+    registration = call_given(whole)
+    if target:
+        owner, name = target.value, target.attr
+    elif registration and method_name(registration) == "register_buffer" and _in_constructor(call):
+        owner, name = receiver(registration), str(literal(argument(registration, 0, "name")))
+    else:
+        return False
+    cls = class_of_self(owner)
+    if cls is None or function is None or not _is_moved_as_a_whole(cls):
+        return False
+    return all(
+        not is_read(use) or not is_inside(use, function)
+        for use in self_attributes(cls).get(name, ())
+    )
+
+
+@memo
+def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
+    """It has layers that its constructor leaves on the CPU, and places none."""
+    stores = [
+        parent(node)
+        for owner in project_lineage(cls)
+        for nodes in self_attributes(owner).values()
+        for node in nodes
+        if not is_read(node) and _in_constructor(node)
+    ]
+    values = [store.value for store in stores if isinstance(store, ast.Assign)]
+    layers = [value for value in values if weight_path(value)]
+    placed = [
+        node
+        for node in hard_coded(source_of(cls))
+        if _in_constructor(node) and is_inside(node, cls)
+    ]
+    if not layers or any(moves_module(node) for node in placed if isinstance(node, ast.Call)):
+        return False
+    return all(where_module(made) != Where.CPU for made in calls.constructions(cls) if made)

@@ -1,0 +1,131 @@
+"""`.cuda()` copied a CPU tensor, and `.to("cpu")` does not. This tells where that would show."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.placed import Where, where
+from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.syntax import (
+    Loop,
+    ancestors,
+    call_given,
+    is_inside,
+    is_read,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+    position,
+    receiver,
+    same_code,
+)
+
+from ._buffers import is_parameter
+
+_VIEWS = {"view", "view_as", "reshape", "squeeze", "unsqueeze", "t", "transpose", "permute",
+          "narrow", "expand", "expand_as", "contiguous", "detach", "float", "flatten"}  # fmt: skip
+_SHARING = {"torch.from_numpy", "torch.as_tensor", "torch.autograd.Variable", "torch.nn.Parameter"}
+_MAX_ALIASES = 60
+
+
+def is_unregistered(move: ast.Call) -> bool:
+    """`nn.Parameter(x).cuda()` gave a plain tensor, unless `x` was on CUDA already."""
+    made = receiver(move)
+    if not isinstance(made, ast.Call) or not is_parameter(made):
+        return False
+    return not any(where(data) & Where.PLACED for data in made.args[:1])
+
+
+def must_copy(move: ast.Call) -> bool:
+    if is_unregistered(move):
+        return True
+    original = _storage_of(receiver(move))
+    if original is None or moves_module(move):
+        return False
+    copy_is_edited = any(map(_edits, _aliases(move)))
+    others = _later_reads(original, move)
+    if copy_is_edited:
+        is_seen = bool(others) or _outlives_scope(original, move)
+    else:
+        is_seen = _is_kept(move) and any(_edits(use) for read in others for use in _views(read))
+    return is_seen and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
+
+
+def _storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
+    """The variable whose memory an expression shares; None for a new tensor."""
+    if isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data"):
+        return _storage_of(node.value)
+    if isinstance(node, ast.Call) and qualified_name(node.func) in _SHARING and node.args:
+        return _storage_of(node.args[0])
+    if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
+        return _storage_of(receiver(node))
+    return node if isinstance(node, ast.Name | ast.Attribute) else None
+
+
+def _views(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    above, method, call = parent(node), method_called_on(node), call_given(node)
+    if method and method_name(method) in _VIEWS:
+        yield from _views(method)
+    elif call and qualified_name(call.func) in _SHARING:
+        yield from _views(call)
+    elif getattr(above, "value", None) is node and is_read(above):
+        yield from (
+            _views(above) if type(above) is ast.Subscript or last_name(above) == "data" else ()
+        )
+
+
+def _aliases(move: ast.Call) -> Sequence[ast.AST]:
+    found: dict[ast.AST, None] = {}
+    starts: list[ast.AST] = [move]
+    for start in starts:
+        for use in flow.consumers(start):
+            new = [view for view in _views(use) if view not in found]
+            found.update(dict.fromkeys(new))
+            starts += new[1:] if len(starts) < _MAX_ALIASES else ()
+    return list(found)
+
+
+def _edits(use: ast.AST) -> bool:
+    above, call = parent(use), call_given(use)
+    if isinstance(above, ast.AugAssign):
+        return above.target is use
+    if isinstance(above, ast.Subscript | ast.Attribute) and not is_read(above):
+        return above.value is use and last_name(above) in (None, "requires_grad", "data")
+    if call and call.args[:1] == [use] and (qualified_name(call.func) or "").startswith("torch."):
+        return is_parameter(call) or str(last_name(call.func)).endswith("_")
+    name = method_name(method_called_on(use)) or ""
+    return name.endswith("_") and not name.endswith("__")
+
+
+def _later_reads(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST]:
+    holders = [each for each in flow.bindings_of(original) if not isinstance(each, ast.Call)]
+    return [
+        read
+        for holder in holders
+        for read in flow.reads_of(holder)
+        if read is not original
+        and (running_scope(read) is not running_scope(move) or position(read) > position(move))
+    ]
+
+
+def _outlives_scope(original: ast.Name | ast.Attribute, move: ast.Call) -> bool:
+    """Whether a caller, an object or the next turn of a loop can see the original."""
+    if isinstance(original, ast.Attribute):
+        return not any(same_code(each, original) for each in getattr(parent(move), "targets", ()))
+    loop = next((above for above in ancestors(move) if isinstance(above, Loop)), None)
+    return any(
+        not isinstance(parent(binding), ast.Assign)
+        or running_scope(binding) is not running_scope(move)
+        or (loop is not None and not is_inside(binding, loop))
+        or _storage_of(vars(parent(binding))["value"]) is not None
+        for binding in flow.bindings_of(original)
+    )
+
+
+def _is_kept(move: ast.Call) -> bool:
+    """Whether the copy gets a name of its own, and so may be read after the original changes."""
+    return len(flow.consumers(move)) > 1

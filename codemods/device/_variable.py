@@ -1,0 +1,69 @@
+"""Where one `device = ...` statement can stand for several places of a function or a script."""
+
+import ast
+from collections.abc import Sequence
+from itertools import chain
+
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.scopes import bindings_by_scope, owning_scope, running_scope
+from torchmigrate.analysis.syntax import (
+    Loop,
+    ancestors,
+    block_of,
+    is_inside,
+    parent,
+    position,
+    source_of,
+)
+from torchmigrate.rewriting.layout import indent_of
+
+NAMES = ("device", "torch_device", "target_device")
+
+
+def statement_before(nodes: Sequence[ast.AST], scope: ast.AST) -> ast.stmt | None:
+    """The last statement that runs before all the nodes, which are in order, and in no loop."""
+    above = [node for node in ancestors(nodes[0]) if isinstance(node, ast.stmt)]
+    inside = above[: above.index(scope)] if isinstance(scope, ast.stmt) else above
+    found = None
+    for statement in reversed(inside):
+        block = set(block_of(statement))
+        holds_all = all(block.intersection(ancestors(node)) for node in nodes)
+        if not holds_all or isinstance(parent(statement), Loop) or _is_elif(statement):
+            break
+        found = statement if indent_of(statement) is not None else found
+    return found
+
+
+def _is_elif(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and source_of(statement).text_of(statement)[:4] == "elif"
+
+
+@memo
+def runs_no_function_before(statement: ast.stmt) -> bool:
+    """Whether the top of a file gets to a statement before it can call any of its own functions."""
+    defined = map(source_of(statement).index.of_type, (ast.FunctionDef, ast.ClassDef))
+    return not any(
+        source_of(use) is source_of(statement)
+        and running_scope(use) is parent(statement)
+        and position(use) < position(statement)
+        and not isinstance(parent(use), ast.ClassDef)
+        for each in chain(*defined)
+        if running_scope(each) is parent(statement)
+        for use in readers(each)
+    )
+
+
+def free_name(scope: ast.AST) -> str | None:
+    """A name for a device that means nothing else in a function or a module."""
+    return next((name for name in NAMES if is_free(name, scope)), None)
+
+
+def is_free(name: str, scope: ast.AST) -> bool:
+    source = source_of(scope)
+    if scope in bindings_by_scope(source, name):
+        return False
+    uses = [use for use in source.index.names.get(name, ()) if is_inside(use, scope)]
+    if isinstance(scope, ast.Module):
+        return all(owning_scope(name, use) for use in uses)
+    return not uses

@@ -1,0 +1,112 @@
+"""Send unguarded `.cuda()` calls to a device that the machine has.
+
+`.cuda()` raises on a machine without CUDA, and ignores a model that was put on the CPU or on
+another GPU. Each call now takes the first of: a device or a switch in scope, the device of a
+tensor that it meets, that of the module's weights, a new `device` parameter that callers pass
+down, and `default_device()`. On a machine with CUDA, that is the GPU that the call meant.
+
+```diff
+-        future = torch.ones(n, n).triu(1).cuda()
++        future = torch.ones(n, n).triu(1).to(x.device)
+```
+
+A tensor that a module's constructor placed becomes a buffer that stays out of `state_dict()`.
+Where an in-place edit would now reach the original, the call says `copy=True`.
+
+Guarded calls, `torch.cuda.device` blocks, files that name several GPUs, and calls of the
+project's own `cuda()` methods stay. `nn.Parameter(...).cuda()` never trained; it still does not,
+and is reported.
+"""
+
+import ast
+
+from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.devices.hardcoded import is_unconditional
+from torchmigrate.analysis.devices.own_methods import own_cuda_methods, switches_cuda_on
+from torchmigrate.analysis.devices.spellings import device_argument
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    argument,
+    method_called_on,
+    method_name,
+    parent,
+    receiver,
+    source_of,
+    unpacks_arguments,
+)
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, Edit, change_call, rename_attribute, replace
+
+from ._buffers import as_buffer
+from ._copies import is_unregistered, must_copy
+from ._fallback import only_with_cuda
+from ._rule import device_for, needs_device
+from ._sites import Site, moves_storage, sites_in
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+
+NEEDS_CUDA = "`.cuda()` fails on a machine without CUDA"
+
+
+@codemod.on_method("cuda")
+def cuda_call(call: ast.Call) -> Outcomes:
+    source = source_of(call)
+    if site := sites_in(source).get(call):
+        yield from _placement(site)
+    elif _has_no_equal(call) and is_unconditional(call):
+        yield Fix(call, NEEDS_CUDA, only_with_cuda(call, receiver(call)))
+
+
+def _has_no_equal(call: ast.Call) -> bool:
+    return moves_storage(call) or any(map(switches_cuda_on, own_cuda_methods(call)))
+
+
+def _placement(site: Site) -> Outcomes:
+    call = site.call
+    if unpacks_arguments(call):
+        yield Report(call, NEEDS_CUDA, "use `.to(device)` with these arguments")
+        return
+    if is_unregistered(call) and _is_stored_on_self(call):
+        yield Report(
+            call,
+            "`nn.Parameter(...).cuda()` is a plain tensor that is neither trained nor saved",
+            "if it should learn, move the module instead of the parameter",
+            Effect.ADVICE,
+        )
+    if not needs_device(site) and not is_unregistered(call):
+        dropped = replace(call, "{tensor}", tensor=receiver(call))
+        yield Fix(call, NEEDS_CUDA, dropped, *as_buffer(call))
+        return
+    device, edits = device_for(site)
+    yield Fix(call, NEEDS_CUDA, *_as_to(call, device), *edits, *as_buffer(call))
+
+
+def _is_stored_on_self(call: ast.Call) -> bool:
+    targets = getattr(parent(call), "targets", ())
+    return any(isinstance(each, ast.Attribute) and class_of_self(each.value) for each in targets)
+
+
+def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
+    assert isinstance(call.func, ast.Attribute)
+    given = [device_argument(call), argument(call, None, "device_id")]
+    keywords: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(call) else {}
+    if non_blocking := argument(call, 1):
+        keywords["non_blocking"] = non_blocking
+    edits = [rename_attribute(call.func, "to")]
+    arguments = [device]
+    if narrowing := _narrowing(call):
+        arguments.append(Code("$torch.float32"))
+        edits.append(replace(narrowing, "{moved}", moved=call))
+    if arguments != given[:1] or keywords:
+        edits.append(
+            change_call(call, drop=[*given, non_blocking], append=arguments, keywords=keywords)
+        )
+    return edits
+
+
+def _narrowing(move: ast.Call) -> ast.Call | None:
+    """The `.float()` after a move of NumPy's float64, which MPS would refuse to take first."""
+    tensor, cast = receiver(move), method_called_on(move)
+    is_numpy = isinstance(tensor, ast.Call) and qualified_name(tensor.func) == "torch.from_numpy"
+    return cast if is_numpy and method_name(cast) == "float" else None

@@ -1,0 +1,143 @@
+"""Replace hard-coded CUDA devices with one that the machine has.
+
+`device='cuda'`, `.to('cuda:0')`, `torch.device('cuda')` and a bare GPU number fail without CUDA
+and ignore where the model is. `device='gpu'` fails everywhere. They take the same device as
+`.cuda()` does in `cuda-calls`, and a function that says `device=` always gets a parameter for it.
+
+```diff
+-        words = torch.zeros(len(x), 3, device='gpu')
++        words = torch.zeros(len(x), 3, device=self.places.weight.device)
+```
+
+A string in a variable, a default or an option is changed only if torch gets it as a device, and
+it stays a string where other code reads it. Labels, guarded code, devices that a check of the
+hardware replaces, and files that name several GPUs stay.
+"""
+
+import ast
+
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded
+from torchmigrate.analysis.devices.spellings import (
+    cuda_type,
+    final_uses,
+    is_cuda_call,
+    is_cuda_name,
+    is_given_as_device,
+    parameter_defaulting_to,
+)
+from torchmigrate.analysis.devices.weights import own_weight
+from torchmigrate.analysis.kinds import NONE
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.syntax import (
+    Def,
+    call_given,
+    function_of,
+    literal,
+    method_name,
+    parent,
+    receiver,
+)
+from torchmigrate.analysis.values import value_of_binding
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, Edit, change_call, insert_before, replace
+from torchmigrate.rewriting.layout import indent_of
+from torchmigrate.sources.project import Project
+
+from ._buffers import as_buffer
+from ._copies import must_copy
+from ._default import default_device
+from ._rule import device_at, device_for, needs_device, switched_device
+from ._sites import Site, sites_in
+from ._threading import extensible_calls, thread
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+
+NEEDS_CUDA = "this device is CUDA whatever the machine has"
+
+
+@codemod.on_project
+def literals(project: Project) -> Outcomes:
+    for path, source in project.sources.items():
+        for node in hard_coded(source) if path in project.targets and not source.problem else ():
+            if is_cuda_call(node) or cuda_type(node):
+                continue
+            site = sites_in(source).get(node)
+            yield _given_to_torch(node, site) if site else _stored(node)
+
+
+def _given_to_torch(node: ast.expr, site: Site) -> Fix:
+    call = site.call
+    is_move = method_name(call) == "to"
+    if not needs_device(site) and site.is_keyword:
+        return Fix(node, NEEDS_CUDA, change_call(call, drop=[node]), *as_buffer(call))
+    if (
+        not needs_device(site)
+        and is_move
+        and len(call.args + call.keywords) == 1
+        and not must_copy(call)
+    ):
+        dropped = replace(call, "{tensor}", tensor=receiver(call))
+        return Fix(node, NEEDS_CUDA, dropped, *as_buffer(call))
+    device, edits = device_for(site)
+    copying = [change_call(call, keywords={"copy": "True"})] if is_move and must_copy(call) else []
+    placing = replace(node, "{device}", device=device)
+    return Fix(node, NEEDS_CUDA, placing, *copying, *edits, *as_buffer(call))
+
+
+def _stored(node: ast.expr) -> Fix | Report:
+    """A device in a variable, an argument, an option or a parameter's default."""
+    is_text = is_cuda_name(node) and not all(map(is_given_as_device, final_uses(node)))
+    if is_text and str(literal(node)).startswith("gpu"):
+        return Report(node, "torch has no device called 'gpu'", "pass it 'cuda', 'mps' or 'cpu'")
+    gpu = gpu_of(node)
+    default = default_device(node, str(gpu) if isinstance(gpu, int) else gpu)
+    if is_text or method_name(call_given(node)) == "add_argument":
+        chosen = default if gpu else switched_device(node) or default
+        return Fix(node, NEEDS_CUDA, replace(node, "$builtins.str({device})", device=chosen))
+    if edits := _as_optional(node, default):
+        return Fix(node, NEEDS_CUDA, *edits)
+    device, edits = (default, []) if gpu else _chosen(node, default)
+    return Fix(node, NEEDS_CUDA, replace(node, "{device}", device=device), *edits)
+
+
+def _chosen(node: ast.expr, default: Code) -> tuple[Code | str, list[Edit]]:
+    if switched := switched_device(node):
+        return switched if is_cuda_name(node) else Code("$torch.device({name})", name=switched), []
+    is_local = all(type(target) is ast.Name for target in getattr(parent(node), "targets", [None]))
+    if is_local and (weight := own_weight(node)):
+        return weight.text, []
+    scope = running_scope(node)
+    passed = thread(scope, device_at) if isinstance(scope, Def) else None
+    if passed and passed.supplied:
+        return default_device(node, passed.name, for_outsiders=passed.complete), [*passed.edits]
+    return default, []
+
+
+def _as_optional(node: ast.expr, default: Code) -> list[Edit]:
+    """`device='cuda'` in a signature becomes `device=None`, resolved when the function runs."""
+    parameter = parameter_defaulting_to(node)
+    function = function_of(parameter) if parameter else None
+    if parameter is None or not isinstance(function, Def) or _may_be_none(parameter):
+        return []
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    if parameter.annotation or not body or indent_of(body[0]) is None:
+        return []
+    template = "if {name} is None:\n    {name} = {default}"
+    edits = [
+        replace(node, "None"),
+        insert_before(body[0], template, name=parameter.arg, default=default),
+    ]
+    for call in extensible_calls(function):
+        [site, *others] = calls.sites(call)
+        if not others and site.argument_for(parameter) is None and (device := device_at(call)):
+            edits.append(change_call(call, keywords={parameter.arg: device}))
+    return edits
+
+
+def _may_be_none(parameter: ast.arg) -> bool:
+    """Then None already means something else."""
+    is_tested = any(isinstance(parent(use), ast.Compare | ast.If) for use in readers(parameter))
+    return is_tested or value_of_binding(parameter) >= NONE

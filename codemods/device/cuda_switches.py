@@ -1,0 +1,78 @@
+"""Turn off CUDA switches where the machine has no CUDA.
+
+A switch such as `USE_CUDA = True`, or `--cuda` with a default of `True`, guards every `.cuda()`
+but never asks the machine, so the program fails under its default options without a GPU.
+
+```diff
+-USE_CUDA = True
++USE_CUDA = torch.cuda.is_available()
+```
+
+The check goes where the switch is set, or else into the test. A switch that is off by default,
+already checks the hardware, or comes from a file that cannot be followed stays.
+"""
+
+import ast
+
+from torchmigrate.analysis.devices.guards import Condition, guards_of, is_protected
+from torchmigrate.analysis.devices.hardcoded import calls_of, gpu_numbers, picks_device, placements
+from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
+from torchmigrate.analysis.syntax import argument, enclosing_def, literal, method_name, parent
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Edit, replace
+from torchmigrate.sources.project import Project
+
+from ._fallback import AVAILABLE, early_check
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+ALWAYS_ON = "this switch turns CUDA on whether or not the machine has it"
+_MAX_STEPS = 8
+
+
+@codemod.on_project
+def switches(project: Project) -> Outcomes:
+    for source in project.mentioning("cuda"):
+        if source.path not in project.targets or len(gpu_numbers(source)) > 1:
+            continue
+        users = [
+            *placements(source),
+            *calls_of(source, "torch.cuda.set_device"),
+            *calls_of(source, "torch.cuda.synchronize"),
+        ]
+        for guard in dict.fromkeys(filter(None, map(_always_passed, users))):
+            edits = _at_the_source(guard.test, _MAX_STEPS) if guard.outcome else []
+            for edit in edits or [_in_the_test(guard)]:
+                yield Fix(edit.node, ALWAYS_ON, edit)
+
+
+def _always_passed(node: ast.AST) -> Condition | None:
+    """The outermost guard, if the default options pass all of them on a machine without CUDA."""
+    guards = guards_of(node)
+    if not guards or any(truth_on(test, "cpu") is not outcome for test, outcome in guards):
+        return None
+    return None if is_protected(node) or picks_device(enclosing_def(node)) else guards[-1]
+
+
+def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:
+    """The edits where a flag is set; none unless every such place can take the check."""
+    if flag is None or not steps or isinstance(parent(flag), ast.arguments):
+        return []
+    if isinstance(flag, ast.Call) and method_name(flag) == "add_argument":
+        default = argument(flag, None, "default")
+        is_on = default is not None and literal(default) is True
+        return [replace(default, early_check(flag))] if default and is_on else []
+    if isinstance(flag, ast.Name | ast.Attribute):
+        found = [_at_the_source(source, steps - 1) for source in sources_of_setting(flag)]
+        return [edit for edits in found for edit in edits] if all(found) else []
+    if steps == _MAX_STEPS or not isinstance(flag, ast.Constant | ast.UnaryOp | ast.Compare):
+        return []
+    if isinstance(flag, ast.Constant):
+        return [replace(flag, early_check(flag))] if flag.value is True else []
+    return [replace(flag, "{flag} and {check}", flag=flag, check=early_check(flag))]
+
+
+def _in_the_test(guard: Condition) -> Edit:
+    template = "{test} and {check}" if guard.outcome else "{test} or not {check}"
+    return replace(guard.test, template, test=guard.test, check=AVAILABLE)

@@ -1,0 +1,65 @@
+"""The `cuda()` methods that the project defines itself, which `.to()` would not run."""
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import class_of, find_method, is_torch_module, self_attributes
+from torchmigrate.analysis.devices.spellings import cuda_type
+from torchmigrate.analysis.kinds import Instance, Unknown, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import Def, literal, parent, project_of, receiver
+from torchmigrate.analysis.values import value_of
+from torchmigrate.sources.project import Project
+
+
+def own_cuda_methods(call: ast.Call) -> list[Def]:
+    """Those that `x.cuda()` can run. An unknown `x` is told by the attributes that it shows."""
+    defined = _defined_in(project_of(call))
+    if not defined or _is_super(receiver(call)):
+        return (
+            [site.function for site in calls.sites(call) if isinstance(site.function, Def)]
+            if defined
+            else []
+        )
+    owners = value_of(receiver(call))
+    found = [find_method(owner.node, "cuda") for owner in some(owners, Instance)]
+    if some(owners, Unknown):
+        shown = _attributes_read(call)
+        found += [
+            method
+            for cls, method in defined
+            if not is_torch_module(cls) and shown & self_attributes(cls).keys()
+        ]
+    return [method for method in found if method]
+
+
+def _is_super(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", None) == "super"
+
+
+@memo
+def _defined_in(project: Project) -> Sequence[tuple[ast.ClassDef, Def]]:
+    return [
+        (cls, method)
+        for source, code in project.code
+        if b"def cuda" in code and not source.problem
+        for method in source.index.declarations.get("cuda", ())
+        if isinstance(method, Def) and (cls := class_of(method))
+    ]
+
+
+def _attributes_read(call: ast.Call) -> set[str]:
+    owner = receiver(call)
+    bindings = definitions(owner) if isinstance(owner, ast.Name) else ()
+    uses = [*flow.consumers(call), *(use for binding in bindings for use in readers(binding))]
+    read = {above.attr for above in map(parent, uses) if isinstance(above, ast.Attribute)}
+    return read - {"cuda", "cpu", "to", "data", "size", "shape", "device", "dtype", "grad"}
+
+
+def switches_cuda_on(method: Def) -> bool:
+    """Whether it records that the object is on CUDA, as with `self.use_cuda = True`."""
+    values = [statement.value for statement in method.body if isinstance(statement, ast.Assign)]
+    return any(literal(value) is True or cuda_type(value) for value in values)

@@ -1,0 +1,106 @@
+"""Which files run together, and whether they can run on Apple's GPU."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from torchmigrate.analysis.devices.guards import guards_of
+from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_coded
+from torchmigrate.analysis.devices.own_methods import switches_cuda_on
+from torchmigrate.analysis.devices.spellings import (
+    cuda_type,
+)
+from torchmigrate.analysis.devices.tensor_types import placing_calls
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import Module, absolute_module, imported_from
+from torchmigrate.analysis.syntax import (
+    Def,
+    enclosing_def,
+    parent,
+)
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+_FLOAT64 = re.compile(r"\.double\(\)|\b(?!np\.|numpy\.)\w+\.(?:float64|double)\b|DoubleTensor")
+
+
+@memo
+def imported_sources(source: Source) -> Sequence[Source]:
+    """The project's files that this one imports directly."""
+    found: list[Module | str | None] = []
+    for alias in source.index.of_type(ast.alias):
+        statement = parent(alias)
+        if isinstance(statement, ast.ImportFrom):
+            owner = imported_from(statement)
+            found += [owner, owner.child(alias.name) if isinstance(owner, Module) else None]
+        else:
+            found.append(absolute_module(source, alias.name))
+    modules = [module for module in dict.fromkeys(found) if isinstance(module, Module)]
+    return [imported for module in modules if (imported := module.source)]
+
+
+def with_imports(sources: Sequence[Source]) -> list[Source]:
+    found, seen = list(sources), set(sources)
+    for source in found:
+        new = [imported for imported in imported_sources(source) if imported not in seen]
+        seen.update(new)
+        found += new
+    return found
+
+
+@memo
+def _importers(project: Project) -> dict[Source, list[Source]]:
+    found: dict[Source, list[Source]] = {}
+    for source in project.mentioning("import"):
+        for imported in imported_sources(source):
+            found.setdefault(imported, []).append(source)
+    return found
+
+
+@memo
+def programs_with(source: Source) -> Sequence[Source]:
+    """The files that can run in one process with this one."""
+    users, seen = [source], {source}
+    for user in users:
+        new = [each for each in _importers(source.project).get(user, ()) if each not in seen]
+        seen.update(new)
+        users += new
+    return with_imports(users)
+
+
+@memo
+def can_use_mps(source: Source) -> bool:
+    """Not beside float64, which MPS lacks, nor beside guards that would leave tensors behind."""
+    return not any(
+        _uses_float64(each) or _chooses_cuda_or_cpu(each) for each in programs_with(source)
+    )
+
+
+@memo
+def needs_float64(source: Source) -> bool:
+    return any(map(_uses_float64, with_imports([source])))
+
+
+@memo
+def _uses_float64(source: Source) -> bool:
+    return any(
+        "#" not in source.text[source.line_start(found.start()) : found.start()]
+        for found in _FLOAT64.finditer(source.text)
+    )
+
+
+@memo
+def _chooses_cuda_or_cpu(source: Source) -> bool:
+    """A guard on a tensor's own `is_cuda` is rewritten to follow that tensor anywhere."""
+    if any(cuda_type(node) and placing_calls(node) is None for node in hard_coded(source)):
+        return True
+    own = source.index.declarations.get("cuda", ())
+    if any(isinstance(method, Def) and switches_cuda_on(method) for method in own):
+        return True
+    guards = [guards_of(node)[0] for node in guarded_placements(source)]
+    tests = [ast.unparse(guard.test) for guard in guards if not _knows_mps(guard.test)]
+    return any("is_cuda" not in test for test in tests)
+
+
+def _knows_mps(test: ast.expr) -> bool:
+    return ".mps." in ast.unparse(enclosing_def(test) or parent(test))
