@@ -27,8 +27,8 @@ TREES = {
         "2020-05-01T12:00",
     ),
     "untuned": (
-        ["pyro-ppl==1.0.0", "transformers==2.5.1", "pytorch-lightning==0.7.1", "catalyst==20.3",
-         "stanza==1.0.0", "botorch==0.2.0", "captum==0.2.0", "texar-pytorch==0.1.1"],
+        ["pyro-ppl==1.0.0", "transformers==2.5.1", "catalyst==20.3",
+         "stanza==1.0.0", "botorch==0.2.0", "captum==0.2.0"],
         "2020-03-20T12:00",
     ),
     "modern": (["transformers==5.27.1"], ""),

@@ -8,6 +8,7 @@ import sys
 import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -67,6 +68,13 @@ class Source:
             return file.read_bytes()
         except OSError as error:
             raise Unreadable(f"cannot read it ({error.strerror})") from error
+
+    @property
+    def size(self) -> int:
+        """Of its code, roughly: most of a notebook is output."""
+        with suppress(Unreadable):
+            return len(self.content) // (10 if self.is_notebook else 1)
+        return 0
 
     @cached_property
     def document(self) -> Document:

@@ -1,0 +1,105 @@
+"""Shows each file to the codemods and collects what they say."""
+
+import ast
+import os
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from torchmigrate.analysis.syntax import source_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
+from torchmigrate.engine.dispatch import Dispatcher
+from torchmigrate.engine.findings import finding, region_of
+from torchmigrate.engine.suppression import directives, is_spared
+from torchmigrate.errors import CannotRewrite
+from torchmigrate.plan import Effect, Finding, Skipped
+from torchmigrate.sources.notebook_json import NotPython
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+Within = Callable[[str, int, int], bool]
+"""Whether the lines from a first to a last, in a file, are wanted."""
+
+
+class Inspector:
+    def __init__(
+        self, project: Project, codemods: Sequence[Codemod], within: Within | None
+    ) -> None:
+        self.project = project
+        self.within = within
+        self.dispatcher = Dispatcher(codemods)
+        self.skipped: list[Skipped] = []
+        self.findings: list[Finding] = []
+        self.fixes: dict[Codemod, list[Fix]] = {codemod: [] for codemod in codemods}
+        self.repaired: list[Source] = []
+
+    def inspect(self, source: Source, only: Collection[int] | None = None) -> set[int]:
+        """Run a file's jobs, or only some, by number. Returns the numbers that gave a fix."""
+        if source.problem:
+            is_ours = not isinstance(source.problem, NotPython)
+            self.skipped.append(Skipped(source.path, str(source.problem), needs_person=is_ours))
+            return set()
+        self.skipped += [Skipped(source.path, why, False) for why in source.document.unread]
+        directives(source)
+        if source.repairs:
+            self.repaired.append(source)
+        fruitful = set()
+        for number, (codemod, handle, node) in enumerate(self.dispatcher.jobs(source)):
+            if (only is None or number in only) and self._ask(codemod, handle, node, source.path):
+                fruitful.add(number)
+        return fruitful
+
+    def inspect_project(self) -> None:
+        for codemod, handle in self.dispatcher.project_handlers():
+            self._ask(codemod, handle, self.project, ".")
+
+    def _ask(
+        self, codemod: Codemod, handle: Callable[[Any], Outcomes], subject: Any, path: str
+    ) -> bool:
+        fixes = self.fixes[codemod]
+        before = len(fixes)
+        try:
+            for outcome in handle(subject):
+                self._take(codemod, outcome)
+        except CannotRewrite as error:
+            self._take(codemod, Report(subject, f"not rewritten: {error}", by_hand(codemod)))
+        except Exception as error:
+            self.record_failure(codemod, path, subject, error)
+        return len(fixes) > before
+
+    def record_failure(self, codemod: Codemod, path: str, subject: Any, error: Exception) -> None:
+        """One codemod's fault on one node must not cost the user the rest of the run."""
+        if os.environ.get("TORCHMIGRATE_DEBUG"):
+            raise error
+        line = f" at line {subject.lineno}" if hasattr(subject, "lineno") else ""
+        is_deep = isinstance(error, RecursionError)
+        cause = "it is nested too deeply" if is_deep else f"internal error {error!r}"
+        self.skipped.append(Skipped(path, f"{codemod.name} passed over the code{line}: {cause}"))
+
+    def _take(self, codemod: Codemod, outcome: Fix | Report) -> None:
+        at = outcome.at
+        if not self.is_wanted(region_of(at)):
+            return
+        if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
+            return
+        if codemod.only_before and self.project.written_before(codemod.only_before) is None:
+            remedy = f"if it is for a PyTorch before {codemod.only_before}, pass --from-torch"
+            self.report(codemod, Report(at, outcome.message, remedy, Effect.ADVICE))
+        elif isinstance(outcome, Fix):
+            self.fixes[codemod].append(outcome)
+        else:
+            self.report(codemod, outcome)
+
+    def is_wanted(self, region: Region) -> bool:
+        source, start, end = region
+        if source.path not in self.project.targets or self.within is None:
+            return source.path in self.project.targets
+        place = source.document.position
+        return self.within(source.path, place(start).line, place(end).line)
+
+    def report(self, codemod: Codemod, report: Report) -> None:
+        region = region_of(report.at)
+        self.findings.append(finding(codemod, region, report.message, report.effect, report.remedy))
+
+
+def by_hand(codemod: Codemod) -> str:
+    return f"make the change by hand; `torchmigrate explain {codemod.name}` shows it"
