@@ -1,0 +1,190 @@
+"""Follows volatile values from function to function, and turns the graph off where they compute."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from torchmigrate.analysis.calls import Site, callers
+from torchmigrate.analysis.derivation import is_without_grad
+from torchmigrate.analysis.flow import bindings_of, reads_of
+from torchmigrate.analysis.kinds import Scalar, only
+from torchmigrate.analysis.scopes import definitions, running_scope
+from torchmigrate.analysis.syntax import (
+    NOT_LITERAL,
+    AnyFunction,
+    Def,
+    default_of,
+    is_read,
+    is_repeatable,
+    literal,
+    parent,
+    position,
+    statement_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting import Code, Edit, insert_before, wrap_in
+from torchmigrate.rewriting.layout import indent_of
+
+from ._volatility import Spread, neighbours
+
+_MAX_ROUNDS = 6
+
+
+class Flag(NamedTuple):
+    """A value is volatile when the truth of `test` equals `when`. With no test, `when` says."""
+
+    test: ast.expr | None
+    when: bool = True
+
+    @staticmethod
+    def of(test: ast.expr, when: bool = True) -> Flag:
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            return Flag.of(test.operand, not when)
+        constant = literal(test)
+        return Flag(test, when) if constant is NOT_LITERAL else Flag(None, bool(constant) == when)
+
+    @property
+    def text(self) -> str:
+        return f"{self.when} {ast.unparse(self.test) if self.test else ''}"
+
+    def seen_from(self, site: Site) -> Flag | None:
+        """The same condition in a caller's words; None if it has none for it."""
+        if self.test is None:
+            return self
+        held = definitions(self.test) if isinstance(self.test, ast.Name) else ()
+        if len(held) != 1 or not isinstance(held[0], ast.arg):
+            return None
+        given = site.argument_for(held[0]) or default_of(held[0])
+        return Flag.of(given, self.when) if isinstance(given, ast.expr) else None
+
+    def switch(self) -> Code | None:
+        if self.test is None:
+            return Code("$torch.no_grad()")
+        parts = [self.test]
+        if isinstance(self.test, ast.Compare):
+            parts = [self.test.left, *self.test.comparators]
+        if not all(map(is_repeatable, parts)):
+            return None
+        is_bool = {kind.type for kind in only(value_of(self.test), Scalar)} == {"bool"}
+        enabled = "not {test}" if self.when else "{test}" if is_bool else "bool({test})"
+        return Code(f"$torch.set_grad_enabled({enabled})", test=self.test)
+
+
+class Start(NamedTuple):
+    """A volatile expression, with the place in the code that set its flag."""
+
+    mark: ast.AST
+    node: ast.AST
+    flag: Flag
+
+
+class Flows:
+    """`lost` holds the marks that lead to something that is not handled."""
+
+    def __init__(self, starts: Iterable[Start]) -> None:
+        self.lost: set[ast.AST] = set()
+        self._edits: dict[ast.AST, list[Edit]] = defaultdict(list)
+        self._without_graph: set[ast.AST] = set()
+        known = dict.fromkeys(starts)
+        for _ in range(_MAX_ROUNDS):
+            groups = [*_spreads(known)]
+            later = [found for group in groups for found in self._onward(*group)]
+            if all(found in known for found in later):
+                break
+            known |= dict.fromkeys(later)
+        for spread, members in groups:
+            self._turn_off(spread, members)
+
+    def edits_for(self, mark: ast.AST) -> list[Edit]:
+        return self._edits[mark]
+
+    def is_without_graph(self, node: ast.AST) -> bool:
+        return node in self._without_graph
+
+    def _onward(self, spread: Spread, members: list[Start]) -> Iterator[Start]:
+        flag, marks = members[0].flag, dict.fromkeys(start.mark for start in members)
+        onward = [(read, flag) for read in _reads_elsewhere(spread)] if flag.test is None else []
+        if isinstance(spread.scope, AnyFunction) and spread.is_returned:
+            sites = callers(spread.scope).sites
+            onward += [(site.call, seen) for site in sites if (seen := flag.seen_from(site))]
+            if not sites or not all(map(flag.seen_from, sites)):
+                self.lost.update(marks)
+        return (Start(mark, node, seen) for mark in marks for node, seen in onward)
+
+    def _turn_off(self, spread: Spread, members: list[Start]) -> None:
+        flag, scope = members[0].flag, spread.scope
+        due = [each for each in spread.recording if not is_without_grad(_first_part(each))]
+        switch = flag.switch() if not isinstance(scope, ast.Lambda) else None
+        if due and flag.test is None and _can_decorate(scope) and spread.is_all_inference:
+            done, edits = due, [insert_before(statement_of(scope), "@$torch.no_grad()")]
+        elif switch:
+            done = [s for s in due if indent_of(s) is not None and spread.can_lose_graph(s)]
+            edits = [wrap_in(run, "with {switch}:", switch=switch) for run in neighbours(done)]
+        else:
+            done, edits = [], []
+        for mark in dict.fromkeys(start.mark for start in members):
+            self._edits[mark] += edits
+            self.lost.update([mark] if done != due else ())
+        if done == due and flag.test is None:
+            self._without_graph |= spread.volatile
+
+
+def _first_part(statement: ast.stmt) -> ast.AST:
+    return next(ast.iter_child_nodes(statement))
+
+
+def _can_decorate(scope: ast.AST) -> bool:
+    is_plain = isinstance(scope, Def) and not scope.decorator_list and scope.name != "__init__"
+    return is_plain and indent_of(statement_of(scope)) is not None
+
+
+def _spreads(starts: Iterable[Start]) -> Iterator[tuple[Spread, list[Start]]]:
+    """One for each function and flag."""
+    groups: dict[tuple[ast.AST, str], list[Start]] = defaultdict(list)
+    for start in starts:
+        if start.flag != Flag(None, False):
+            groups[running_scope(start.node), start.flag.text].append(start)
+    for (scope, _), members in groups.items():
+        nodes = [start.node for start in members]
+        spread = Spread(scope, nodes, conditional=members[0].flag.test is not None)
+        if spread.is_mixed and (flag := _branch_flag(nodes)):
+            members = [start._replace(flag=flag) for start in members]
+            spread = Spread(scope, nodes, conditional=True)
+        yield spread, members
+
+
+def _branch_flag(nodes: list[ast.AST]) -> Flag | None:
+    """The test of an `if` whose one branch makes volatile what the other makes plain."""
+    statements = [statement_of(node) for node in nodes]
+    branch = parent(statements[0])
+    if not isinstance(branch, ast.If) or not all(isinstance(s, ast.Assign) for s in statements):
+        return None
+    for block, when in ((branch.body, True), (branch.orelse, False)):
+        if set(statements) <= set(block) and not any(map(_is_called_on, nodes)):
+            return Flag.of(branch.test, when)
+    return None
+
+
+def _is_called_on(node: ast.AST) -> bool:
+    return isinstance(parent(node), ast.Call)
+
+
+def _reads_elsewhere(spread: Spread) -> Iterator[ast.AST]:
+    """Other functions' reads of a global or an attribute that only ever holds volatile values."""
+    stores: set[ast.AST] = {
+        node for node in spread.volatile if isinstance(node, ast.Name) and not is_read(node)
+    }
+    for node in spread.volatile:
+        if isinstance(assignment := parent(node), ast.Assign) and assignment.value is node:
+            stores.update(each for each in assignment.targets if isinstance(each, ast.Attribute))
+    for store in stores:
+        for read in reads_of(store):
+            if read not in spread.volatile and isinstance(read, ast.Name | ast.Attribute):
+                is_elsewhere = running_scope(read) is not spread.scope
+                if isinstance(read, ast.Attribute) and not is_elsewhere:
+                    yield from [read] if position(read) > position(store) else ()
+                elif is_elsewhere and stores.issuperset(bindings_of(read)):
+                    yield read

@@ -1,0 +1,28 @@
+"""Recognises the leaves that require a gradient."""
+
+import ast
+
+from torchmigrate.analysis.derivation import VARIABLE
+from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.library.layers import is_module
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument, literal, method_name
+from torchmigrate.analysis.values import value_of
+
+
+def weight_verdicts(node: ast.AST) -> list[bool]:
+    """For each place that can have made the tensor, whether it made a weight."""
+    return [bool(maker and _makes_weight(maker)) for maker, _ in producers(node)]
+
+
+def _makes_weight(maker: ast.AST) -> bool:
+    if isinstance(maker, ast.Attribute):
+        is_layers = maker.attr.startswith(("weight", "bias"))
+        return is_layers and any(map(is_module, value_of(maker.value)))
+    if not isinstance(maker, ast.Call):
+        return False
+    name = qualified_name(maker.func)
+    flag = argument(maker, 1 if name in (VARIABLE, "torch.nn.Parameter") else None, "requires_grad")
+    if flag:
+        return literal(flag) is True
+    return name == "torch.nn.Parameter" or method_name(maker) in ("parameters", "named_parameters")

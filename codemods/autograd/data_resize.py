@@ -1,0 +1,94 @@
+"""Keep `.data.resize_` and its kin reaching the tensor.
+
+`v.data` shared its shape with `v`, so scripts reused one input buffer with `v.data.resize_(...)`.
+That raised from PyTorch 1.1 on. Today it changes a temporary, and `v` silently keeps its old shape.
+
+```diff
+-    buffer.data.resize_(batch.size()).copy_(batch)
++    buffer.data = buffer.data.resize_(batch.size()).copy_(batch)
+```
+
+`resize_as_`, `set_`, `t_`, `transpose_`, `squeeze_`, `unsqueeze_` and `as_strided_` are covered, on
+`.detach()` too. The new form also works on a tensor that requires a gradient. Code for 1.5 or
+later never had the behaviour, and stays.
+"""
+
+import ast
+
+from torchmigrate.analysis.kinds import Tensor, Unknown
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.scopes import definitions, running_scope
+from torchmigrate.analysis.syntax import (
+    is_repeatable,
+    method_called_on,
+    method_name,
+    parent,
+    position,
+    same_code,
+    statement_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, replace_statement
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.5")
+
+RESHAPING = ("resize_", "resize_as_", "set_", "t_", "transpose_", "squeeze_", "unsqueeze_",
+             "as_strided_")  # fmt: skip
+
+
+@codemod.on_attribute("data", "detach")
+def reshaped(attribute: ast.Attribute) -> Outcomes:
+    tensor = attribute.value
+    last = parent(attribute) if attribute.attr == "detach" else attribute
+    methods = []
+    while (call := method_called_on(last)) and str(method_name(call)).endswith("_"):
+        methods.append(method_name(last := call))
+    change = next((name for name in methods if name in RESHAPING), None)
+    if not change or not isinstance(last, ast.Call) or not _is_held(tensor):
+        return
+    statement = statement_of(last)
+    if _is_stored_back(last, tensor):
+        return
+    message = f"`.{attribute.attr}` no longer passes `{change}` on to its tensor"
+    if parent(last) is statement and isinstance(statement, ast.Expr):
+        yield Fix(
+            last, message, replace_statement(statement, "{v}.data = {new}", v=tensor, new=last)
+        )
+    elif not _is_used_again(tensor):
+        return
+    elif (
+        isinstance(statement, ast.Assign)
+        and statement.value is last
+        and len(statement.targets) == 1
+    ):
+        both = Code("{name} = {v}.data = {new}", name=statement.targets[0], v=tensor, new=last)
+        yield Fix(last, message, replace_statement(statement, both))
+    else:
+        yield Report(last, message, f"assign the result to `{ast.unparse(tensor)}.data`")
+
+
+def _is_held(tensor: ast.expr) -> bool:
+    """Whether it is a tensor with a name; a temporary needs no new shape."""
+    kinds = value_of(tensor)
+    return is_repeatable(tensor) and any(isinstance(kind, Tensor | Unknown) for kind in kinds)
+
+
+def _is_stored_back(result: ast.expr, tensor: ast.expr) -> bool:
+    targets = getattr(parent(result), "targets", ())
+    owners = [
+        each.value for each in targets if isinstance(each, ast.Attribute) and each.attr == "data"
+    ]
+    return any(same_code(each, tensor) for each in (*targets, *owners))
+
+
+def _is_used_again(tensor: ast.expr) -> bool:
+    if not isinstance(tensor, ast.Name):
+        return True
+    return any(
+        isinstance(binding, ast.arg)
+        or running_scope(binding) is not running_scope(tensor)
+        or any(position(read) > position(tensor) for read in readers(binding))
+        for binding in definitions(tensor)
+    )

@@ -1,0 +1,137 @@
+"""Read losses and other single numbers with `.item()`.
+
+Losses and full reductions were vectors of length one, read with `loss.data[0]`. Since PyTorch 0.4
+they have no dimension, and since 1.0 indexing them raises.
+
+```diff
+-    history.append(loss.data[0])
++    history.append(loss.item())
+```
+
+A plain `[0]` and `.numpy()[0]` are covered too. `.data[0]` of a matrix is a row, and stays. Where
+old code does not show which of the two it is, a small helper decides when the code runs.
+"""
+
+import ast
+
+from torchmigrate.analysis.derivation import backward_calls, derived
+from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
+from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    is_read,
+    last_name,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    project_of,
+    receiver,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Helper, replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+MESSAGE = "this number was a vector of length one, and can no longer be indexed"
+FIRST_ENTRY = Helper(
+    "first_entry",
+    '''
+def first_entry(data):
+    """`data[0]`, also for a loss or a sum, which no longer has a dimension to index."""
+    return data.item() if getattr(data, "ndim", None) == 0 else data[0]
+''',
+    imports=(),
+)
+
+
+@codemod.on_node(ast.Subscript)
+def first(node: ast.Subscript) -> Outcomes:
+    if type(literal(node.slice)) is not int or literal(node.slice) != 0 or not is_read(node):
+        return
+    project, whole = project_of(node), node.value
+    is_unwrapped = _is_unwrapped(whole)
+    if not is_unwrapped and (project.written_before("1.1") is False or _is_shape(whole)):
+        return
+    if method_name(whole) == "tolist" and isinstance(whole, ast.Call):
+        if _ranks(receiver(whole)) == {0}:
+            yield Fix(node, MESSAGE, replace(node, "{number}", number=whole))
+        return
+    ranks = _ranks(whole)
+    if ranks == {0} or (None in ranks and _is_differentiated(_variable(whole))):
+        is_kept = not is_unwrapped and _needs_tensor(node)
+        yield Fix(
+            node, MESSAGE, replace(node, "{x}" if is_kept else "{x}.item()", x=_variable(whole))
+        )
+    elif _is_in_doubt(node, ranks, is_unwrapped):
+        yield Fix(node, MESSAGE, replace(node, "{first}({x})", first=FIRST_ENTRY, x=whole))
+
+
+def _is_shape(node: ast.expr) -> bool:
+    return last_name(node) == "shape" or method_name(node) in ("size", "split")
+
+
+def _is_unwrapped(node: ast.expr) -> bool:
+    """`x.data`, `x.numpy()`, and either after a move to the CPU."""
+    if isinstance(node, ast.Call) and method_name(node) == "cpu":
+        return _is_unwrapped(receiver(node))
+    is_data = isinstance(node, ast.Attribute) and node.attr == "data"
+    return is_data or method_name(node) in ("numpy", "tolist")
+
+
+def _variable(node: ast.expr) -> ast.expr:
+    return node.value if isinstance(node, ast.Attribute) and node.attr == "data" else node
+
+
+def _ranks(node: ast.expr) -> set[int | None]:
+    """None is an unknown rank, and -1 something else that can be indexed.
+
+    A sum starts as the number 0, which has become a tensor by the time that it is indexed.
+    """
+    kinds = [kind for kind in value_of(_variable(node)) if not _is_number(kind)]
+    return {
+        kind.rank if isinstance(kind, Tensor | Array) else None if type(kind) is Unknown else -1
+        for kind in kinds
+    }
+
+
+def _is_number(kind: object) -> bool:
+    return isinstance(kind, Scalar) and kind.type not in ("str", "bytes")
+
+
+def _is_differentiated(node: ast.expr) -> bool:
+    """Only a single number can start a backward pass with no gradient given."""
+    held = definitions(node) if isinstance(node, ast.Name) else ()
+    calls = (method_called_on(use) for binding in held for use in readers(binding))
+    return any(
+        call and method_name(call) == "backward" and not argument(call, 0, "gradient")
+        for call in calls
+    )
+
+
+def _needs_tensor(node: ast.Subscript) -> bool:
+    """Indexing a Variable gave a Variable, which may go on to be trained."""
+    uses = consumers(node)
+    return any(map(_is_used_as_tensor, uses)) or any(backward_calls(derived(uses)))
+
+
+def _is_used_as_tensor(use: ast.AST) -> bool:
+    above = parent(use)
+    if isinstance(above, ast.Attribute | ast.Subscript):
+        return above.value is use
+    if isinstance(above, ast.For | ast.comprehension | ast.Starred):
+        return True
+    name = qualified_name(call.func) if (call := call_given(use)) else None
+    return name in ("builtins.len", "builtins.list") or str(name).startswith("torch.")
+
+
+def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
+    is_old = project_of(node).written_before("1.0")
+    if 0 not in ranks and (None not in ranks or not is_unwrapped or not is_old):
+        return False
+    return is_old is not False and not any(map(_is_used_as_tensor, consumers(node)))

@@ -1,0 +1,72 @@
+"""Report an optimiser step between a forward pass and its backward pass.
+
+Before PyTorch 1.5, `step()` changed weights unnoticed, and a later backward pass through an older
+graph used the new weights. Now that pass raises.
+
+```python
+critic_optimizer.step()  # reported
+actor_loss.backward()
+```
+
+No rewrite gives the old gradients, which were wrong. Run the forward pass again after the step, or
+make both backward passes before it. Only a step and a backward pass in one block are seen.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from torchmigrate.analysis.derivation import backward_calls, derived
+from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    block_of,
+    method_name,
+    position,
+    receiver,
+    same_code,
+    statement_of,
+)
+from torchmigrate.engine.codemod import Codemod, Outcomes, Report
+from torchmigrate.plan import Effect
+
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.CRASH,
+    applies=lambda project: project.written_before("1.5") is not False,
+)
+
+
+@codemod.on_method("step")
+def step(call: ast.Call) -> Outcomes:
+    statement = statement_of(call)
+    block = block_of(statement)
+    place = block.index(statement)
+    later = set(backward_calls(node for each in block[place + 1 :] for node in ast.walk(each)))
+    if not later:
+        return
+    models = list(_models_of(receiver(call)))
+    passes = [
+        node
+        for each in block[:place]
+        for node in ast.walk(each)
+        if isinstance(node, ast.Call) and any(same_code(node.func, model) for model in models)
+    ]
+    for backward in sorted(later & derived(passes), key=position)[:1]:
+        yield Report(
+            call,
+            f"this step changes weights that the backward pass on line {backward.lineno} needs",
+            "run the forward pass again after the step, or step after both backward passes; "
+            "either changes the numbers",
+        )
+
+
+def _models_of(optimizer: ast.expr) -> Iterator[ast.expr]:
+    """`model` in `SGD(model.parameters())`."""
+    for maker, _ in producers(optimizer):
+        if isinstance(maker, ast.Call) and str(qualified_name(maker.func)).startswith(
+            "torch.optim"
+        ):
+            for node in ast.walk(maker):
+                if isinstance(node, ast.Call) and method_name(node) == "parameters":
+                    yield receiver(node)

@@ -1,0 +1,142 @@
+"""What autograd connects: the expressions computed from a tensor, and the code that trains."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+
+from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.classes import derives_from
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    call_given,
+    is_read,
+    last_name,
+    method_name,
+    own_nodes,
+    parent,
+    receiver,
+)
+from torchmigrate.analysis.values import library_name
+
+VARIABLE = "torch.autograd.Variable"
+_CUTTING_ATTRIBUTES = {"data", "detach", "item", "numpy", "tolist", "size", "shape", "dim", "numel",
+                       "requires_grad", "volatile", "is_cuda", "device", "dtype", "grad"}  # fmt: skip
+_CUTTING_BUILTINS = {
+    f"builtins.{name}"
+    for name in ("len", "int", "float", "bool", "str", "print", "range", "isinstance", "type")
+}
+_DIFFERENTIATING = ("torch.autograd.backward", "torch.autograd.grad")
+_COMBINING = (ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Dict, ast.Starred, ast.keyword,
+              ast.Subscript, ast.ListComp, ast.GeneratorExp, ast.BoolOp, ast.Compare)  # fmt: skip
+
+
+def makes_variable(call: ast.Call) -> bool:
+    """A call of `Variable`, or of a wrapper that hands its `**kwargs` on to one."""
+    if library_name(call.func) == VARIABLE:
+        return True
+    return any(
+        site.function.args.kwarg
+        and any(
+            isinstance(node, ast.Call) and _is_variable_maker(node)
+            for node in own_nodes(site.function)
+        )
+        for site in sites(call)
+    )
+
+
+def _is_variable_maker(call: ast.Call) -> bool:
+    owner = next((up for up in ancestors(call) if isinstance(up, ast.ClassDef)), None)
+    if owner and method_name(call) == "__init__":
+        return derives_from(owner, VARIABLE)
+    return qualified_name(call.func) == VARIABLE
+
+
+def cuts_history(node: ast.AST) -> bool:
+    """Whether the expression's value has no graph, whatever its operands have."""
+    if isinstance(node, ast.Call):
+        if qualified_name(node.func) in _CUTTING_BUILTINS or cuts_history(node.func):
+            return True
+        return last_name(node.func) in ("Variable", "Parameter") or makes_variable(node)
+    return isinstance(node, ast.Attribute) and node.attr in _CUTTING_ATTRIBUTES
+
+
+def derived(
+    starts: Iterable[ast.AST], admits: Callable[[ast.AST], bool] = lambda node: True
+) -> set[ast.AST]:
+    """The starts, and the expressions and variables of their scope that are computed from them."""
+    pending = list(starts)
+    found = set(pending)
+    for node in pending:
+        for later in _next(node):
+            if later not in found and admits(later):
+                found.add(later)
+                pending.append(later)
+    return found
+
+
+def _next(node: ast.AST) -> Iterable[ast.AST]:
+    above = parent(node)
+    if isinstance(node, ast.Name) and not is_read(node):
+        scope = running_scope(node)
+        return [read for read in local_readers(node, node.id) if running_scope(read) is scope]
+    if isinstance(above, ast.Assign):
+        return [name for target in above.targets for name in _names(target)]
+    if isinstance(above, ast.AugAssign | ast.AnnAssign):
+        return _names(above.target)
+    if isinstance(above, ast.For | ast.comprehension):
+        return _names(above.target) if above.iter is node else ()
+    if isinstance(above, ast.IfExp):
+        return () if above.test is node else [above]
+    if (call := call_given(node)) and method_name(call) in ("append", "extend"):
+        return _contents_of(receiver(call))
+    if isinstance(above, ast.Attribute | ast.Call):
+        return () if cuts_history(above) else [above]
+    return [above] if isinstance(above, _COMBINING) else []
+
+
+def _names(target: ast.AST) -> list[ast.AST]:
+    if isinstance(target, ast.Tuple | ast.List):
+        return [name for element in target.elts for name in _names(element)]
+    if isinstance(target, ast.Subscript):
+        return _contents_of(target.value)
+    return [target] if isinstance(target, ast.Name) else []
+
+
+def _contents_of(container: ast.AST) -> list[ast.AST]:
+    found = definitions(container) if isinstance(container, ast.Name) else ()
+    return [binding for binding in found if isinstance(binding, ast.Name)]
+
+
+def is_differentiating(call: ast.Call) -> bool:
+    return method_name(call) == "backward" or qualified_name(call.func) in _DIFFERENTIATING
+
+
+def backward_calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
+    """Among derived expressions, the calls that start a backward pass."""
+    return (node for node in nodes if isinstance(node, ast.Call) and is_differentiating(node))
+
+
+@recursive(empty=False, too_deep=True)
+def trains(code: ast.AST) -> bool:
+    """Whether a function or a statement can start a backward pass, itself or through calls."""
+    calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+    return any(map(is_differentiating, calls)) or any(
+        trains(site.function) for call in calls for site in sites(call)
+    )
+
+
+def is_without_grad(node: ast.AST) -> bool:
+    """Whether the code around a node shows that no graph is recorded there."""
+    for above in ancestors(node):
+        if isinstance(above, ast.ClassDef):
+            return derives_from(above, "torch.autograd.Function")
+        switches = above.decorator_list if isinstance(above, Def) else []
+        if isinstance(above, ast.With):
+            switches = [item.context_expr for item in above.items]
+        names = {last_name(getattr(switch, "func", switch)) for switch in switches}
+        if names & {"no_grad", "inference_mode", "set_grad_enabled"}:
+            return True
+    return False
