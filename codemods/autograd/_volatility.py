@@ -7,6 +7,7 @@ from functools import cached_property
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.derivation import backward_calls, cuts_history, derived, trains
 from torchmigrate.analysis.kinds import Class, Items, Tensor, Unknown, some
+from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
@@ -28,6 +29,10 @@ from torchmigrate.analysis.values import value_of
 from ._weights import weight_verdicts
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
+_NEVER_LAYERS = words("""
+    cuda cpu to format append view long float type update squeeze unsqueeze max sum mean contiguous
+    t transpose
+""")
 
 
 def is_setting(attribute: ast.AST, to: bool) -> bool:
@@ -58,7 +63,7 @@ class Spread:
         barred: set[ast.AST] = set(self._reads_after_clearing())
         self.is_mixed = False
         while True:
-            self.volatile = derived(starts, lambda node: node not in barred)
+            self.volatile = derived(starts, barred)
             mixed = set() if conditional else set(filter(self._is_mixed, self.volatile)) - {*starts}
             if not mixed:
                 break
@@ -190,10 +195,6 @@ def _may_run_layers(call: ast.Call) -> bool:
     if some(owner, Tensor) or some(owner, Items):
         return False
     return method_name(call) not in _NEVER_LAYERS
-
-
-_NEVER_LAYERS = {"cuda", "cpu", "to", "format", "append", "view", "long", "float", "type", "update",
-                 "squeeze", "unsqueeze", "max", "sum", "mean", "contiguous", "t", "transpose"}  # fmt: skip
 
 
 def _may_hold_tensor(node: ast.AST) -> bool:

@@ -63,7 +63,7 @@ def first(node: ast.Subscript) -> Outcomes:
             yield Fix(node, MESSAGE, replace(node, "{number}", number=whole))
         return
     ranks = _ranks(whole)
-    if ranks == {0} or (None in ranks and _is_differentiated(_variable(whole))):
+    if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
         is_kept = not is_unwrapped and _needs_tensor(node)
         yield Fix(
             node, MESSAGE, replace(node, "{x}" if is_kept else "{x}.item()", x=_variable(whole))

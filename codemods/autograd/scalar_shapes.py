@@ -53,7 +53,7 @@ def concatenated(call: ast.Call) -> Outcomes:
         yield Fix(call, message, replace(call.func, "$torch.stack"))
     elif 0 in ranks and call.args:
         parts = call.args[0]
-        yield Fix(call, message, replace(parts, "$torch.atleast_1d(tuple({all}))", all=parts))
+        yield Fix(call, message, replace(parts, "$torch.atleast_1d({all})", all=parts))
 
 
 @codemod.on_method("backward")

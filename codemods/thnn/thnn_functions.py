@@ -5,7 +5,7 @@ Every module had a `_backend`, the same registry of autograd Functions as
 
 ```diff
 -    return backend.ReflectionPad2d.apply(x, 0, 1, 2, 0)
-+    return F.pad(x, (0, 1, 2, 0), mode="reflect")
++    return F.pad(x, (0, 1, 2, 0), mode='reflect')
 ```
 
 Padding, activations, patches, embeddings, linear layers, recurrent cells and `CrossMapLRN2d` are

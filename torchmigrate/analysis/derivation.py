@@ -1,10 +1,11 @@
 """What autograd connects: the expressions computed from a tensor, and the code that trains."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import derives_from
+from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
@@ -22,8 +23,10 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import library_name
 
 VARIABLE = "torch.autograd.Variable"
-_CUTTING_ATTRIBUTES = {"data", "detach", "item", "numpy", "tolist", "size", "shape", "dim", "numel",
-                       "requires_grad", "volatile", "is_cuda", "device", "dtype", "grad"}  # fmt: skip
+_CUTTING_ATTRIBUTES = words("""
+    data detach item numpy tolist size shape dim numel requires_grad volatile is_cuda device dtype
+    grad
+""")
 _CUTTING_BUILTINS = {
     f"builtins.{name}"
     for name in ("len", "int", "float", "bool", "str", "print", "range", "isinstance", "type")
@@ -63,15 +66,13 @@ def cuts_history(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) and node.attr in _CUTTING_ATTRIBUTES
 
 
-def derived(
-    starts: Iterable[ast.AST], admits: Callable[[ast.AST], bool] = lambda node: True
-) -> set[ast.AST]:
+def derived(starts: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> set[ast.AST]:
     """The starts, and the expressions and variables of their scope that are computed from them."""
     pending = list(starts)
     found = set(pending)
     for node in pending:
         for later in _next(node):
-            if later not in found and admits(later):
+            if later not in found and later not in barred:
                 found.add(later)
                 pending.append(later)
     return found
