@@ -1,0 +1,57 @@
+"""Give Adam its betas as floats.
+
+`Adam` and `AdamW` now refuse an integer among their betas, and `betas=(0, 0.9)` is the usual
+setting for GANs. An `argparse` default of `0` is an integer too, even with `type=float`.
+
+```diff
+-critic = optim.Adam([weight], lr=0.1, betas=(0, 0.9))
++critic = optim.Adam([weight], lr=0.1, betas=(0.0, 0.9))
+```
+
+Betas that are read from a configuration file cannot be seen, and stay as they are.
+"""
+
+import ast
+
+from torchmigrate.analysis.constructors import constructions_through
+from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.kinds import Items, Scalar, Value, some
+from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.syntax import argument, literal, project_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+MESSAGE = "Adam refuses betas that are not floats"
+
+
+@codemod.on_reference("torch.optim.Adam", "torch.optim.AdamW")
+def adam(reference: ast.expr) -> Outcomes:
+    for call, skipped in constructions_through(reference):
+        betas = argument(call, 2 + skipped, "betas")
+        if isinstance(betas, ast.Tuple | ast.List):
+            yield from (_as_float(beta) for beta in betas.elts if _is_often_int(beta))
+        elif betas and any(_may_be_int(pair.element) for pair in some(value_of(betas), Items)):
+            floats = "$builtins.tuple($builtins.float(beta) for beta in {betas})"
+            yield Fix(betas, MESSAGE, replace(betas, floats, betas=betas))
+
+
+def _may_be_int(value: Value) -> bool:
+    return any(scalar.type == "int" for scalar in some(value, Scalar))
+
+
+def _is_often_int(beta: ast.expr) -> bool:
+    """`argparse` does not convert a default that is not a string."""
+    read = [made for made, _ in producers(beta) if isinstance(made, ast.Attribute)]
+    declared = [call for each in read for call in declarations_of(project_of(beta), each.attr)]
+    defaults = [literal(argument(call, None, "default")) for call in declared]
+    return int in map(type, defaults) or _may_be_int(value_of(beta))
+
+
+def _as_float(beta: ast.expr) -> Fix:
+    if type(literal(beta)) is int:
+        return Fix(beta, MESSAGE, replace(beta, f"{literal(beta)}.0"))
+    return Fix(beta, MESSAGE, replace(beta, "$builtins.float({beta})", beta=beta))

@@ -1,0 +1,71 @@
+"""Spell out lost defaults and rename lost keywords.
+
+`linspace` and `logspace` made 100 points unless told otherwise, until PyTorch 1.11.
+`multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as the
+`means` of `torch.normal` and `masked_copy_`.
+
+```diff
+-grid = torch.linspace(-1, 1)
++grid = torch.linspace(-1, 1, steps=100)
+```
+
+Calls that unpack their arguments stay as they are.
+"""
+
+import ast
+
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.release_guards import is_for_other_releases
+from torchmigrate.analysis.syntax import argument, keyword, unpacks_arguments
+from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import change_call, rename_attribute
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+DEFAULTS = {
+    "torch.linspace": (2, "steps", "100"),
+    "torch.logspace": (2, "steps", "100"),
+    "torch.multinomial": (1, "num_samples", "1"),
+}
+KEYWORDS = {
+    "torch.normal": ("means", "mean"),
+    "torch.cat": ("seq", "tensors"),
+    "torch.stack": ("sequence", "tensors"),
+    "torch.nn.ParameterList": ("parameters", "values"),
+    "torch.autograd.gradcheck": ("check_sparse_nnz", "masked"),
+}
+METHODS = {"masked_copy": "masked_scatter", "masked_copy_": "masked_scatter_"}
+
+
+def _spell_out(call: ast.Call, index: int, name: str, default: str) -> Outcomes:
+    if not argument(call, index, name) and not unpacks_arguments(call):
+        edit = change_call(call, keywords={name: default})
+        yield Fix(call, f"`{name}` no longer defaults to {default}", edit)
+
+
+@codemod.on_call(*DEFAULTS)
+def lost_default(call: ast.Call) -> Outcomes:
+    yield from _spell_out(call, *DEFAULTS[str(qualified_name(call.func))])
+
+
+@codemod.on_method("multinomial")
+def one_sample(call: ast.Call) -> Outcomes:
+    if not call.args and not call.keywords and is_tensor_method(call, if_unknown=True):
+        yield from _spell_out(call, 0, "num_samples", "1")
+
+
+@codemod.on_call(*KEYWORDS)
+def lost_keyword(call: ast.Call) -> Outcomes:
+    old, new = KEYWORDS[str(qualified_name(call.func))]
+    if keyword(call, old) and not is_for_other_releases(call):
+        yield Fix(call, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
+
+
+@codemod.on_method(*METHODS)
+def lost_method(call: ast.Call) -> Outcomes:
+    assert isinstance(call.func, ast.Attribute)
+    old = call.func.attr
+    if is_tensor_method(call, if_unknown=True) and not is_for_other_releases(call):
+        yield Fix(call, f"`{old}` was removed", rename_attribute(call.func, METHODS[old]))

@@ -1,0 +1,94 @@
+"""Replace `gesv`, `solve`, `trtrs`, `gels` and `lstsq`.
+
+These solvers took the right-hand side first and gave a pair. They were removed between PyTorch
+1.2 and 1.13. Their successors in `torch.linalg` take the matrix first and give the solution.
+
+```diff
+-weights, _ = torch.solve(targets, gram)
++weights = torch.linalg.solve(gram, targets)
+```
+
+A helper keeps the old behaviour where the pair is used or kept, or where the right-hand side may
+be a vector, which came back as a column. Least squares always needs one: the rows below its
+solution held the residual.
+"""
+
+from torchmigrate.analysis.signatures import Given, can_reorder
+from torchmigrate.analysis.syntax import project_of
+from torchmigrate.engine.codemod import Codemod
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, Helper
+
+from ._functions import OldFunction, always, is_matrix, subscribe
+from ._triangular import TRIANGULAR_SIGNATURE, solve_triangular
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.11")
+
+SOLVE = Helper(
+    "legacy_solve",
+    '''
+SolveResult = collections.namedtuple("SolveResult", ["solution", "LU"])
+
+
+def legacy_solve(b, A):
+    """The removed `torch.solve` and `torch.gesv`."""
+    b = b.unsqueeze(1) if b.dim() == 1 else b
+    while b.dim() < A.dim():
+        b = b.unsqueeze(0)
+    return SolveResult(torch.linalg.solve(A, b), torch.linalg.lu_factor(A.detach())[0])
+''',
+    ("collections", "torch"),
+)
+LSTSQ = Helper(
+    "legacy_lstsq",
+    '''
+LstsqResult = collections.namedtuple("LstsqResult", ["solution", "QR"])
+
+
+def legacy_lstsq(b, A):
+    """The removed `torch.lstsq` and `torch.gels`: rows below the solution hold the residual."""
+    b = b.unsqueeze(1) if b.dim() == 1 else b
+    rows, columns = A.shape
+    if rows < columns:
+        return LstsqResult(torch.linalg.pinv(A, rtol=0.0) @ b, torch.geqrf(A.detach().t())[0].t())
+    QR, reflectors = torch.geqrf(A.detach())
+    rotated = torch.ormqr(QR, reflectors, b.detach(), transpose=True)
+    solution = torch.linalg.lstsq(A, b, driver="gels").solution
+    return LstsqResult(torch.cat([solution, rotated[columns:]]), QR)
+''',
+    ("collections", "torch"),
+)
+TRTRS = Helper(
+    "legacy_trtrs",
+    '''
+def legacy_trtrs(b, A, upper=True, transpose=False, unitriangular=False):
+    """The removed `torch.trtrs`: gives the solution and a copy of `A`."""
+    b = b.unsqueeze(1) if b.dim() == 1 else b
+    matrix, upper = (A.mT, not upper) if transpose else (A, bool(upper))
+    x = torch.linalg.solve_triangular(matrix, b, upper=upper, unitriangular=unitriangular)
+    return x, A.clone()
+''',
+)
+
+
+def solve(given: Given) -> Code | None:
+    b, matrix = given["b"], given["A"]
+    refused_vectors = project_of(b).written_before("1.0") is False
+    if can_reorder(b, matrix) and (refused_vectors or is_matrix(b)):
+        return Code("$torch.linalg.solve({matrix}, {b})", matrix=matrix, b=b)
+    return None
+
+
+def trtrs(given: Given) -> Code | None:
+    return solve_triangular(given) if is_matrix(given["b"]) else None
+
+
+SIGNATURE = "b|B|input|self A * out"
+subscribe(
+    codemod,
+    OldFunction("gesv", SIGNATURE, SOLVE, first=solve, required=2, is_ours=always),
+    OldFunction("solve", SIGNATURE, SOLVE, first=solve, required=2),
+    OldFunction("gels", SIGNATURE, LSTSQ, required=2, is_ours=always),
+    OldFunction("lstsq", SIGNATURE, LSTSQ, required=2),
+    OldFunction("trtrs", TRIANGULAR_SIGNATURE, TRTRS, first=trtrs, required=2, is_ours=always),
+)

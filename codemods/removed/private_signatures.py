@@ -1,0 +1,101 @@
+"""Follow the changed signatures of PyTorch's base classes.
+
+Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd`
+needs a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no
+longer takes the data source that it ignored.
+
+```diff
+-            False, _pair(0), 1, True)
++            False, _pair(0), 1, True, padding_mode="zeros")
+```
+
+Calls that unpack their arguments stay as they are.
+"""
+
+import ast
+
+from torchmigrate.analysis.classes import class_of_self, library_bases, members
+from torchmigrate.analysis.constructors import constructions_through
+from torchmigrate.analysis.kinds import Made, only
+from torchmigrate.analysis.release_guards import is_for_other_releases
+from torchmigrate.analysis.syntax import (
+    argument,
+    enclosing,
+    is_repeatable,
+    last_name,
+    method_name,
+    receiver,
+    unpacks_arguments,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, change_call, rename_attribute
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.12")
+
+CONVOLUTIONS = ("torch.nn.Conv", "torch.nn.modules.conv.")
+
+
+def _count(call: ast.Call) -> int | None:
+    if unpacks_arguments(call) or is_for_other_releases(call):
+        return None
+    return len(call.args) + len(call.keywords)
+
+
+@codemod.on_reference("torch.nn.modules.conv._ConvNd")
+def convolution_base(reference: ast.expr) -> Outcomes:
+    for call, skipped in constructions_through(reference):
+        if _count(call) == 10 + skipped:
+            edit = change_call(call, keywords={"padding_mode": Code('"zeros"')})
+            yield Fix(call, "`_ConvNd` now needs a `padding_mode`", edit)
+
+
+@codemod.on_reference("torch.utils.data.Sampler")
+def sampler_base(reference: ast.expr) -> Outcomes:
+    for call, skipped in constructions_through(reference):
+        ignored = argument(call, skipped, "data_source")
+        cls = enclosing(call, ast.ClassDef)
+        bases = library_bases(cls) if cls and method_name(call) == "__init__" else []
+        is_next = skipped or bases[:1] in ([], ["torch.utils.data.Sampler"])
+        if ignored and is_next and _count(call) == 1 + skipped:
+            yield Fix(call, "`Sampler` takes no data source", change_call(call, drop=[ignored]))
+
+
+def _own_layer(call: ast.Call) -> Code | None:
+    """The convolution whose inherited method this calls, on `self` or through `super()`."""
+    owner = receiver(call)
+    is_super = isinstance(owner, ast.Call) and last_name(owner.func) == "super"
+    cls = enclosing(call, ast.ClassDef) if is_super else class_of_self(owner)
+    if cls is None:
+        return Code("{it}", it=owner) if _is_torch_convolution(owner) else None
+    if not any(base.startswith(CONVOLUTIONS) for base in library_bases(cls)):
+        return None
+    if is_super:
+        return Code("self")
+    return None if members(cls, str(method_name(call))) else Code("{it}", it=owner)
+
+
+def _is_torch_convolution(node: ast.expr) -> bool:
+    made = only(value_of(node), Made) if is_repeatable(node) else []
+    return bool(made) and all(layer.name.startswith(CONVOLUTIONS) for layer in made)
+
+
+@codemod.on_method("conv2d_forward", "_conv_forward")
+def forward_with_weight(call: ast.Call) -> Outcomes:
+    if _count(call) == 2 and (layer := _own_layer(call)):
+        assert isinstance(call.func, ast.Attribute)
+        edits = [change_call(call, keywords={"bias": Code("{layer}.bias", layer=layer)})]
+        if call.func.attr != "_conv_forward":
+            edits.append(rename_attribute(call.func, "_conv_forward"))
+        yield Fix(call, "this is now `_conv_forward(input, weight, bias)`", *edits)
+
+
+@codemod.on_method("_output_padding")
+def output_padding(call: ast.Call) -> Outcomes:
+    count = _count(call)
+    if count in (2, 5) and (layer := _own_layer(call)):
+        sizes = ("stride", "padding", "kernel_size") if count == 2 else ()
+        added = {name: Code(f"{{layer}}.{name}", layer=layer) for name in sizes}
+        added["num_spatial_dims"] = Code("$builtins.len({layer}.kernel_size)", layer=layer)
+        yield Fix(call, "`_output_padding` takes more arguments", change_call(call, keywords=added))

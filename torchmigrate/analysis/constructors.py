@@ -1,0 +1,64 @@
+"""The calls that run a library class's `__init__`, by whatever route."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from torchmigrate.analysis.calls import calls_through, constructions
+from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+    receiver,
+)
+
+
+class Construction(NamedTuple):
+    """`skipped` leading arguments, such as an explicit `self`, are not the constructor's own."""
+
+    call: ast.Call
+    skipped: int = 0
+
+
+def constructions_through(reference: ast.expr) -> Iterator[Construction]:
+    """Direct calls, aliases, `partial`, `Class.__init__(self)`, and subclasses' `super()`."""
+    above = parent(reference)
+    if call := call_of(reference):
+        yield Construction(call)
+    elif isinstance(above, ast.ClassDef) and reference in above.bases:
+        yield from map(Construction, _through_subclass(above))
+    elif call := _with_leading_argument(reference):
+        yield Construction(call, 1)
+    else:
+        yield from map(Construction, calls_through(reference))
+
+
+def _with_leading_argument(reference: ast.expr) -> ast.Call | None:
+    if method_name(call := method_called_on(reference)) == "__init__":
+        return call
+    call = call_given(reference)
+    return call if call and qualified_name(call.func) == "functools.partial" else None
+
+
+def _through_subclass(base: ast.ClassDef) -> Iterator[ast.Call]:
+    for cls in (base, *subclasses(base)):
+        if any(own_members(above, "__init__") for above in project_lineage(cls)[1:]):
+            continue
+        if initialiser := find_method(cls, "__init__"):
+            yield from filter(_is_super_init, _calls_in(initialiser))
+        else:
+            yield from filter(None, constructions(cls))
+
+
+def _calls_in(function: ast.AST) -> Iterator[ast.Call]:
+    return (node for node in ast.walk(function) if isinstance(node, ast.Call))
+
+
+def _is_super_init(call: ast.Call) -> bool:
+    owner = receiver(call) if method_name(call) == "__init__" else None
+    return isinstance(owner, ast.Call) and last_name(owner.func) == "super"

@@ -1,0 +1,28 @@
+"""Whether `x.name(...)` calls the tensor method of that name."""
+
+import ast
+
+from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.syntax import Def, method_name, parent, project_of, receiver
+from torchmigrate.analysis.values import value_of
+from torchmigrate.sources.project import Project
+
+
+def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
+    """`if_unknown` is for names and arguments that only a tensor would be given."""
+    value = value_of(receiver(call))
+    if only(value, Tensor):
+        return True
+    if defines_method(project_of(call), str(method_name(call))):
+        return False
+    return bool(some(value, Tensor) or (if_unknown and some(value, Unknown)))
+
+
+@memo
+def defines_method(project: Project, name: str) -> bool:
+    return any(
+        isinstance(found, Def) and isinstance(parent(found), ast.ClassDef)
+        for source in project.mentioning(name)
+        for found in source.index.declarations.get(name, ())
+    )
