@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
-from torchmigrate.analysis.devices.naming import device_of_layer, devices_like
+from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
     Operation,
@@ -90,8 +90,7 @@ def device_at(meeting: Meeting, at: ast.AST) -> DeviceOf | None:
     layers = [meeting.layer] if meeting.layer else []
     if meeting.where & Where.WEIGHTS:
         layers += [call.func for call in entered[:1]]
-    found = next(devices_like(meeting.partners, at), None)
-    return found or next(filter(None, (device_of_layer(layer, at) for layer in layers)), None)
+    return next(devices_like(meeting.partners, layers, at), None)
 
 
 @memo
@@ -148,11 +147,10 @@ class _Walk:
         return [Trail(user, (), trail.calls)]
 
     def _meet(self, trail: Trail, user: ast.AST, found: Operation, is_state: bool) -> bool:
-        others = [
-            Trail(node, path, trail.calls)
-            for node, path in found.operands
-            if node and (path or node is not trail.node)
-        ]
+        operands = [part for part in found.operands if part.node is not trail.node]
+        if trail.path and not is_state and not operands:
+            operands = self._other_elements(trail.node)
+        others = [Trail(node, path, trail.calls) for node, path in operands if node]
         partners = [each for each in others if not found.takes_numbers or _is_operand(each.node)]
         places = [where_along(partner) for partner in partners]
         place = where_module(found.layer) if found.layer else NOWHERE
@@ -166,6 +164,13 @@ class _Walk:
             return True
         self.journey.may_need_cpu |= bool(place) and not trail.path
         return bool(found.layer)
+
+    def _other_elements(self, joined: ast.AST) -> list[Part]:
+        """What else is put into a list that is joined with `cat` or `stack`."""
+        lists = [node for node, path in flow.producers(joined) if type(node) is ast.List]
+        held = [element for each in lists for element in (*each.elts, *flow.added_later(each))]
+        own = {trail.node for trail in self.journey.visited}
+        return [Part(element) for element in held if element not in own]
 
     @staticmethod
     def _runs_placed(trail: Trail, place: Where) -> bool:
@@ -237,10 +242,12 @@ def _is_placed_by(user: ast.AST, node: ast.AST) -> bool:
 def _takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     """Whether the node is the state given to a recurrent layer."""
     given = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "hx")]
-    if node not in given or not call.args or calls.sites(call):
+    if node not in given or not call.args:
         return False
     if made := some(value_of(call.func), Made):
         return any(kind.name in RECURRENT_LAYERS for kind in made)
+    if calls.sites(call):
+        return False
     # A layer chosen at run time, as by `getattr(nn, kind)`, shows by giving back a pair.
     targets = getattr(parent(call), "targets", ())
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import (
     class_of,
     class_of_self,
@@ -18,14 +19,17 @@ from torchmigrate.analysis.devices.placed import (
     where_along,
 )
 from torchmigrate.analysis.devices.weights import (
+    RECURRENT_LAYERS,
     DeviceOf,
+    has_parameters,
     is_always_set,
     method_around,
     moves_of,
     runs_in_init,
     weight_path,
 )
-from torchmigrate.analysis.kinds import NONE, Instance, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.reaching import reaching_bindings
 from torchmigrate.analysis.scopes import (
     definitions,
@@ -50,9 +54,11 @@ from torchmigrate.analysis.values import library_name, value_of
 _SURE = Where.PLACED | Where.WEIGHTS | Where.INPUT | Where.ARGUMENT
 
 
-def devices_like(tensors: Sequence[Trail], at: ast.AST) -> Iterator[DeviceOf]:
-    """Ways to write at a node the device that these tensors share: tensors first, then weights."""
-    later: list[DeviceOf | None] = []
+def devices_like(
+    tensors: Sequence[Trail], layers: Sequence[ast.expr], at: ast.AST
+) -> Iterator[DeviceOf]:
+    """Ways to write at a node the device that all these share: tensors first, then weights."""
+    later = [device_of_layer(layer, at) for layer in layers]
     pending, seen = list(tensors), set(tensors)
     for trail in pending:
         node = trail.node
@@ -77,11 +83,31 @@ def devices_like(tensors: Sequence[Trail], at: ast.AST) -> Iterator[DeviceOf]:
 def _stands_for_device(read: Trail, at: ast.AST) -> bool:
     name = read.node
     assert isinstance(name, ast.Name)
-    if read.path or not is_read(name) or not holds_the_same_at(name, at):
+    if not is_read(name) or not holds_the_same_at(name, at):
         return False
-    if not is_tensor(name) or (value_of(name) >= NONE and not _is_read_with(name, at)):
+    value = value_of(name)
+    # The statement that computes with the variable shows that it is a tensor by then.
+    if not only(value - UNKNOWN if _is_read_with(name, at) else value, Tensor):
+        return False
+    if (value >= NONE and not _is_read_with(name, at)) or _may_be_packed(name):
         return False
     return bool(where_along(read) & _SURE) and not may_be_stray(read)
+
+
+@recursive(empty=False, too_deep=True)
+def _may_be_packed(node: ast.AST) -> bool:
+    """A packed sequence has no `device`. A recurrent layer gives one if it takes one."""
+    for maker, path in flow.producers(node):
+        if not isinstance(maker, ast.Call) or not maker.args:
+            continue
+        if (library_name(maker.func) or "").startswith("torch.nn.utils.rnn.pack_"):
+            return True
+        is_recurrent = any(
+            made.name in RECURRENT_LAYERS for made in some(value_of(maker.func), Made)
+        )
+        if is_recurrent and path == (0,) and _may_be_packed(maker.args[0]):
+            return True
+    return False
 
 
 def _is_read_with(name: ast.Name, at: ast.AST) -> bool:
@@ -125,7 +151,7 @@ def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
     if any(running_scope(m) is scope and position(m) >= position(at) for m in moves_of(layer)):
         return None
     path = weight_path(layer)
-    if not method and path and only(value_of(layer), Instance):
+    if not method and has_parameters(layer) and (not path or some(value_of(layer), Instance)):
         return DeviceOf(f"next({ast.unparse(layer)}.parameters())")
     return None if path is None else DeviceOf(ast.unparse(layer) + path)
 

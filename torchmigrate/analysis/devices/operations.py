@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.flow import Part, bindings_of
-from torchmigrate.analysis.kinds import Array, Items, Made, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import Array, Items, Library, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver
@@ -126,25 +126,29 @@ def operation(node: ast.AST) -> Operation | None:
 
 
 def _call(call: ast.Call) -> Operation | None:
-    dotted = library_name(call.func) or ""
+    dotted = library_name(call.func) or _activation(call.func)
     module, _, name = dotted.rpartition(".")
     if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
-    if dotted or calls.sites(call):
-        return None
     callee = value_of(call.func)
     layers = [made.name for made in some(callee, Made) if made.name.startswith("torch.nn.")]
     if layers:
         has_weights = not all(map(_NO_WEIGHTS.search, layers))
         given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
         return Operation(_parts(given, call), layer=call.func if has_weights else None)
-    if not isinstance(call.func, ast.Attribute):
+    if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
     owner = value_of(receiver(call))
     is_on_tensor = some(owner, Tensor) or some(value_of(call), Tensor)
     if is_on_tensor or (_is_shared(call.func.attr) and not some(owner, Items)):
         return _function(call.func.attr, [receiver(call), *call.args], call)
     return None
+
+
+def _activation(callee: ast.expr) -> str:
+    """One of the functions that a parameter such as `activation=F.relu` may hold."""
+    names = (kind.name for kind in some(value_of(callee), Library))
+    return min((name for name in names if name.startswith("torch.nn.functional.")), default="")
 
 
 def _is_shared(method: str) -> bool:

@@ -14,7 +14,7 @@ from torchmigrate.analysis.classes import (
     self_parameter,
 )
 from torchmigrate.analysis.devices.operations import PARAMETER, is_move
-from torchmigrate.analysis.kinds import Class, Instance, only
+from torchmigrate.analysis.kinds import NONE, Class, Instance, Made, only, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
@@ -88,6 +88,14 @@ def own_weight(node: ast.AST) -> DeviceOf | None:
 def weight_path(layer: ast.AST) -> str | None:
     """What to write after a layer to name one of its weights, such as `.weight_ih_l0`."""
     return _common_path(flow.producers(layer))
+
+
+def has_parameters(module: ast.AST) -> bool:
+    value = value_of(module)
+    names = [made.name for made in some(value, Made)]
+    known = [name for name in names if name in _WEIGHT_OF or name.startswith("torchvision.")]
+    classes = [own.node for own in some(value, Instance) if _weight_in(own.node)]
+    return PARAMETER not in names and 0 < len(known) + len(classes) == len(value - NONE)
 
 
 def _common_path(makers: Sequence[flow.Part]) -> str | None:

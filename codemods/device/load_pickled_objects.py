@@ -1,0 +1,144 @@
+"""Allow `argparse.Namespace` in checkpoints that hold options.
+
+Since PyTorch 2.6, `torch.load` refuses everything but tensors and plain Python data, because
+unpickling other objects can run code. A `Namespace` only holds attributes, so allowing that one
+class keeps the protection.
+
+```diff
+-checkpoint = torch.load(path, map_location='cpu')
++with torch.serialization.safe_globals([argparse.Namespace]):
++    checkpoint = torch.load(path, map_location='cpu')
+```
+
+A load is matched with the project's `torch.save` calls by the keys that it reads. One that needs
+other objects, such as a whole model or NumPy values, is reported: `weights_only=False` is a
+decision about trust, and is never added.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.kinds import Array, Instance, Kind, Made
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import references
+from torchmigrate.analysis.syntax import (
+    ancestors,
+    argument,
+    call_of,
+    is_read,
+    keyword,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    project_of,
+    statement_of,
+    unpacks_arguments,
+)
+from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import wrap_in
+from torchmigrate.sources.project import Project
+
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.CRASH,
+    needs="2.6",
+    applies=lambda project: project.written_before("2.6") is not False,
+)
+
+_NAMESPACE = "argparse.Namespace"
+_OBJECT_METHODS = ("eval", "state_dict", "parameters", "load_state_dict", "named_parameters",
+                   "modules", "children", "flatten_parameters")  # fmt: skip
+_REMEDY = (
+    "if you trust the file, pass `weights_only=False`; "
+    "else allow its classes with `torch.serialization.safe_globals`"
+)
+
+
+class Saved(NamedTuple):
+    keys: frozenset[object]
+    refused: frozenset[str]
+
+
+@codemod.on_call("torch.load")
+def load(call: ast.Call) -> Outcomes:
+    if keyword(call, "weights_only") or unpacks_arguments(call) or _is_allowed(call):
+        return
+    refused = _refused_in(call)
+    statement = statement_of(call)
+    message = f"since PyTorch 2.6, `torch.load` refuses {', '.join(sorted(refused))}"
+    if refused == {_NAMESPACE} and not hasattr(statement, "body"):
+        header = "with $torch.serialization.safe_globals([$argparse.Namespace]):"
+        yield Fix(call, message, wrap_in([statement], header))
+    elif refused:
+        yield Report(call, message, _REMEDY)
+
+
+def _is_allowed(call: ast.Call) -> bool:
+    blocks = (above for above in ancestors(call) if isinstance(above, ast.With))
+    if any("safe_globals" in ast.unparse(item) for block in blocks for item in block.items):
+        return True
+    return bool(project_of(call).mentioning("add_safe_globals"))
+
+
+def _refused_in(call: ast.Call) -> frozenset[str]:
+    uses = flow.consumers(call)
+    entries = [above for above in map(parent, uses) if isinstance(above, ast.Subscript)]
+    keys = {literal(entry.slice) for entry in entries if is_read(entry)}
+    keys = {key for key in keys if isinstance(key, str)}
+    saves = [save for save in _saves(project_of(call)) if keys and keys <= save.keys]
+    found = frozenset[str]().union(*(save.refused for save in saves))
+    objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
+    return found | {"a whole model"} if any(map(_is_used_as_model, objects)) else found
+
+
+def _is_used_as_model(use: ast.AST) -> bool:
+    call = method_called_on(use)
+    if call and method_name(call) in ("cuda", "cpu", "to"):
+        return any(map(_is_used_as_model, set(flow.consumers(call)) - {use}))
+    return bool(call_of(use)) or method_name(call) in _OBJECT_METHODS
+
+
+@memo
+def _saves(project: Project) -> Sequence[Saved]:
+    found = []
+    for call in filter(None, map(call_of, references(project, "torch.save"))):
+        saved = argument(call, 0, "obj")
+        for maker, path in flow.producers(saved) if saved else ():
+            if not path and maker and (entries := _entries(maker)):
+                refused = (name for held in entries.values() for name in _refused(held))
+                found.append(Saved(frozenset(entries), frozenset(refused)))
+    return found
+
+
+def _entries(maker: ast.AST) -> dict[object, ast.expr]:
+    if isinstance(maker, ast.Dict):
+        entries = dict(zip(map(literal, maker.keys), maker.values, strict=True))
+    elif isinstance(maker, ast.Call) and library_name(maker.func) == "builtins.dict":
+        entries = {given.arg: given.value for given in maker.keywords}
+    else:
+        return {}
+    for added in flow.added_later(maker):
+        targets = getattr(parent(added), "targets", ())
+        entries |= {literal(each.slice): added for each in targets if type(each) is ast.Subscript}
+    return entries
+
+
+def _refused(held: ast.expr) -> Iterator[str]:
+    if isinstance(held, ast.Dict):
+        yield from (name for inner in held.values for name in _refused(inner))
+    yield from filter(None, map(_name_if_refused, value_of(held)))
+
+
+def _name_if_refused(kind: Kind) -> str | None:
+    if isinstance(kind, Instance):
+        return f"`{kind.node.name}`"
+    if isinstance(kind, Made):
+        is_allowed = kind.name in ("torch.device", "torch.Size", "collections.Counter")
+        return None if is_allowed or "Mock" in kind.name else kind.name
+    return "NumPy values" if isinstance(kind, Array) else None

@@ -1,0 +1,160 @@
+"""Bring tensors to the CPU before NumPy reads them.
+
+`.numpy()` and NumPy's functions refuse a tensor that is on a device or requires grad.
+
+```diff
+-print(scores.numpy().argmax(1))
++print(scores.detach().cpu().numpy().argmax(1))
+```
+
+Only tensors that are moved, or that a model takes or gives, are changed; on the CPU the array
+still shares their memory. Where the code writes to the array, a copy would lose the write, so
+that is reported.
+"""
+
+import ast
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.operations import is_tensor, operation
+from torchmigrate.analysis.devices.placed import (
+    MAX_STEPS,
+    WITH_MODEL,
+    Trail,
+    Where,
+    step_back,
+    upstream,
+    where_along,
+)
+from torchmigrate.analysis.devices.weights import runs_in_init
+from torchmigrate.analysis.kinds import Items, Tensor, only
+from torchmigrate.analysis.scopes import unused_name
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    enclosing_def,
+    is_read,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+    position,
+    project_of,
+    receiver,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+from ._stray import is_meant_for_cpu, predates_mps
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+_FUNCTIONS = ("array", "asarray", "argmax", "argmin", "argsort", "sort", "mean", "average", "std",
+              "median", "sum", "max", "min", "exp", "log", "sqrt", "abs", "round", "clip", "where",
+              "unique", "concatenate", "stack", "vstack", "hstack", "isnan", "transpose", "cumsum",
+              "percentile", "bincount", "count_nonzero", "linalg.norm")  # fmt: skip
+_MESSAGE = "NumPy cannot read this tensor when it is on a device"
+
+
+@codemod.on_method("numpy")
+def converted(call: ast.Call) -> Outcomes:
+    tensor = receiver(call)
+    if call.args or call.keywords or not _may_be_on_device(Trail(tensor)):
+        return
+    if any(map(_is_written, flow.consumers(call))):
+        if where_along(Trail(tensor)) & Where.PLACED and _is_shared(tensor):
+            remedy = "write to the tensor itself: a copy on the CPU would lose the change"
+            yield Report(call, f"{_MESSAGE}, and the code writes to the array", remedy)
+        if _is_shared(tensor):
+            return
+    yield Fix(call, _MESSAGE, replace(tensor, _on_cpu("{x}", Trail(tensor)), x=tensor))
+
+
+@codemod.on_call(*(f"numpy.{name}" for name in _FUNCTIONS))
+def given(call: ast.Call) -> Outcomes:
+    for node in call.args[:1]:
+        containers = only(value_of(node), Items)
+        holds_tensors = containers and all(only(kind.element, Tensor) for kind in containers)
+        if is_tensor(node) and _may_be_on_device(trail := Trail(node)):
+            yield Fix(node, _MESSAGE, replace(node, _on_cpu("{x}", trail), x=node))
+        elif holds_tensors and _may_be_on_device(trail := Trail(node, (None,))):
+            template = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
+            yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
+
+
+def _may_be_on_device(trail: Trail) -> bool:
+    node = trail.node
+    place = where_along(trail)
+    is_argument = Where.ARGUMENT in place and is_tensor(node) and predates_mps(project_of(node))
+    if not (place & WITH_MODEL or is_argument) or is_meant_for_cpu(node):
+        return False
+    function = enclosing_def(node)
+    if function and Where.PLACED not in place and runs_in_init(function):
+        return False
+    makers = upstream(trail, through_operations=False)
+    return not any(isinstance(each, Trail) and method_name(each.node) == "cpu" for each in makers)
+
+
+def _on_cpu(hole: str, trail: Trail) -> str:
+    return f"{hole}.detach().cpu()" if _may_require_grad(trail) else f"{hole}.cpu()"
+
+
+def _may_require_grad(start: Trail) -> bool:
+    pending, seen = [start], {start}
+    for trail in pending:
+        if _has_no_gradient(trail) or len(seen) > MAX_STEPS:
+            continue
+        for earlier in step_back(trail):
+            if earlier == Where.WEIGHTS:
+                return True
+            if isinstance(earlier, Trail) and earlier not in seen:
+                seen.add(earlier)
+                pending.append(earlier)
+            elif earlier == Where.PLACED and isinstance(trail.node, ast.Call):
+                moved = [receiver(trail.node)] if method_name(trail.node) in ("to", "cuda") else []
+                pending += [Trail(node, (), trail.calls) for node in moved]
+    return False
+
+
+def _has_no_gradient(trail: Trail) -> bool:
+    node = trail.node
+    if method_name(node) == "detach" or (last_name(node) in ("data", "grad") and operation(node)):
+        return True
+    dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
+    if dtypes and dtypes.isdisjoint(("float", None)):
+        return True
+    return any(map(_turns_gradients_off, ancestors(node)))
+
+
+def _turns_gradients_off(node: ast.AST) -> bool:
+    contexts = [item.context_expr for item in node.items] if isinstance(node, ast.With) else []
+    contexts += node.decorator_list if isinstance(node, Def) else []
+    names = (last_name(getattr(context, "func", context)) for context in contexts)
+    return any(name in ("no_grad", "inference_mode") for name in names)
+
+
+def _is_written(array: ast.AST) -> bool:
+    above = parent(array)
+    if isinstance(above, ast.Subscript) and above.value is array:
+        return not is_read(above)
+    is_updated = isinstance(above, ast.AugAssign) and above.target is array
+    return is_updated or method_name(method_called_on(array)) in ("fill", "sort")
+
+
+def _is_shared(tensor: ast.expr) -> bool:
+    """Whether anything can look at the tensor again after this use."""
+    while (
+        isinstance(tensor, ast.Subscript)
+        or (last_name(tensor) == "data" and operation(tensor))
+        or method_name(tensor) == "detach"
+    ):
+        tensor = receiver(tensor) if isinstance(tensor, ast.Call) else vars(tensor)["value"]
+    if not isinstance(tensor, ast.Name):
+        return isinstance(tensor, ast.Attribute)
+    holders = flow.bindings_of(tensor)
+    reads = [read for holder in holders for read in flow.reads_of(holder)]
+    is_lent = any(
+        part.path or type(each) is ast.arg for each in holders for part in flow.assigned(each)
+    )
+    return is_lent or any(position(read) > position(tensor) for read in reads)
