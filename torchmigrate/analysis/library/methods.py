@@ -37,7 +37,7 @@ from torchmigrate.analysis.library.ranks import (
     shifted,
 )
 from torchmigrate.analysis.library.tables import table, words
-from torchmigrate.analysis.syntax import last_name, parent
+from torchmigrate.analysis.syntax import NOT_LITERAL, last_name, parent
 
 Rule = Callable[[Tensor, Operands], Value]
 DtypeRule = Callable[[Tensor, Operands], Dtype | None]
@@ -126,7 +126,9 @@ def _operator(operator: ast.AST) -> Rule:
     def result(owner: Tensor, operands: Operands) -> Value:
         # The old `add(alpha, other)` has its tensor last.
         other = operands.value(max(len(operands.positional) - 1, 0), "other", "exponent")
-        rounds = operands.node(None, "rounding_mode")
+        rounds = operands.constant(None, "rounding_mode", default=None)
+        if rounds is NOT_LITERAL:
+            return TENSOR
         applied = ast.FloorDiv() if rounds else operator
         return binary(one(owner), applied, other, operands.call)
 

@@ -1,0 +1,47 @@
+"""Casts that give old code the dtype that it used to get."""
+
+import ast
+
+from torchmigrate.analysis.kinds import Array, Tensor, only
+from torchmigrate.analysis.library.methods import CASTS
+from torchmigrate.analysis.operations import rearranged_from
+from torchmigrate.analysis.syntax import method_called_on, method_name, project_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Fix, Report
+from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
+
+
+def as_bytes(mask: ast.expr) -> Edit:
+    if only(value_of(mask), Array):
+        return replace(mask, '{mask}.astype("uint8")', mask=mask)
+    return replace(mask, "{mask}.byte()", mask=mask)
+
+
+def updated_as_bytes(node: ast.AugAssign, operator: str, message: str) -> Fix | Report:
+    """A bool tensor cannot change its dtype in place, so the name gets a new tensor."""
+    if isinstance(node.target, ast.Subscript) or only(value_of(node.target), Array):
+        return Report(node, message, "make the mask uint8 with `.byte()` where it is created")
+    other = (
+        "{other}.byte()" if operator == "-" and only(value_of(node.value), Tensor) else "{other}"
+    )
+    template = f"{{mask}} = {{mask}}.byte() {operator} {other}"
+    return Fix(node, message, replace_statement(node, template, mask=node.target, other=node.value))
+
+
+def with_float_dtype(call: ast.Call) -> Edit:
+    project = project_of(call)
+    sets_default = project.mentioning("set_default_dtype") or (
+        project.mentioning("set_default_tensor_type") and project.mentioning("DoubleTensor")
+    )
+    dtype = Code("$torch.get_default_dtype()" if sets_default else "$torch.float")
+    return change_call(call, keywords={"dtype": dtype})
+
+
+def has_default_dtype(call: ast.Call) -> bool:
+    """Whether a factory's own choice of dtype is what the code goes on to use."""
+    if any(given.arg in ("dtype", "out", None) for given in call.keywords):
+        return False
+    made: ast.AST = call
+    while (next_call := method_called_on(made)) and rearranged_from(next_call):
+        made = next_call
+    return method_name(next_call) not in {*CASTS, "type", "type_as", "to"}

@@ -1,0 +1,48 @@
+"""What the codemods for arithmetic on integer tensors share."""
+
+import ast
+
+from torchmigrate.analysis.kinds import NONE, Kind, Scalar, Tensor, Value
+from torchmigrate.analysis.library.dtypes import dtype_of
+from torchmigrate.analysis.operations import operands_of
+from torchmigrate.analysis.syntax import project_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
+
+Division = ast.BinOp | ast.AugAssign | ast.Call
+
+
+def old_value(node: ast.expr) -> Value:
+    """Without the tensors that have no dimensions, if those were Python numbers."""
+    value = value_of(node) - NONE
+    if not project_of(node).written_before("0.4"):
+        return value
+    return frozenset(
+        Scalar("int" if is_whole(kind) else "number") if _has_no_dimensions(kind) else kind
+        for kind in value
+    )
+
+
+def _has_no_dimensions(kind: Kind) -> bool:
+    return isinstance(kind, Tensor) and kind.rank == 0
+
+
+def is_whole(kind: Kind) -> bool:
+    return dtype_of(frozenset({kind})) not in ("float", None)
+
+
+def is_float(kind: Kind) -> bool:
+    return dtype_of(frozenset({kind})) == "float"
+
+
+def is_whole_tensor(kind: Kind) -> bool:
+    return isinstance(kind, Tensor) and is_whole(kind)
+
+
+def truncating(node: Division) -> Edit:
+    if isinstance(node, ast.Call):
+        return change_call(node, keywords={"rounding_mode": Code('"trunc"')})
+    left, right = operands_of(node)
+    if isinstance(node, ast.AugAssign):
+        return replace_statement(node, '{a}.div_({b}, rounding_mode="trunc")', a=left, b=right)
+    return replace(node, '$torch.div({a}, {b}, rounding_mode="trunc")', a=left, b=right)

@@ -1,0 +1,85 @@
+"""Pass bool masks where uint8 masks are no longer accepted.
+
+Masks were uint8 until PyTorch 1.2. Today `masked_fill`, `masked_select`, `masked_scatter` and
+the attention layers raise an error unless the mask is bool.
+
+```diff
+-    scores = scores.masked_fill(padding, -1e9)
++    scores = scores.masked_fill(padding.bool(), -1e9)
+```
+
+The cast goes where the mask is used, so uint8 images, counts and arithmetic stay as they are. In
+code for a release before 2.0, a mask of unknown dtype is cast too, which changes nothing if it is
+bool already. `x[mask]` and `torch.where` still take uint8 and are left alone.
+"""
+
+import ast
+
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
+from torchmigrate.analysis.masks import COMPARED, Mask, is_mask, masks_of
+from torchmigrate.analysis.operations import operation, spellings
+from torchmigrate.analysis.syntax import call_given, is_repeatable, method_name, project_of
+from torchmigrate.analysis.usage import MASKED
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Edit, rename_attribute, replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2")
+
+PADDING_MASKS = [f"{of}key_padding_mask" for of in ("", "src_", "tgt_", "memory_")]
+# These may also be floats that are added to the scores.
+ATTENTION_MASKS = ["attn_mask", "src_mask", "tgt_mask", "memory_mask", "mask"]
+
+
+@codemod.on_method(*MASKED)
+@codemod.on_call(*spellings(*MASKED))
+def masked(call: ast.Call) -> Outcomes:
+    done = operation(call)
+    mask = done.argument(0, "mask") if done else None
+    if done and mask and _may_be_bytes(mask):
+        yield Fix(mask, f"`{done.name}` no longer takes a uint8 mask", _as_bool(mask))
+
+
+@codemod.on_keyword(*PADDING_MASKS, *ATTENTION_MASKS)
+def attention(given: ast.keyword) -> Outcomes:
+    call, mask = call_given(given.value), given.value
+    layers = only(value_of(call.func), Made) if call else []
+    if not any(each.name.startswith(("torch.nn.Multihead", "torch.nn.Transf")) for each in layers):
+        return
+    masks = masks_of(mask)
+    if not (
+        _may_be_bytes(mask) if given.arg in PADDING_MASKS else Mask.BYTE in masks and is_mask(masks)
+    ):
+        return
+    message = "attention no longer takes a uint8 mask"
+    if not is_repeatable(mask) or not (value_of(mask) & (NONE | UNKNOWN) or Mask.FOREIGN in masks):
+        yield Fix(mask, message, _as_bool(mask))
+    else:
+        yield Fix(
+            mask, message, replace(mask, "None if {mask} is None else {mask}.bool()", mask=mask)
+        )
+
+
+@codemod.on_node(ast.AugAssign)
+def combined_in_place(node: ast.AugAssign) -> Outcomes:
+    if not isinstance(node.op, ast.BitAnd | ast.BitOr | ast.BitXor | ast.Mult):
+        return
+    target = masks_of(node.target)
+    if Mask.BOOL in target and is_mask(target) and Mask.BYTE in masks_of(node.value):
+        yield Fix(node, "a bool mask cannot be updated with a uint8 one", _as_bool(node.value))
+
+
+def _may_be_bytes(mask: ast.expr) -> bool:
+    masks, project = masks_of(mask), project_of(mask)
+    if Mask.BYTE in masks:
+        return True
+    if project.written_before("1.2"):
+        return not masks <= COMPARED
+    return bool(project.written_before("2.0")) and not masks <= COMPARED | {Mask.FOREIGN}
+
+
+def _as_bool(mask: ast.expr) -> Edit:
+    if method_name(mask) == "byte":
+        return rename_attribute(vars(mask)["func"], "bool")
+    return replace(mask, "{mask}.bool()", mask=mask)

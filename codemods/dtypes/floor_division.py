@@ -1,0 +1,90 @@
+"""Keep `//` on tensors rounding towards zero.
+
+Despite its name, floor division of tensors truncated: `-7 // 2` was -3. Since PyTorch 1.13 it
+rounds down to -4, as Python does. Nothing raises an error.
+
+```diff
+-centres = (left + right) // 2
++centres = torch.div(left + right, 2, rounding_mode="trunc")
+```
+
+Indices, counts and other tensors that cannot be negative keep `//`, and so does anything that is
+not known to be a tensor.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import Part, producers
+from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.library.dtypes import dtype_of
+from torchmigrate.analysis.operations import operands_of, operation, rearranged_from, spellings
+from torchmigrate.analysis.syntax import last_name
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_attribute
+
+from ._integers import old_value, truncating
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.13")
+
+MESSAGE = "`//` on tensors now rounds negative numbers down, not towards zero"
+NEVER_NEGATIVE = {"argmax", "argmin", "argsort", "nonzero", "multinomial", "randperm", "abs",
+                  "size", "len", "numel"}  # fmt: skip
+WITH_INDICES = {"max", "min", "topk", "sort"}
+MAX_STEPS = 6
+
+
+@codemod.on_node(ast.BinOp, ast.AugAssign)
+def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
+    if not isinstance(node.op, ast.FloorDiv):
+        return
+    left, right = operands_of(node)
+    is_tensor = only(old_value(left), Tensor) or (
+        isinstance(node, ast.BinOp) and only(old_value(right), Tensor)
+    )
+    if is_tensor and _may_be_negative(left, right):
+        yield Fix(node, MESSAGE, truncating(node))
+
+
+@codemod.on_method("floor_divide", "floor_divide_")
+@codemod.on_call(*spellings("floor_divide"))
+def method(call: ast.Call) -> Outcomes:
+    done = operation(call)
+    divisor = done.argument(0, "other") if done else None
+    if not done or not divisor or not isinstance(call.func, ast.Attribute):
+        return
+    if only(value_of(call), Tensor) and _may_be_negative(done.subject, divisor):
+        renamed = rename_attribute(call.func, done.name.replace("floor_divide", "div"))
+        yield Fix(call, MESSAGE, renamed, truncating(call))
+
+
+def _may_be_negative(dividend: ast.expr, divisor: ast.expr) -> bool:
+    has_signed_divisor = isinstance(divisor, ast.UnaryOp) or (
+        only(value_of(divisor), Tensor) and not _is_natural(divisor)
+    )
+    return bool(has_signed_divisor) or not _is_natural(dividend)
+
+
+def _is_natural(node: ast.AST, steps: int = MAX_STEPS) -> bool:
+    if dtype_of(value_of(node)) in ("byte", "bool", "comparison"):
+        return True
+    return steps > 0 and all(_makes_natural(part, steps - 1) for part in producers(node))
+
+
+def _makes_natural(part: Part, steps: int) -> bool:
+    node, path = part
+    if isinstance(node, ast.Call):
+        name = last_name(node.func)
+        if name in NEVER_NEGATIVE or (name in WITH_INDICES and path[:1] == (1,)):
+            return True
+        if name == "arange":
+            return len(node.args) == 1
+        if name in ("sum", "long") and (done := operation(node)):
+            return _is_natural(done.subject, steps)
+    if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Sub):
+        return _is_natural(node.left, steps) and _is_natural(node.right, steps)
+    if isinstance(node, ast.Constant):
+        return True
+    source = rearranged_from(node) if node else None
+    return source is not None and _is_natural(source, steps)

@@ -1,0 +1,91 @@
+"""Keep dividing integer tensors to integers.
+
+`/` and `div` on integer tensors rounded towards zero. Since PyTorch 1.7 they give floats, which
+changes the numbers without an error, or fails where the result is an index.
+
+```diff
+-parents = best / words
++parents = torch.div(best, words, rounding_mode="trunc")
+```
+
+`//` would round negative numbers the other way. Floats, Python numbers and NumPy arrays keep
+`/`. Where a tensor may hold either integers or floats, a small helper looks at the dtype. A value
+that may be an integer tensor or something else is reported.
+"""
+
+import ast
+
+from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
+from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.operations import operands_of, operation, spellings
+from torchmigrate.analysis.syntax import keyword, project_of, unpacks_arguments
+from torchmigrate.analysis.usage import derived, is_index_argument, is_used_as_index
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Helper, replace
+
+from ._integers import Division, is_float, is_whole, is_whole_tensor, old_value, truncating
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.7")
+
+MESSAGE = "dividing integer tensors now gives floats"
+DIVIDE = Helper(
+    "divide_keeping_dtype",
+    '''def divide_keeping_dtype(a, b):
+    """`a / b`, rounded towards zero if both are integers."""
+    mode = None if torch.result_type(a, b).is_floating_point else "trunc"
+    return torch.div(a, b, rounding_mode=mode)
+''',
+)
+
+
+@codemod.on_node(ast.BinOp, ast.AugAssign)
+def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
+    if isinstance(node.op, ast.Div):
+        yield from _division(node, *operands_of(node))
+
+
+@codemod.on_method("div", "div_")
+@codemod.on_call(*spellings("div", "div_"))
+def method(call: ast.Call) -> Outcomes:
+    done = operation(call)
+    divisor = done.argument(0, "other", "value") if done else None
+    if done and divisor and not keyword(call, "rounding_mode") and not unpacks_arguments(call):
+        yield from _division(call, done.subject, divisor)
+
+
+def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes:
+    left = old_value(dividend)
+    if all(map(is_float, left)) or all(map(is_float, right := old_value(divisor))):
+        return
+    has_tensor = bool(only(left, Tensor) or only(right, Tensor))
+    if (has_tensor and all(map(is_whole, left | right))) or _gives_index(node, left, has_tensor):
+        yield Fix(node, MESSAGE, truncating(node))
+    elif any(map(is_whole_tensor, left)):
+        yield _uncertain(node, dividend, divisor)
+
+
+def _gives_index(node: Division, left: Value, has_tensor: bool) -> bool:
+    """Floats were no indices then either."""
+    if has_tensor:
+        return is_used_as_index(node)
+    if not some(left, Tensor) and (some(left, Scalar) or only(left, Array)):
+        return False
+    return any(map(is_index_argument, derived(node, arithmetic=True)))
+
+
+def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | Report:
+    left = old_value(dividend)
+    # An integer tensor with dimensions kept its dtype, whatever the divisor.
+    keeps_dtype = project_of(node).written_before("1.3") or isinstance(node, ast.AugAssign)
+    is_whole_array = all(map(is_whole_tensor, left)) and rank_of(left) != 0
+    if keeps_dtype and is_whole_array and not any(map(is_float, old_value(divisor))):
+        return Fix(node, MESSAGE, truncating(node))
+    if only(left, Tensor) and isinstance(node, ast.BinOp):
+        edit = replace(node, "{divide}({a}, {b})", divide=DIVIDE, a=dividend, b=divisor)
+        return Fix(node, MESSAGE, edit)
+    return Report(
+        node,
+        f"{MESSAGE}, and this may be one",
+        'if it should still round, use `torch.div(a, b, rounding_mode="trunc")`',
+    )

@@ -1,0 +1,48 @@
+"""Keep `~` on a uint8 mask a logical not.
+
+`~` turned 0 into 1 and 1 into 0. Since PyTorch 1.2 it flips every bit of a uint8 tensor, which
+gives 255 and 254, so each element counts as true. Nothing raises an error.
+
+```diff
+-visible = ~occluded
++visible = occluded == 0
+```
+
+The new form is also right for bool tensors and arrays, so a mask of unknown dtype gets it too.
+`~` on a comparison stays.
+"""
+
+import ast
+
+from torchmigrate.analysis.masks import Mask, masks_of
+from torchmigrate.analysis.syntax import source_of
+from torchmigrate.analysis.usage import derived, is_subscript_index, is_surely_tensor
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.2")
+
+
+@codemod.on_node(ast.UnaryOp)
+def inversion(node: ast.UnaryOp) -> Outcomes:
+    if isinstance(node.op, ast.Invert) and _may_be_bytes(node):
+        message = "`~` on a uint8 mask now flips every bit"
+        yield Fix(node, message, replace(node, "{mask} == 0", mask=node.operand))
+
+
+def _may_be_bytes(node: ast.UnaryOp) -> bool:
+    masks = masks_of(node.operand)
+    if Mask.BYTE in masks:
+        return True
+    # Without a known release this would only be advice, and on a guess.
+    if not source_of(node).project.written_before("1.2") or Mask.NO in masks:
+        return False
+    if not masks & {Mask.UNKNOWN, Mask.FOREIGN}:
+        return False
+    if is_surely_tensor(node.operand) or is_surely_tensor(node):
+        return True
+    uses = derived(node, arithmetic=True)
+    return "torch" in source_of(node).text and any(
+        is_subscript_index(use) or is_surely_tensor(use) for use in uses
+    )

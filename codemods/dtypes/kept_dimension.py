@@ -1,0 +1,54 @@
+"""Keep the dimension that a reduction used to keep.
+
+Before PyTorch 0.2, `sum`, `mean`, `max` and the other reductions left the reduced dimension in
+place with a size of 1. Today they drop it, so a following `expand_as` or `squeeze` fails, or
+lines up the wrong dimensions without an error.
+
+```diff
+-shares = x / x.sum(1).expand_as(x)
++shares = x / x.sum(1, keepdim=True).expand_as(x)
+```
+
+A reduction stays if its result is reshaped at once, or if it may be of a NumPy array.
+"""
+
+import ast
+
+from torchmigrate.analysis.kinds import Scalar, only
+from torchmigrate.analysis.operations import operation, spellings
+from torchmigrate.analysis.syntax import (
+    keyword,
+    method_called_on,
+    method_name,
+    unpacks_arguments,
+)
+from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import change_call
+
+from ._releases import has_known_release
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=has_known_release)
+
+DIM_AT = {
+    **dict.fromkeys(("sum", "prod", "mean", "std", "var", "max", "min", "median", "mode"), 0),
+    **dict.fromkeys(("norm", "kthvalue"), 1),
+}
+
+
+@codemod.on_method(*DIM_AT)
+@codemod.on_call(*spellings(*DIM_AT))
+def reduction(call: ast.Call) -> Outcomes:
+    done = operation(call)
+    dim = done.argument(DIM_AT[done.name], "dim") if done else None
+    if not done or not dim or done.argument(DIM_AT[done.name] + 1, "keepdim"):
+        return
+    if unpacks_arguments(call) or method_name(method_called_on(call)) == "view":
+        return
+    if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
+        return  # It may be the maximum of two tensors.
+    if done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call):
+        message = f"`{done.name}` no longer keeps the dimension that it reduces"
+        yield Fix(call, message, change_call(call, keywords={"keepdim": "True"}))

@@ -1,0 +1,82 @@
+"""Give a mask the shape of the tensor that it indexes.
+
+Before PyTorch 0.4 a mask only needed as many elements as the tensor. Today the shapes must match.
+
+```diff
+-losses[positive] = 0
++losses[positive.reshape_as(losses)] = 0
+```
+
+A mask is reshaped if it has more dimensions than the tensor, or as many while just one of the two
+was flattened. Wherever that code runs today, the reshaping changes nothing.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.masks import is_mask, masks_of
+from torchmigrate.analysis.operations import operation
+from torchmigrate.analysis.syntax import is_repeatable, literal
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+from ._releases import has_known_release
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="0.4", applies=has_known_release)
+
+MESSAGE = "a mask must now have the shape of the tensor that it indexes"
+MAX_TRACE = 40
+TAKE_A_SHAPE = ("view_as", "reshape_as", "expand_as")
+
+
+@codemod.on_node(ast.Subscript)
+def indexing(node: ast.Subscript) -> Outcomes:
+    tensor, mask = node.value, node.slice
+    if isinstance(mask, ast.Constant | ast.Slice | ast.Tuple):
+        return
+    if not only(value_of(mask), Tensor) or not is_mask(masks_of(mask)):
+        return
+    mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
+    if mask_rank is None or rank is None or mask_rank < max(rank, 2):
+        return
+    if mask_rank > rank or (_is_flattened(mask) != _is_flattened(tensor) and not _fitted(mask)):
+        if rank == 1:
+            yield Fix(mask, MESSAGE, replace(mask, "{mask}.reshape(-1)", mask=mask))
+        elif is_repeatable(tensor):
+            edit = replace(mask, "{mask}.reshape_as({tensor})", mask=mask, tensor=tensor)
+            yield Fix(mask, MESSAGE, edit)
+        else:
+            yield Report(mask, MESSAGE, "name the tensor, and call `reshape_as` on the mask")
+
+
+def _fitted(mask: ast.AST) -> bool:
+    return any((done := operation(node)) and done.name in TAKE_A_SHAPE for node in _shaping(mask))
+
+
+def _is_flattened(tensor: ast.AST) -> bool:
+    return any(
+        (done := operation(node)) and done.name == "view" and literal(done.argument(0)) == -1
+        for node in _shaping(tensor)
+    )
+
+
+def _shaping(start: ast.AST) -> list[ast.AST]:
+    """The expressions that a tensor's shape comes from, back to the last `view` on each path."""
+    found = [start]
+    for node in found:
+        if len(found) < MAX_TRACE:
+            found += [earlier for earlier in _shaped_by(node) if earlier not in found]
+    return found
+
+
+def _shaped_by(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.BinOp | ast.Compare):
+        return [node.left]
+    if (earlier := origins(node)) is not None:
+        return [part.node for part in earlier if part.node and not part.path]
+    done = operation(node)
+    return [done.subject] if done and done.name not in ("view", *TAKE_A_SHAPE) else []

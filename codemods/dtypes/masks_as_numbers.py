@@ -1,0 +1,67 @@
+"""Cast comparisons to uint8 where they are used as numbers.
+
+Comparisons gave uint8 tensors. Since PyTorch 1.2 they give bool tensors, on which subtraction,
+negation, `abs`, `argmax`, `argmin` and `topk` raise an error.
+
+```diff
+-only_first = first - second
++only_first = first.byte() - second.byte()
+```
+
+uint8 wraps below zero, as it always did. `1 - mask` has a codemod of its own.
+"""
+
+import ast
+
+from torchmigrate.analysis.masks import Mask, is_complement, is_mask, masks_of
+from torchmigrate.analysis.operations import operands_of, operation, spellings
+from torchmigrate.analysis.syntax import literal
+from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+
+from ._casts import as_bytes, updated_as_bytes
+
+codemod = Codemod(
+    __name__, __doc__, Effect.CRASH, applies=lambda code: code.written_before("2.0") is not False
+)
+
+NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub")
+MESSAGE = "a comparison now gives a bool tensor, which is not a number"
+
+
+@codemod.on_node(ast.BinOp, ast.AugAssign)
+def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
+    left, right = operands_of(node)
+    subtracts = isinstance(node.op, ast.Sub) and not is_complement(node)
+    counts_up = isinstance(node.op, ast.Add) and type(literal(right)) is int
+    if isinstance(node, ast.AugAssign) and (subtracts or counts_up) and _is_bool(left, node):
+        yield updated_as_bytes(node, "-" if subtracts else "+", MESSAGE)
+    elif subtracts:
+        yield from _cast(node, left, right)
+
+
+@codemod.on_node(ast.UnaryOp)
+def negation(node: ast.UnaryOp) -> Outcomes:
+    if isinstance(node.op, ast.USub):
+        yield from _cast(node, node.operand)
+
+
+@codemod.on_method(*NEED_NUMBERS)
+@codemod.on_call(*spellings(*NEED_NUMBERS))
+def method(call: ast.Call) -> Outcomes:
+    if done := operation(call):
+        yield from _cast(call, done.subject, done.argument(0) if done.name == "sub" else None)
+
+
+def _cast(node: ast.AST, *operands: ast.expr | None) -> Outcomes:
+    if edits := [as_bytes(each) for each in operands if each and _is_bool(each, node)]:
+        yield Fix(node, MESSAGE, *edits)
+
+
+def _is_bool(operand: ast.expr, result: ast.AST) -> bool:
+    if isinstance(operand, ast.Constant) or not is_mask(masks := masks_of(operand)):
+        return False
+    if Mask.UNTYPED in masks:
+        return is_surely_tensor(operand) or is_surely_tensor(result)
+    return Mask.BOOL in masks

@@ -1,0 +1,52 @@
+"""Use `reshape` where a tensor is no longer contiguous.
+
+`clone`, casts and comparisons of a transposed tensor used to give a contiguous one. Since about
+PyTorch 1.5 results keep the strides of their input, and `view` on them raises an error.
+
+```diff
+-hits = correct[:2].view(-1)
++hits = correct[:2].reshape(-1)
+```
+
+Only views that lead back to a transpose change. If the code writes through the view, the tensor
+is made contiguous instead, because `reshape` would give a copy.
+"""
+
+import ast
+
+from torchmigrate.analysis.kinds import Array, some
+from torchmigrate.analysis.library.dtypes import dtype_meant
+from torchmigrate.analysis.strides import inheriting_strides
+from torchmigrate.analysis.syntax import last_name, receiver
+from torchmigrate.analysis.usage import derived, is_written_to
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_attribute, replace
+
+codemod = Codemod(
+    __name__, __doc__, Effect.CRASH, applies=lambda code: code.written_before("1.8") is not False
+)
+
+MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
+
+
+@codemod.on_method("view", "view_as")
+def view(call: ast.Call) -> Outcomes:
+    assert isinstance(call.func, ast.Attribute)
+    if not call.args or not (copies := inheriting_strides(receiver(call))):
+        return
+    names_dtype = last_name(call.args[0]) == "dtype" or dtype_meant(call.args[0], value_of)
+    if names_dtype or some(value_of(receiver(call)), Array):
+        return
+    if _needs_shared_memory(call):
+        edits = [replace(copy, "{copy}.contiguous()", copy=copy) for copy in copies]
+        yield Fix(call, MESSAGE, *edits)
+    else:
+        renamed = rename_attribute(call.func, call.func.attr.replace("view", "reshape"))
+        yield Fix(call, MESSAGE, renamed)
+
+
+def _needs_shared_memory(call: ast.Call) -> bool:
+    """Whether the view is written to, while the tensor behind it has a name to be read by."""
+    return not isinstance(receiver(call), ast.Call) and any(map(is_written_to, derived(call)))

@@ -1,0 +1,96 @@
+"""What the later uses of a value show about it."""
+
+import ast
+from collections.abc import Iterator
+
+from torchmigrate.analysis.flow import consumers, reads_of
+from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
+from torchmigrate.analysis.library.tables import table, words
+from torchmigrate.analysis.operations import operation, rearranged_from
+from torchmigrate.analysis.syntax import call_given, is_read, last_name, method_called_on, parent
+from torchmigrate.analysis.values import value_of
+
+MASKED = ("masked_fill", "masked_fill_", "masked_select", "masked_scatter", "masked_scatter_")
+
+_MAX_DERIVED = 150
+_INDEX_AT = table(
+    ("index_select gather scatter scatter_ scatter_add scatter_add_ index_add_ index_copy_", 1),
+    ("index_fill index_fill_", 1),
+    ("take", 0),
+)
+_OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda eq ne gt ge lt le")
+
+
+def derived(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
+    """The expressions that give this value, rearranged, or computed from it by operators."""
+    starts = _after_update(node) if isinstance(node, ast.AugAssign) else [node]
+    seen: set[ast.AST] = set()
+    for start in starts:
+        for use in consumers(start) if start not in seen and len(seen) < _MAX_DERIVED else ():
+            if use not in seen:
+                seen.add(use)
+                yield use
+                starts += _made_from(use, arithmetic)
+
+
+def _after_update(update: ast.AugAssign) -> list[ast.AST]:
+    return [] if isinstance(update.target, ast.Subscript) else list(reads_of(update.target))
+
+
+def _made_from(use: ast.AST, arithmetic: bool) -> list[ast.AST]:
+    above = parent(use)
+    if arithmetic and isinstance(above, ast.AugAssign):
+        return _after_update(above)
+    if arithmetic and isinstance(above, ast.BinOp | ast.UnaryOp):
+        return [above]
+    outer = method_called_on(use) or call_given(use) or above
+    return [outer] if rearranged_from(outer) is use else []
+
+
+def is_subscript_index(node: ast.AST) -> bool:
+    if isinstance(parent(node), ast.Tuple):
+        node = parent(node)
+    above = parent(node)
+    return isinstance(above, ast.Subscript) and above.slice is node
+
+
+def is_index_argument(node: ast.AST) -> bool:
+    done = operation(call_given(node))
+    if done is None or done.name not in _INDEX_AT:
+        return False
+    return done.argument(_INDEX_AT[done.name], "index") is node
+
+
+def is_used_as_index(node: ast.AST) -> bool:
+    uses = derived(node, arithmetic=True)
+    return any(is_subscript_index(use) or is_index_argument(use) for use in uses)
+
+
+def is_mask_argument(node: ast.AST) -> bool:
+    call = call_given(node)
+    done = operation(call) if call and last_name(call.func) in MASKED else None
+    return done is not None and done.argument(0, "mask") is node
+
+
+def is_surely_tensor(node: ast.AST) -> bool:
+    """Whether its origin, or something that is done with it, rules out arrays and numbers."""
+    return bool(only(value_of(node), Tensor)) or any(map(_demands_tensor, derived(node)))
+
+
+def _demands_tensor(use: ast.AST) -> bool:
+    above = parent(use)
+    if isinstance(above, ast.Attribute):
+        return above.attr in _OF_TENSORS
+    return is_mask_argument(use) or is_index_argument(use)
+
+
+def is_written_to(use: ast.AST) -> bool:
+    above = parent(use)
+    if isinstance(above, ast.Subscript):
+        return above.value is use and not is_read(above)
+    if isinstance(above, ast.AugAssign):
+        return above.target is use
+    if isinstance(above, ast.keyword):
+        return above.arg == "out"
+    return isinstance(above, ast.Attribute) and above.attr.endswith("_")
