@@ -19,7 +19,7 @@ FLAGS = (
     "disable-component-update disable-sync"
 )
 MARKUP = "</pre></script><img src=x>\"'&amp;{{ 7 * 7 }}"
-COMMIT = {"codemod": "masks", "title": MARKUP, "files": ["a.py"]}
+COMMIT = {"codemod": "masks", "title": f"Fix `{MARKUP}`", "files": ["a.py"]}
 FINDING = dict.fromkeys(("path", "message", "remedy", "source_line"), MARKUP) | {
     "line": 3,
     "cell": None,
