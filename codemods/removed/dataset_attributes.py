@@ -1,0 +1,79 @@
+"""Use `data` and `targets` on torchvision's datasets.
+
+torchvision 0.2.2 merged `train_data` and `test_data` into `data`, and the labels into `targets`.
+CIFAR lost the old names. MNIST can still read them, but not assign them.
+
+```diff
+-labels = train.train_labels
++labels = train.targets
+```
+
+Only an object that is seen to be one of these datasets is changed: made here, a loader's
+`dataset`, or a subclass that leaves the loading to torchvision.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from torchmigrate.analysis.classes import (
+    family,
+    find_method,
+    library_bases,
+    members,
+    self_attributes,
+)
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made, Value, some, union
+from torchmigrate.analysis.release_guards import is_for_other_releases
+from torchmigrate.analysis.syntax import argument, is_read, method_name
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_attribute
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.1")
+
+NAMES = {
+    "train_data": "data",
+    "test_data": "data",
+    "train_labels": "targets",
+    "test_labels": "targets",
+}
+
+
+@codemod.on_attribute(*NAMES)
+def split_attribute(node: ast.Attribute) -> Outcomes:
+    classes = [name for kind in _datasets(node.value) - NONE for name in _classes(kind, node.attr)]
+    if not classes or not all("CIFAR" in name or "MNIST" in name for name in classes):
+        return
+    still_works = is_read(node) and not any("CIFAR" in name for name in classes)
+    if not is_for_other_releases(node):
+        new = NAMES[node.attr]
+        effect = Effect.ADVICE if still_works else None
+        yield Fix(node, f"`{node.attr}` is now `{new}`", rename_attribute(node, new), effect=effect)
+
+
+def _datasets(node: ast.expr) -> Value:
+    if isinstance(node, ast.Attribute) and node.attr == "dataset":
+        loaders = some(value_of(node.value), Made)
+        made = [each.call for each in loaders if each.name == "torch.utils.data.DataLoader"]
+        if made:
+            return union(
+                value_of(argument(call, 0, "dataset")) if call else UNKNOWN for call in made
+            )
+    return value_of(node)
+
+
+def _classes(kind: Kind, attribute: str) -> Iterator[str]:
+    """torchvision's classes that fill in the attribute; an empty name for anything else."""
+    names = [kind.name] if isinstance(kind, Made) else [""]
+    if isinstance(kind, Instance) and _leaves_loading_to_base(kind.node, attribute):
+        names = library_bases(kind.node) or names
+    return (name if name.startswith("torchvision.datasets.") else "" for name in names)
+
+
+def _leaves_loading_to_base(cls: ast.ClassDef, attribute: str) -> bool:
+    for kin in family(cls):
+        if members(kin, attribute) or NAMES[attribute] in self_attributes(kin):
+            return False
+    initialiser = find_method(cls, "__init__")
+    return not initialiser or "__init__" in map(method_name, ast.walk(initialiser))
