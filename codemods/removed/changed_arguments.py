@@ -1,8 +1,8 @@
 """Spell out lost defaults and rename lost keywords.
 
 `linspace` and `logspace` made 100 points unless told otherwise, until PyTorch 1.11.
-`multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as the
-`means` of `torch.normal` and `masked_copy_`.
+`torch.multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as
+the `means` of `torch.normal` and `masked_copy_`.
 
 ```diff
 -grid = torch.linspace(-1, 1)
@@ -39,21 +39,12 @@ KEYWORDS = {
 METHODS = {"masked_copy": "masked_scatter", "masked_copy_": "masked_scatter_"}
 
 
-def _spell_out(call: ast.Call, index: int, name: str, default: str) -> Outcomes:
+@codemod.on_call(*DEFAULTS)
+def lost_default(call: ast.Call) -> Outcomes:
+    index, name, default = DEFAULTS[str(qualified_name(call.func))]
     if not argument(call, index, name) and not unpacks_arguments(call):
         edit = change_call(call, keywords={name: default})
         yield Fix(call, f"`{name}` no longer defaults to {default}", edit)
-
-
-@codemod.on_call(*DEFAULTS)
-def lost_default(call: ast.Call) -> Outcomes:
-    yield from _spell_out(call, *DEFAULTS[str(qualified_name(call.func))])
-
-
-@codemod.on_method("multinomial")
-def one_sample(call: ast.Call) -> Outcomes:
-    if not call.args and not call.keywords and is_tensor_method(call, if_unknown=True):
-        yield from _spell_out(call, 0, "num_samples", "1")
 
 
 @codemod.on_call(*KEYWORDS)
