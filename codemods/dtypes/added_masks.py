@@ -90,6 +90,8 @@ def _counts(uses: list[ast.AST]) -> bool:
 
 
 def _tests_truth(use: ast.AST) -> bool:
+    if method_name(method_called_on(use)) in ("nonzero", "any", "all", "bool"):
+        return True
     return _test_of(use) in TESTS_OF_TRUTH or is_subscript_index(use) or is_mask_argument(use)
 
 

@@ -17,8 +17,9 @@ import ast
 
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.operations import operands_of, operation, spellings
-from torchmigrate.analysis.syntax import keyword, project_of, unpacks_arguments
+from torchmigrate.analysis.syntax import call_given, keyword, project_of, unpacks_arguments
 from torchmigrate.analysis.usage import derived, is_index_argument, is_used_as_index
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -61,8 +62,13 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     has_tensor = bool(only(left, Tensor) or only(right, Tensor))
     if (has_tensor and all(map(is_whole, left | right))) or _gives_index(node, left, has_tensor):
         yield Fix(node, MESSAGE, truncating(node))
-    elif any(map(is_whole_tensor, left)):
+    elif any(map(is_whole_tensor, left)) and not _is_made_int(node):
         yield _uncertain(node, dividend, divisor)
+
+
+def _is_made_int(node: Division) -> bool:
+    call = call_given(node)
+    return call is not None and qualified_name(call.func) == "builtins.int"
 
 
 def _gives_index(node: Division, left: Value, has_tensor: bool) -> bool:

@@ -37,7 +37,10 @@ MAX_STEPS = 10
 @codemod.on_method(*REDUCTIONS)
 @codemod.on_call(*spellings(*REDUCTIONS))
 def reduction(call: ast.Call) -> Outcomes:
-    if _gave_number(call) and not any(map(_needs_tensor, _as_number(call))):
+    if not _gave_number(call):
+        return
+    uses = derived(call, arithmetic=True)
+    if not any(_needs_tensor(use) or _joins_larger_tensor(use) for use in uses):
         edit = replace(call, "{reduced}.item()", reduced=call)
         yield Fix(call, "a full reduction now gives a tensor, not a Python number", edit)
 
@@ -90,13 +93,9 @@ def _tensor_operands(node: ast.AST) -> list[ast.expr]:
     return [done.subject, compared] if isinstance(compared, ast.Attribute) else [done.subject]
 
 
-def _as_number(call: ast.Call) -> list[ast.AST]:
-    """Its uses, until arithmetic with a larger tensor makes it part of that."""
-    return [use for use in derived(call, arithmetic=True) if not _is_larger(use)]
-
-
-def _is_larger(use: ast.AST) -> bool:
-    return any(tensor.rank for tensor in only(value_of(use), Tensor))
+def _joins_larger_tensor(use: ast.AST) -> bool:
+    results = only(value_of(parent(use)), Tensor) if isinstance(parent(use), ast.BinOp) else []
+    return bool(results) and all(result.rank != 0 for result in results)
 
 
 def _needs_tensor(use: ast.AST) -> bool:

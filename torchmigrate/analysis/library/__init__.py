@@ -1,6 +1,7 @@
 """What torch, NumPy and Python's own functions and operators give for known operands."""
 
 from torchmigrate.analysis.kinds import (
+    NOTHING,
     UNKNOWN,
     Array,
     Instance,
@@ -11,6 +12,7 @@ from torchmigrate.analysis.kinds import (
     Tensor,
     Unknown,
     Value,
+    items,
     one,
 )
 from torchmigrate.analysis.library import arrays, layers, methods, python, tensors
@@ -50,6 +52,10 @@ def call(callee: Kind, operands: Operands) -> Value:
     package, name = callee.name.partition(".")[0], callee.name
     if name in WRAPS_MODULE:
         return operands.value(0, "module")
+    if name in ("torch.nn.ModuleList", "torch.nn.ParameterList"):
+        given = operands.node(0, "modules", "values")
+        held = element(operands.evaluate(given)) if given else NOTHING
+        return items("list", held | operands.added_later() or UNKNOWN)
     rules = {"torch": tensors.function, "numpy": arrays.function}.get(package, python.function)
     if (known := rules(name, operands)) is not None:
         return known

@@ -42,6 +42,8 @@ def unary(operator: ast.unaryop, operand: Value) -> Value:
 
 
 def binary(left: Value, operator: ast.AST, right: Value, node: ast.AST) -> Value:
+    if NONE not in (left, right):
+        left, right = left - NONE, right - NONE  # An optional operand is tested first.
     return union([_combined(first, operator, second, node) for first in left for second in right])
 
 

@@ -93,7 +93,8 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
         return UNKNOWN
     results = {
         "pop": owner.element,
-        "copy": one(owner),
+        # A `ModuleList` counts as a list, and moving it gives it back.
+        **dict.fromkeys(("copy", "cuda", "cpu", "to"), one(owner)),
         "index": INT,
         "count": INT,
         "keys": items("iterator", UNKNOWN),
