@@ -62,6 +62,15 @@ def test_a_notebook_changes_in_its_own_lines_only(lab):
     assert "cell 3 is not valid Python" in lab.report[0]["skipped"][0]["reason"]
 
 
+def test_python_2_cells_and_timed_lines_are_migrated(lab):
+    folder = lab.fork("here", "")
+    before = notebook("import numpy as np", "!ls\nprint 1", "%time x = np.float(2)")
+    lab.commit(folder, "a.ipynb", before.decode())
+    assert lab.batch(folder) == 0
+    cells = json.loads((folder / "a.ipynb").read_bytes())["cells"]
+    assert [cell["source"] for cell in cells[2:]] == [["!ls\n", "print(1)"], ["%time x = float(2)"]]
+
+
 def test_a_second_run_does_only_what_failed_or_changed(lab, capfd):
     done, edited = lab.fork("done"), lab.fork("edited")
     sources = (done.as_uri(), edited, (lab.root / "late").as_uri())
@@ -81,6 +90,7 @@ def test_an_unreadable_file_needs_a_person_until_it_is_mended(lab):
     folder = lab.fork("here", "def f(:\n")
     assert lab.batch(folder) == 1
     assert (lab.statuses, lab.report[0]["needs_person"]) == (["unchanged"], True)
+    assert "left 1 place for a person" in (lab.out / "report.html").read_text()
     (folder / "model.py").write_text("def f(): ...\n")
     assert lab.batch(folder) == 0
 

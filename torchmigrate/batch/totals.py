@@ -11,6 +11,8 @@ from torchmigrate.plan import Effect
 class Totals:
     statuses: Counter[str] = field(default_factory=Counter)
     need_person: int = 0
+    all_left: int = 0
+    """Unreadable files as well as findings."""
     fixed: Counter[str] = field(default_factory=Counter)
     """Places by codemod, as are `left` and `advice`."""
     left: Counter[str] = field(default_factory=Counter)
@@ -19,6 +21,7 @@ class Totals:
     def add(self, outcome: Outcome) -> None:
         self.statuses[outcome.status] += 1
         self.need_person += outcome.needs_person
+        self.all_left += outcome.left
         self.fixed.update(outcome.fixed)
         for finding in outcome.findings:
             places = self.advice if finding["effect"] == Effect.ADVICE else self.left
@@ -30,5 +33,5 @@ class Totals:
             **{status: self.statuses[status] for status in ("migrated", "unchanged", "failed")},
             "need_person": self.need_person,
             "fixed": self.fixed.total(),
-            "left": self.left.total(),
+            "left": self.all_left,
         }
