@@ -11,12 +11,11 @@ NumPy 1.24 removed them.
 Sized types such as `np.float32` stay, and so do `np.bool` and `np.long`, which NumPy 2 has again.
 """
 
-import ast
-
-from torchmigrate.analysis.names import qualified_name
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.analysis.python_guards import is_excused
+from torchmigrate.engine.codemod import Codemod
+from torchmigrate.engine.moves import Moves
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import replace
+from torchmigrate.rewriting import Code
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -28,9 +27,6 @@ BUILTINS = {
     "numpy.str": "str",
     "numpy.unicode": "str",
 }
+ROWS = {old: Code(f"$builtins.{new}") for old, new in BUILTINS.items()}
 
-
-@codemod.on_reference(*BUILTINS)
-def alias(node: ast.expr) -> Outcomes:
-    old = str(qualified_name(node))
-    yield Fix(node, f"NumPy 1.24 removed `{old}`", replace(node, f"$builtins.{BUILTINS[old]}"))
+Moves(codemod, ROWS, skip=is_excused).subscribe()

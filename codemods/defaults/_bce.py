@@ -1,0 +1,32 @@
+"""The calls that compute binary cross-entropy from probabilities."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from torchmigrate.analysis.calls import calls_through
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument
+
+from ._keywords import calls_of
+
+LAYER, FUNCTION = "torch.nn.BCELoss", "torch.nn.functional.binary_cross_entropy"
+
+
+class Loss(NamedTuple):
+    """`options` is the call that holds `weight`, at position `first`, and what follows it."""
+
+    call: ast.Call
+    input: ast.expr
+    target: ast.expr
+    options: ast.Call
+    first: int
+
+
+def losses(reference: ast.expr) -> Iterator[Loss]:
+    is_layer = qualified_name(reference) == LAYER
+    for options in calls_of(reference):
+        for call in calls_through(options) if is_layer else [options]:
+            given, target = argument(call, 0, "input"), argument(call, 1, "target")
+            if given and target:
+                yield Loss(call, given, target, options, 0 if is_layer else 2)

@@ -1,0 +1,104 @@
+"""Learning-rate schedulers, and whether one is stepped before or after the optimiser."""
+
+import ast
+from collections.abc import Iterable, Sequence
+
+from torchmigrate.analysis.calls import callers, sites
+from torchmigrate.analysis.classes import library_bases
+from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind, Made
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.syntax import (
+    Def,
+    Loop,
+    ancestors,
+    block_of,
+    method_name,
+    own_nodes,
+    parent,
+    position,
+    receiver,
+    same_code,
+    source_of,
+)
+from torchmigrate.analysis.values import value_of
+
+SCHEDULERS = "torch.optim.lr_scheduler."
+_CALLERS_TO_FOLLOW = 3
+
+
+def library_classes(kind: Kind) -> list[str]:
+    """The library's classes that an object is, or derives from."""
+    if isinstance(kind, Instance):
+        return library_bases(kind.node)
+    return [kind.name] if isinstance(kind, Made) else []
+
+
+def follows_epochs(kind: Kind) -> bool:
+    """Whether it is a scheduler that counts its steps, as all but `ReduceLROnPlateau` do."""
+    return any(
+        name.startswith(SCHEDULERS) and not name.endswith("Plateau")
+        for name in library_classes(kind)
+    )
+
+
+def is_optimiser_step(call: ast.Call) -> bool:
+    if method_name(call) != "step":
+        return False
+    value = value_of(receiver(call))
+    names = [name for kind in value for name in library_classes(kind)]
+    if any(name.startswith("torch.optim.") for name in names):
+        return not any(name.startswith(SCHEDULERS) for name in names)
+    attributes, scope = source_of(call).index.attributes, running_scope(call)
+    return value >= UNKNOWN and (
+        any(same_code(zero.value, receiver(call)) for zero in attributes.get("zero_grad", ()))
+        or any(
+            running_scope(backward) is scope and position(backward) < position(call)
+            for backward in attributes.get("backward", ())
+        )
+    )
+
+
+@recursive(empty=False, too_deep=False)
+def _trains(code: ast.AST) -> bool:
+    return any(
+        is_optimiser_step(call) or any(_trains(site.function) for site in sites(call))
+        for call in own_nodes(code)
+        if isinstance(call, ast.Call)
+    )
+
+
+def _any_trains(statements: Iterable[ast.stmt]) -> bool:
+    return any(_trains(each) for each in statements if not isinstance(each, Def | ast.ClassDef))
+
+
+def neighbours(statement: ast.stmt) -> tuple[Sequence[ast.stmt], Sequence[ast.stmt]]:
+    """The statements before and after it in its block."""
+    block = block_of(statement)
+    index = block.index(statement)
+    return block[:index], block[index + 1 :]
+
+
+def precedes_training(call: ast.Call, depth: int = _CALLERS_TO_FOLLOW) -> bool | None:
+    """Whether the call comes before the optimiser's step in its round; None if none is seen."""
+    for above in ancestors(call):
+        if isinstance(above, Def):
+            found = callers(above).sites if depth else ()
+            orders = {precedes_training(site.call, depth - 1) for site in found} - {None}
+            return all(orders) if orders else None
+        if isinstance(above, ast.stmt):
+            earlier, later = neighbours(above)
+            if _any_trains(earlier):
+                return False
+            if _any_trains(later):
+                return True
+    return None
+
+
+def opens_loop(statement: ast.stmt) -> bool:
+    """Whether a loop does its work after this statement, and nothing of weight before it."""
+    earlier, later = neighbours(statement)
+    calls = [node for each in earlier for node in ast.walk(each) if isinstance(node, ast.Call)]
+    is_first = all(qualified_name(call.func) or method_name(call) == "format" for call in calls)
+    return isinstance(parent(statement), Loop) and bool(later) and is_first

@@ -1,0 +1,106 @@
+"""Give binary cross-entropy an input and a target of one shape.
+
+Up to PyTorch 1.5, `BCELoss` took any input and target with as many elements as each other, such
+as `(N, 1)` and `(N,)`. It now raises a `ValueError`.
+
+```diff
+-    loss = criterion(output, labels)
++    loss = criterion(output, labels.reshape_as(output))
+```
+
+Calls whose shapes are seen to agree stay. Losses that broadcast, such as `mse_loss`, still do, so
+a criterion that may be one of them is only reported, and only where the ranks are seen to differ.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.kinds import NONE, Library, Made, Tensor, only
+from torchmigrate.analysis.syntax import (
+    argument,
+    is_repeatable,
+    last_name,
+    method_name,
+    unpacks_arguments,
+)
+from torchmigrate.analysis.values import constant_of, value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Edit, replace
+
+from ._bce import FUNCTION, LAYER, Loss, losses
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4.1", only_before="1.6")
+
+NEVER_BROADCAST = {LAYER, FUNCTION, "torch.nn.BCEWithLogitsLoss"}
+MESSAGE = "binary cross-entropy now needs an input and a target of the same shape"
+
+
+@codemod.on_reference(LAYER, FUNCTION)
+def cross_entropy(reference: ast.expr) -> Outcomes:
+    for loss in losses(reference):
+        ranks = _ranks(loss.input) | _ranks(loss.target)
+        are_known = None not in ranks
+        if (are_known and len(ranks) == 1) or _copies_shape(loss) or _are_flat(loss):
+            continue
+        callee = value_of(loss.call.func) - NONE
+        is_sure = all(
+            isinstance(it, Made | Library) and it.name in NEVER_BROADCAST for it in callee
+        )
+        if is_sure and (edits := _reshaping(loss)):
+            yield Fix(loss.call, MESSAGE, *edits)
+        elif are_known:
+            yield Report(loss.call, MESSAGE, "reshape the target to the input's shape")
+
+
+def _ranks(node: ast.expr) -> set[int | None]:
+    return {kind.rank for kind in only(value_of(node), Tensor)} or {None}
+
+
+def _are_flat(loss: Loss) -> bool:
+    return all(
+        isinstance(side, ast.Call)
+        and method_name(side) in ("view", "reshape")
+        and [constant_of(size) for size in side.args] == [-1]
+        for side in (loss.input, loss.target)
+    )
+
+
+def _copies_shape(loss: Loss) -> bool:
+    """Whether one side is always made in the whole shape of the other."""
+    for side, other in ((loss.target, loss.input), (loss.input, loss.target)):
+        made = [part.node for part in producers(side)]
+        if all(node and _takes_shape_of(node, ast.unparse(other)) for node in made):
+            return True
+    return False
+
+
+def _takes_shape_of(maker: ast.AST, other: str) -> bool:
+    for node in ast.walk(maker):
+        if isinstance(node, ast.Call) and node.args:
+            copies = (last_name(node.func) or "").endswith(("_like", "view_as", "reshape_as"))
+            shapes = (other,) if copies else (f"{other}.size()", f"{other}.shape")
+            if ast.unparse(node.args[0]) in shapes:
+                return True
+    return False
+
+
+def _reshaping(loss: Loss) -> list[Edit]:
+    """A weight went with the target's shape, and an unreduced result had the input's."""
+    options, first = loss.options, loss.first
+    weight = argument(options, first, "weight")
+    reduce = argument(options, first + 2, "reduce")
+    reduction = argument(options, first + 3, "reduction")
+    if unpacks_arguments(options):
+        return []
+    is_weighted = weight is not None and value_of(weight) != NONE
+    is_reduced = (not reduce or constant_of(reduce) in (True, None)) and (
+        not reduction or constant_of(reduction) in ("mean", "sum", "elementwise_mean")
+    )
+    if not is_weighted and is_repeatable(loss.input):
+        return [replace(loss.target, "{it}.reshape_as({other})", it=loss.target, other=loss.input)]
+    if is_reduced and is_repeatable(loss.target):
+        return [replace(loss.input, "{it}.reshape_as({other})", it=loss.input, other=loss.target)]
+    if is_reduced and not is_weighted:
+        return [replace(side, "{it}.reshape(-1)", it=side) for side in (loss.input, loss.target)]
+    return []

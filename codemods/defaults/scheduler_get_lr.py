@@ -1,0 +1,64 @@
+"""Read a scheduler's rate with get_last_lr.
+
+Up to PyTorch 1.0, `get_lr()` gave the rate in force. It now applies the epoch's decay to the
+optimiser's rate, which has had it already, so it reports a second decay at each boundary.
+
+```diff
+-    print(epoch, scheduler.get_lr()[0])
++    print(epoch, scheduler.get_last_lr()[0])
+```
+
+`LambdaLR` and schedulers that define `get_lr` themselves stay. A scheduler that builds its own
+rate on another's `get_lr` is reported.
+"""
+
+import ast
+
+from torchmigrate.analysis.classes import class_of, find_method
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind
+from torchmigrate.analysis.release_guards import is_guarded
+from torchmigrate.analysis.syntax import enclosing_def, parent, project_of, receiver
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_attribute
+
+from ._schedulers import SCHEDULERS, follows_epochs, library_classes
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.4", only_before="1.1")
+
+CHAINED = {
+    SCHEDULERS + name for name in ("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR")
+}
+MESSAGE = "since PyTorch 1.1, `get_lr()` applies a decay a second time"
+
+
+@codemod.on_method("get_lr")
+def get_lr(call: ast.Call) -> Outcomes:
+    if call.args or call.keywords or is_guarded(call):
+        return
+    value = value_of(receiver(call)) - NONE
+    method = enclosing_def(call)
+    cls = class_of(method) if method and method.name in ("get_lr", "step") else None
+    if cls and follows_epochs(Instance(cls)):
+        if any(map(_decays_twice, value)) or CHAINED & set(library_classes(Instance(cls))):
+            yield Report(call, MESSAGE, "compute the rate from `base_lrs` and `last_epoch`")
+        return
+    is_scheduler = any(map(_decays_twice, value)) and all(map(follows_epochs, value - UNKNOWN))
+    if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
+        assert isinstance(call.func, ast.Attribute)
+        yield Fix(call, MESSAGE, rename_attribute(call.func, "get_last_lr"))
+
+
+def _decays_twice(kind: Kind) -> bool:
+    overrides = isinstance(kind, Instance) and find_method(kind.node, "get_lr")
+    return not overrides and not CHAINED.isdisjoint(library_classes(kind))
+
+
+def _can_only_be_torch(call: ast.Call) -> bool:
+    """Whether it gives a list, on something that is stepped, and no class here has the method."""
+    sources = project_of(call).mentioning("get_lr")
+    is_listed = isinstance(parent(call), ast.Subscript)
+    is_stepped = any("step" in source.index.attributes for source in sources)
+    is_own = any("get_lr" in source.index.declarations for source in sources)
+    return is_listed and is_stepped and not is_own

@@ -1,0 +1,86 @@
+"""Keep zero_grad zeroing gradients where that matters.
+
+`zero_grad()` filled gradients with zeros; since PyTorch 2.0 it sets them to `None`. Momentum and
+weight decay now silently skip a weight that a step does not use, and reading its `.grad` fails.
+
+```diff
+-    optimizer.zero_grad()
++    optimizer.zero_grad(set_to_none=False)
+```
+
+The call stays when the project never reads `.grad` and either the optimiser is plain SGD or every
+step provably trains the same weights. A `zero_grad` that the project defines is not changed,
+though the calls inside it are.
+"""
+
+import ast
+
+from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.syntax import Def, project_of, receiver
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.sources.project import Project
+
+from ._keywords import spell_out
+from ._same_graph import trains_same_weights
+from ._schedulers import library_classes
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.7", only_before="2.0")
+
+MESSAGE = "since PyTorch 2.0, `zero_grad()` sets gradients to None, and unused weights are skipped"
+
+
+@codemod.on_method("zero_grad")
+def zero_grad(call: ast.Call) -> Outcomes:
+    if call.args or call.keywords:
+        return
+    project, value = project_of(call), value_of(receiver(call)) - NONE
+    if not any(map(_may_be_torch, value)) or (sites(call) and len(value) == 1):
+        return
+    if not _reads_gradients(project) and (
+        all(map(_is_plain_sgd, value)) or trains_same_weights(call)
+    ):
+        return
+    is_unseen = value >= UNKNOWN and _defines_zero_grad(project)
+    if sites(call) or is_unseen or not all(map(_may_be_torch, value)):
+        remedy = "pass `set_to_none=False` if this is one of torch's optimisers or modules"
+        yield Report(call, MESSAGE, remedy, Effect.ADVICE)
+    else:
+        yield from spell_out(call, None, "set_to_none", "False", MESSAGE)
+
+
+def _may_be_torch(kind: Kind) -> bool:
+    if isinstance(kind, Made | Instance):
+        names = library_classes(kind)
+        return any(name.startswith(("torch", "builtins.super")) for name in names)
+    return kind in UNKNOWN
+
+
+def _is_plain_sgd(kind: Kind) -> bool:
+    """With no momentum and no decay, a zero gradient and none both leave a weight alone."""
+    if not isinstance(kind, Made) or kind.name != "torch.optim.SGD" or not kind.call:
+        return False
+    call = kind.call
+    has_groups = not call.args or any(
+        isinstance(node, ast.Dict | ast.Starred) for node in ast.walk(call)
+    )
+    is_bare = len(call.args) <= 2 and all(named.arg == "lr" for named in call.keywords)
+    return is_bare and not has_groups and isinstance(call.args[0], ast.Call | ast.List)
+
+
+@memo
+def _reads_gradients(project: Project) -> bool:
+    return any(any(project.attributes_named(name)) for name in ("grad", "_grad"))
+
+
+@memo
+def _defines_zero_grad(project: Project) -> bool:
+    return any(
+        isinstance(found, Def) and class_of(found)
+        for source in project.mentioning("zero_grad")
+        for found in source.index.declarations.get("zero_grad", ())
+    )

@@ -1,0 +1,55 @@
+"""Take the number out of an array of one, and report small integers that overflow.
+
+`float` and `int` took an array with one element, whatever its rank; they now refuse all but rank
+0. Since NumPy 2, a `uint8` scalar plus a Python integer stays `uint8`, so 200 + 100 is silently 44.
+
+```diff
+-print(float(np.array([2.5])))
++print(float(np.array([2.5]).item()))
+```
+
+Only values that are seen to be arrays of rank 1 or more are changed. An overflow is reported only
+where the scalar's type is written in the code.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.kinds import Array, Scalar, only
+from torchmigrate.analysis.syntax import parent, source_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+GROWING = ast.Add | ast.Sub | ast.Mult | ast.Pow | ast.LShift
+
+
+@codemod.on_call("builtins.float", "builtins.int", "numpy.float", "numpy.int")
+def conversion(call: ast.Call) -> Outcomes:
+    if len(call.args) != 1 or isinstance(call.args[0], ast.Constant | ast.Starred):
+        return
+    if "numpy" not in source_of(call).text:
+        return
+    if any(kind.rank for kind in only(value_of(call.args[0]), Array)):
+        edit = replace(call.args[0], "{array}.item()", array=call.args[0])
+        yield Fix(call, "NumPy no longer converts an array of one element to a number", edit)
+
+
+@codemod.on_call("numpy.uint8", "numpy.int8", "numpy.uint16", "numpy.int16")
+def small_integer(call: ast.Call) -> Outcomes:
+    if not call.args or not only(value_of(call.args[0]), Scalar):
+        return
+    for use in consumers(call):
+        above = parent(use)
+        if isinstance(above, ast.BinOp) and isinstance(above.op, GROWING):
+            other = above.right if above.left is use else above.left
+            if {kind.type for kind in only(value_of(other), Scalar)} == {"int"}:
+                yield Report(
+                    above,
+                    "since NumPy 2, this keeps the small integer type and can overflow",
+                    "convert the scalar with `int()` first",
+                    Effect.SILENT,
+                )

@@ -1,0 +1,86 @@
+"""Open files as bytes or as text, as their readers need.
+
+In Python 2 a file's mode hardly mattered. In Python 3, `pickle`, `torch.save` and `np.save` fail
+on a text file, `csv` and `json.dump` fail on a binary one, and 3.11 removed mode `U`.
+
+```diff
+-with open(path, 'w') as file:
++with open(path, 'wb') as file:
+```
+
+The mode must be a literal, and the file must not also be read or written directly.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.names import readers, referents
+from torchmigrate.analysis.python_guards import has_alternative
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    unpacks_arguments,
+)
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Code, Edit, change_call, replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+NEED_BYTES = {
+    *(
+        f"{module}.{name}"
+        for module in ("pickle", "cPickle", "_pickle", "six.moves.cPickle", "dill", "marshal")
+        for name in ("load", "dump", "Pickler", "Unpickler")
+    ),
+    *("torch.save", "torch.load", "numpy.save", "numpy.savez", "numpy.load"),
+}
+CSV = {f"csv.{name}" for name in ("reader", "writer", "DictReader", "DictWriter")}
+NEED_TEXT = {*CSV, "json.dump"}
+
+
+@codemod.on_call("builtins.open")
+def opened(call: ast.Call) -> Outcomes:
+    given = argument(call, 1, "mode")
+    old = literal(given) if given else "r"
+    if not isinstance(old, str) or unpacks_arguments(call):
+        return
+    mode = (old.replace("U", "") if "r" in old else old.replace("U", "r")) or "r"
+    takers = _takers(call) if len(call.args) + len(call.keywords) <= 2 else set()
+    edits = []
+    if "b" not in mode and takers & NEED_BYTES and not takers & {"", *NEED_TEXT}:
+        mode = mode.replace("t", "") + "b"
+    elif "b" in mode and takers & NEED_TEXT and not takers & {"", *NEED_BYTES}:
+        mode = mode.replace("b", "")
+        edits += [change_call(call, keywords={"newline": Code('""')})] if takers & CSV else []
+    if mode != old and not has_alternative(call):
+        message = f"Python 3 needs this file opened with mode `{mode}`"
+        yield Fix(call, message, _with_mode(call, given, Code(f'"{mode}"')), *edits)
+
+
+def _with_mode(call: ast.Call, given: ast.expr | None, mode: Code) -> Edit:
+    if given:
+        return replace(given, mode)
+    return (
+        change_call(call, append=[mode])
+        if call.args
+        else change_call(call, keywords={"mode": mode})
+    )
+
+
+def _takers(call: ast.Call) -> set[str]:
+    """The library functions that are given the file; an empty name stands for direct use."""
+    item = parent(call)
+    is_named = isinstance(item, ast.withitem) and isinstance(item.optional_vars, ast.Name)
+    starts = readers(vars(item)["optional_vars"]) if is_named else [call]
+    found = set()
+    for use in (use for start in starts for use in consumers(start)):
+        if method := method_called_on(use):
+            found |= set() if method_name(method) in ("close", "flush", "seek") else {""}
+        elif taker := call_given(use):
+            found |= {name for name in referents(taker.func) if isinstance(name, str)}
+    return found

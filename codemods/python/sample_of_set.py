@@ -1,0 +1,49 @@
+"""Give random.sample a sequence.
+
+`random.sample` turned a set into a tuple by itself. Since Python 3.11 it raises a `TypeError`.
+
+```diff
+-chosen = random.sample(seen - {2}, 2)
++chosen = random.sample(tuple(seen - {2}), 2)
+```
+
+The draws are the ones that Python 3.10 made. A population that is not seen to be a set stays.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.kinds import Items, some
+from torchmigrate.analysis.syntax import argument, last_name, method_name
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+SET_METHODS = ("union", "intersection", "difference", "symmetric_difference")
+
+
+@codemod.on_call("random.sample")
+def sample(call: ast.Call) -> Outcomes:
+    population = argument(call, 0, "population")
+    if population and _may_be_set(population):
+        edit = replace(population, "$builtins.tuple({it})", it=population)
+        yield Fix(call, "since Python 3.11, `random.sample` refuses a set", edit)
+
+
+def _may_be_set(node: ast.expr, follow: bool = True) -> bool:
+    if any(kind.type == "set" for kind in some(value_of(node), Items)):
+        return True
+    for made, path in producers(node):
+        if path or made is None:
+            continue
+        if isinstance(made, ast.BinOp) and follow and _may_be_set(made.left, follow=False):
+            return True
+        is_frozen = isinstance(made, ast.Call) and last_name(made.func) == "frozenset"
+        # A view that is passed directly is made a list by `lazy-iterators`.
+        is_view = made is not node and method_name(made) in ("keys", "items")
+        if is_frozen or is_view or method_name(made) in SET_METHODS:
+            return True
+    return False
