@@ -18,7 +18,7 @@ from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Made
 from torchmigrate.analysis.names import references
-from torchmigrate.analysis.syntax import argument, call_of, parent
+from torchmigrate.analysis.syntax import argument, call_of, parent, position, source_of
 from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -36,7 +36,8 @@ def initial_weight(project: Project) -> Outcomes:
     if not project.written_before("1.2"):
         return
     uses = [use for rank in RANKS for use in references(project, f"torch.nn.BatchNorm{rank}")]
-    for call in [*filter(None, map(call_of, uses))][:1]:
+    calls = filter(None, map(call_of, uses))
+    if call := min(calls, key=lambda it: (source_of(it).path, position(it)), default=None):
         yield Report(
             call,
             "batch norm weights now start at 1, and started uniform between 0 and 1",
