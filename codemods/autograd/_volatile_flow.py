@@ -137,8 +137,9 @@ def _first_part(statement: ast.stmt) -> ast.AST:
 
 
 def _can_decorate(scope: ast.AST) -> bool:
-    is_plain = isinstance(scope, Def) and not scope.decorator_list and scope.name != "__init__"
-    return is_plain and indent_of(statement_of(scope)) is not None
+    if not isinstance(scope, Def) or scope.name in ("__init__", "forward"):
+        return False
+    return not scope.decorator_list and indent_of(scope) is not None
 
 
 def _spreads(starts: Iterable[Start]) -> Iterator[tuple[Spread, list[Start]]]:

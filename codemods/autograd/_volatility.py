@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.derivation import backward_calls, cuts_history, derived, trains
-from torchmigrate.analysis.kinds import Class, Items, Tensor, Unknown, some
+from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.derivation import cuts_history, derived, reaches_backward, trains
+from torchmigrate.analysis.kinds import Class, Function, Items, Tensor, Unknown, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     block_of,
+    call_of,
     is_read,
     literal,
     method_name,
@@ -60,7 +62,8 @@ class Spread:
 
     def __init__(self, scope: ast.AST, starts: Sequence[ast.AST], conditional: bool) -> None:
         self.scope = scope
-        barred: set[ast.AST] = set(self._reads_after_clearing())
+        self._cleared: set[ast.AST] = set(self._reads_after_clearing())
+        barred = set(self._cleared)
         self.is_mixed = False
         while True:
             self.volatile = derived(starts, barred)
@@ -95,48 +98,36 @@ class Spread:
         if isinstance(node, ast.Call) and _may_run_layers(node):
             return True
         return any(
-            any(weight_verdicts(each)) or self.has_history(each)
+            any(weight_verdicts(each)) or each in self._tracked
             for each in operands
             if each not in self.volatile
         )
 
-    def has_history(self, node: ast.AST, seen: frozenset[ast.AST] = frozenset()) -> bool:
-        """Whether some of the value may be computed from weights without being volatile."""
-        if node in seen or len(seen) > 12 or cuts_history(node):
-            return False
-        if isinstance(node, ast.Name) and is_read(node):
-            return _may_hold_tensor(node) and any(
-                self._was_given_history(binding, seen | {node})
-                for binding in definitions(node)
-                if running_scope(binding) is self.scope
-            )
-        if isinstance(node, ast.Call | ast.BinOp) and node not in self.volatile:
-            if not _may_hold_tensor(node):
-                return False
-            if isinstance(node, ast.Call) and _may_run_layers(node):
-                return True
-            if any(any(weight_verdicts(each)) for each in _operands(node)):
-                return True
-        return any(self.has_history(each, seen) for each in _operands(node))
+    @cached_property
+    def _tracked(self) -> set[ast.AST]:
+        """What may hold a graph that does not come from a volatile value."""
+        plain = (node for node in own_nodes(self.scope) if node not in self.volatile)
+        return derived(filter(_may_bring_graph, plain), self._cleared)
 
-    def _was_given_history(self, binding: ast.AST, seen: frozenset[ast.AST]) -> bool:
-        if binding in self.volatile:
+    @cached_property
+    def _doubtful(self) -> set[ast.AST]:
+        """The same, and the results of calls that may not pass the flag on."""
+        calls = (node for node in self.volatile if isinstance(node, ast.Call))
+        return self._tracked | derived(filter(self._may_drop_flag, calls), self._cleared)
+
+    def _may_drop_flag(self, call: ast.Call) -> bool:
+        others = [each for each in _operands(call) if each not in self.volatile]
+        if len(others) == len(_operands(call)) or not _may_run_layers(call) or cuts_history(call):
             return False
-        if isinstance(binding, ast.arg):
-            return True
-        statement = statement_of(binding)
-        value = getattr(statement, "iter", None) or getattr(statement, "value", None)
-        return value is not None and self.has_history(value, seen)
+        is_function = bool(some(value_of(call.func), Function))
+        return is_function or any(map(_may_hold_tensor, others))
 
     def can_lose_graph(self, statement: ast.stmt) -> bool:
-        """Whether nothing else in the statement needs a gradient later."""
-        value = vars(statement)["value"]
-        if trains(statement):
+        """Whether nothing in the statement needs a gradient later."""
+        parts = set(ast.walk(vars(statement)["value"]))
+        if trains(statement) or reaches_backward(parts & self._doubtful, self._cleared):
             return False
-        if not self.has_history(value):
-            return True
-        later = derived([value])
-        return not any(backward_calls(later)) and later.isdisjoint(self._escaping)
+        return derived(parts & self._tracked, self._cleared).isdisjoint(self._escaping)
 
     @cached_property
     def _escaping(self) -> list[ast.expr]:
@@ -155,13 +146,17 @@ class Spread:
     @property
     def is_all_inference(self) -> bool:
         """Whether the whole function can do without a graph."""
-        return not trains(self.scope) and not any(map(self.has_history, self._escaping))
+        return (
+            not trains(self.scope)
+            and self._tracked.isdisjoint(self._escaping)
+            and not reaches_backward(self._doubtful, self._cleared)
+        )
 
     @property
     def is_returned(self) -> bool:
         results = returned(self.scope) if isinstance(self.scope, AnyFunction) else []
         return bool(results) and all(
-            result in self.volatile and not self.has_history(result) for result in results
+            result in self.volatile and result not in self._doubtful for result in results
         )
 
 
@@ -177,12 +172,24 @@ def neighbours(statements: Sequence[ast.stmt]) -> Iterator[list[ast.stmt]]:
     yield from [run] if run else ()
 
 
+def _may_bring_graph(node: ast.AST) -> bool:
+    """A layer's output, arithmetic on weights, or a tensor that other code computed."""
+    if isinstance(node, ast.Name) and is_read(node):
+        is_given = any(isinstance(binding, ast.arg) for binding in definitions(node))
+        return is_given and not call_of(node) and _may_hold_tensor(node)
+    if isinstance(node, ast.Attribute) and class_of_self(node.value) and is_read(node):
+        return bool(some(value_of(node), Tensor)) and not all(weight_verdicts(node))
+    if not isinstance(node, ast.Call | ast.BinOp) or cuts_history(node):
+        return False
+    if isinstance(node, ast.Call) and _may_run_layers(node):
+        return _may_hold_tensor(node)
+    return any(any(weight_verdicts(each)) for each in _operands(node))
+
+
 def _operands(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Call):
         owner = [receiver(node)] if method_name(node) and not _may_run_layers(node) else []
         return [*owner, *node.args, *(given.value for given in node.keywords)]
-    if isinstance(node, ast.Attribute):
-        return []
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
 
 

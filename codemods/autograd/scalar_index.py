@@ -14,8 +14,8 @@ old code does not show which of the two it is, a small helper decides when the c
 
 import ast
 
-from torchmigrate.analysis.derivation import backward_calls, derived
-from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.derivation import reaches_backward
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.scopes import definitions
@@ -63,6 +63,8 @@ def first(node: ast.Subscript) -> Outcomes:
             yield Fix(node, MESSAGE, replace(node, "{number}", number=whole))
         return
     ranks = _ranks(whole)
+    if not is_unwrapped and (0 not in ranks or _is_element(whole)):
+        return
     if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
         is_kept = not is_unwrapped and _needs_tensor(node)
         yield Fix(
@@ -117,7 +119,7 @@ def _is_differentiated(node: ast.expr) -> bool:
 def _needs_tensor(node: ast.Subscript) -> bool:
     """Indexing a Variable gave a Variable, which may go on to be trained."""
     uses = consumers(node)
-    return any(map(_is_used_as_tensor, uses)) or any(backward_calls(derived(uses)))
+    return any(map(_is_used_as_tensor, uses)) or reaches_backward(uses)
 
 
 def _is_used_as_tensor(use: ast.AST) -> bool:
@@ -130,8 +132,16 @@ def _is_used_as_tensor(use: ast.AST) -> bool:
     return name in ("builtins.len", "builtins.list") or str(name).startswith("torch.")
 
 
+def _is_element(node: ast.expr) -> bool:
+    """Old code made buffers as `FloatTensor(1)` and resized them, so rows can look like numbers."""
+    return any(path or isinstance(maker, ast.Subscript) for maker, path in producers(node))
+
+
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
-    is_old = project_of(node).written_before("1.0")
-    if 0 not in ranks and (None not in ranks or not is_unwrapped or not is_old):
-        return False
-    return is_old is not False and not any(map(_is_used_as_tensor, consumers(node)))
+    project = project_of(node)
+    if 0 in ranks:
+        is_due = project.written_before("1.0") is not False and (is_unwrapped or ranks <= {0, None})
+    else:
+        last_release = "1.0" if last_name(node.value) == "data" else "0.4"
+        is_due = None in ranks and bool(project.written_before(last_release))
+    return is_due and not any(map(_is_used_as_tensor, consumers(node)))

@@ -51,7 +51,7 @@ def concatenated(call: ast.Call) -> Outcomes:
     message = "tensors with no dimension cannot be concatenated"
     if ranks == {0}:
         yield Fix(call, message, replace(call.func, "$torch.stack"))
-    elif 0 in ranks and call.args:
+    elif ranks == {0, 1} and call.args:
         parts = call.args[0]
         yield Fix(call, message, replace(parts, "$torch.atleast_1d({all})", all=parts))
 

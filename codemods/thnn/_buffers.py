@@ -29,9 +29,11 @@ def fill(statement: ast.stmt, buffers: Sequence[ast.expr], result: Code) -> Iter
     ]
     yield replace_statement(
         statement,
-        "\n".join(["{targets} = {result}", *(f"{{copy{n}}}" for n in range(len(copies)))]),
+        "\n".join(
+            ["{targets} = " + result.template, *(f"{{copy{n}}}" for n in range(len(copies)))]
+        ),
         targets=[names.get(buffer, buffer) for buffer in buffers],
-        result=result,
+        **result.holes,
         **{f"copy{n}": copy for n, copy in enumerate(copies)},
     )
     for earlier in block_of(statement):

@@ -38,6 +38,8 @@ from ._signatures import Argument, bind
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 KERNEL_NAME = re.compile(r"[A-Z]\w*_(updateOutput|updateGradInput|accGradParameters)")
+PLAIN_CALL = re.compile(r"([$\w.]+\()([^()]*)\)")
+LONG_LINE = 90
 
 
 @codemod.on_project
@@ -77,13 +79,21 @@ def _rewritten(call: ast.Call, kernel: Kernel) -> list[Edit]:
     if len(buffers) < len(kernel.outputs):
         return []
     if buffers:
-        edits = [*fill(statement, buffers, Code(kernel.code, **holes))]
+        edits = [*fill(statement, buffers, Code(_laid_out(kernel.code, call), **holes))]
     else:
         edits = [replace_statement(statement, _accumulating(kernel, holes["bias"]), **holes)]
     # Kernels recorded no graph.
     return (
         edits if _is_in_function(call) else [*edits, wrap_in([statement], "with $torch.no_grad():")]
     )
+
+
+def _laid_out(code: str, call: ast.Call) -> str:
+    """An argument to a line, if the old ones would not fit on one."""
+    plain = PLAIN_CALL.fullmatch(code)
+    if not plain or call.col_offset + len(", ".join(map(ast.unparse, call.args[1:]))) < LONG_LINE:
+        return code
+    return plain[1] + "".join(f"\n    {given}," for given in plain[2].split(", ")) + "\n)"
 
 
 def _accumulating(kernel: Kernel, bias: Argument) -> str:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Container, Iterable, Iterator
 
-from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.calls import callers, sites
 from torchmigrate.analysis.classes import derives_from
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
@@ -13,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
     call_given,
+    enclosing_def,
     is_read,
     last_name,
     method_name,
@@ -118,6 +119,21 @@ def is_differentiating(call: ast.Call) -> bool:
 def backward_calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
     """Among derived expressions, the calls that start a backward pass."""
     return (node for node in nodes if isinstance(node, ast.Call) and is_differentiating(node))
+
+
+def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> bool:
+    """Whether a backward pass is seen to start from these, here or in the callers of a function."""
+    pending = [*nodes]
+    left: set[Def | None] = set()
+    while pending:
+        later, pending = derived(pending, barred), []
+        if any(backward_calls(later)):
+            return True
+        exits = {enclosing_def(node) for node in later if isinstance(parent(node), ast.Return)}
+        for function in filter(None, exits - left):
+            pending += [site.call for site in callers(function).sites]
+        left |= exits
+    return False
 
 
 @recursive(empty=False, too_deep=True)
