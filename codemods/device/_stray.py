@@ -7,11 +7,8 @@ it moves where it is used, which changes nothing for code that works.
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from torchmigrate.analysis import flow
-from torchmigrate.analysis.classes import library_bases
-from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of
+from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import is_moved_on_some_paths
 from torchmigrate.analysis.devices.operations import (
@@ -19,82 +16,42 @@ from torchmigrate.analysis.devices.operations import (
     FROM_SIZES,
     VARIABLE,
     factory_name,
+    is_tensor,
+    operation,
 )
-from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, may_be_placed, where
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
 from torchmigrate.analysis.devices.weights import (
     DeviceOf,
     method_around,
-    model_called,
     own_weight,
     runs_in_init,
 )
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
+    Def,
     call_given,
-    enclosing,
     enclosing_def,
-    is_read,
-    is_repeatable,
+    is_inside,
     keyword,
     method_called_on,
     method_name,
-    parent,
     project_of,
-    source_of,
-    statement_of,
-    text_of,
+    returned,
 )
-from torchmigrate.analysis.values import library_name, value_of
-from torchmigrate.engine.codemod import Fix, Report
-from torchmigrate.rewriting import Edit, change_call, insert_before, replace
-from torchmigrate.sources.project import Project
+from torchmigrate.analysis.values import library_name
+from torchmigrate.engine.codemod import Fix
+from torchmigrate.rewriting import Edit, change_call, replace
+
+from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
+from ._intent import is_meant_for_cpu, predates_mps
 
 _TYPES = ("", "Float", "Double", "Half", "Long", "Int", "Short", "Char", "Byte", "Bool")
 FACTORIES = [
     f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA, *(f"{kind}Tensor" for kind in _TYPES))
 ]
-_REMEDY = "move it with `.to(...)` to the device of what it is used with"
-_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
-
-
-class Move(NamedTuple):
-    outcome: Fix | Report
-    is_state: bool
-
-
-def predates_mps(project: Project) -> bool:
-    """Whether the code may be from the time when the only devices were the CPU and CUDA."""
-    return project.written_before("1.12") is not False
-
-
-def in_dataset(node: ast.AST) -> bool:
-    cls = enclosing(node, ast.ClassDef)
-    return (
-        any(".data." in base or "datasets." in base for base in library_bases(cls))
-        if cls
-        else False
-    )
-
-
-def is_meant_for_cpu(node: ast.AST) -> bool:
-    """Whether it stands in a dataset, a test that moves nothing, or the branch without CUDA."""
-    conditions = conditions_of(node)
-    if in_dataset(node) or _in_cpu_test(node):
-        return True
-    return any(chooses_cuda(test, not outcome) for test, outcome in conditions)
-
-
-def _in_cpu_test(node: ast.AST) -> bool:
-    function = enclosing_def(node)
-    if not function or not _TEST_FILE.search(source_of(node).path):
-        return False
-    is_test = (
-        function.name.startswith(("test_", "setUp"))
-        or "test" in getattr(parent(function), "name", "").lower()
-    )
-    return is_test and not re.search(r"cuda|\.to\(|device=", text_of(function))
+_MESSAGE = "made on the CPU, but used with tensors that may be on a device"
+_CASTS = ("float", "half", "long", "int", "type", "to")
+_MAKES_STATE = re.compile(r"(init|zero|begin|blank|start|new).*(hidden|state|h0)", re.I)
 
 
 def meetings_of(origin: ast.Call) -> list[Meeting]:
@@ -102,27 +59,86 @@ def meetings_of(origin: ast.Call) -> list[Meeting]:
     journey = journey_of(origin)
     if journey.is_moved or not journey.meetings or is_meant_for_cpu(origin):
         return []
-    wanted = WITH_MODEL | Where.ARGUMENT if predates_mps(project_of(origin)) else WITH_MODEL
+    # A function that nothing calls may be given tensors on a device, as a library's is.
+    is_library = any(
+        meeting.where & ~Where.UNKNOWN == Where.ARGUMENT for meeting in journey.meetings
+    )
+    takes_any = is_library and predates_mps(project_of(origin))
     return [
         meeting
         for meeting in journey.meetings
-        if meeting.where & wanted
+        if (takes_any or meeting.where & WITH_MODEL)
         and not is_moved_on_some_paths(meeting.operand)
         and not is_meant_for_cpu(meeting.operation)
+        and not _is_during_construction(meeting)
     ]
+
+
+def _is_during_construction(meeting: Meeting) -> bool:
+    """As when a constructor passes zeros through its layers to learn a size."""
+    function = enclosing_def(meeting.entry or meeting.operation)
+    return bool(function and Where.PLACED not in meeting.where and runs_in_init(function))
 
 
 @memo
 def moves_for(origin: ast.Call) -> Sequence[Move]:
     meetings = meetings_of(origin)
-    if not meetings:
-        return ()
-    if device := _device_at_origin(origin, meetings):
-        line = statement_of(meetings[0].operation).lineno
-        is_state = any(map(_is_state, meetings))
-        message = f"made on the CPU, but used with a tensor that may be on a device (line {line})"
-        return [Move(Fix(origin, message, *placed_when_made(origin, device)), is_state)]
-    return [Move(_moved_when_used(meeting), _is_state(meeting)) for meeting in meetings]
+    if meetings and (device := _device_at_origin(origin, meetings)):
+        is_state = any(map(_is_state, meetings)) or _is_named_state(origin)
+        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device)), is_state)]
+    if _is_named_state(origin) and (device := own_weight(origin)):
+        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device)), is_state=True)]
+    moves = (
+        _moved_when_returned(origin, meeting) or moved_when_used(meeting, _is_state(meeting))
+        for meeting in meetings
+    )
+    return list(dict.fromkeys(filter(None, moves)))
+
+
+def _moved_when_returned(origin: ast.Call, meeting: Meeting) -> Move | None:
+    """Moves the result of a helper that makes the tensor, once for all of its uses."""
+    made = [trail.node for trail in journey_of(origin).visited if not trail.path]
+    if any(
+        method_name(node) == "requires_grad_"
+        or (isinstance(node, ast.Call) and keyword(node, "requires_grad"))
+        for node in made
+    ):
+        return None
+    for call in reversed(made):
+        if not isinstance(call, ast.Call) or not calls.sites(call) or not is_tensor(call):
+            continue
+        later = meetings_of(call)
+        is_on_the_way = any(each.operation is meeting.operation for each in later)
+        if is_on_the_way and is_on_cpu(call) and (device := _device_at_origin(call, later)):
+            edit = moved_to([*_chain(call)][-1], device)
+            return once(call, Move(Fix(call, _MESSAGE, edit), _is_state(meeting)))
+    return None
+
+
+def _is_named_state(origin: ast.Call) -> bool:
+    """Whether an `init_hidden` returns it. Its name tells, where the callers cannot be seen."""
+    method = method_around(origin)
+    if not method or not _MAKES_STATE.search(method.name) or "dict" in method.name:
+        return False
+    journey = journey_of(origin)
+    if journey.is_moved or is_meant_for_cpu(origin) or _is_cast_later(origin, journey):
+        return False
+    own = [trail for trail in journey.visited if enclosing_def(trail.node) is method]
+    is_returned = any(trail.node in returned(method) for trail in own)
+    is_shared = any(is_moved_on_some_paths(trail) for trail in own)
+    return is_returned and not is_shared and not _is_mixed_in(method, origin)
+
+
+def _is_mixed_in(method: Def, origin: ast.Call) -> bool:
+    """Whether the method computes it with other tensors, which would have to move too."""
+    used = (
+        operation(trail.node)
+        for trail in journey_of(origin).visited
+        if is_inside(trail.node, method)
+    )
+    return any(
+        sum(is_tensor(node) for node, _ in each.operands if node) > 1 for each in used if each
+    )
 
 
 def _is_state(meeting: Meeting) -> bool:
@@ -138,7 +154,7 @@ def _is_state(meeting: Meeting) -> bool:
     )
 
 
-def can_move_when_made(origin: ast.Call) -> bool:
+def _can_move_when_made(origin: ast.Call) -> bool:
     journey = journey_of(origin)
     function = enclosing_def(origin)
     is_stored = any(isinstance(trail.node, ast.Attribute) for trail in journey.visited)
@@ -148,26 +164,19 @@ def can_move_when_made(origin: ast.Call) -> bool:
 
 
 def _device_at_origin(origin: ast.Call, meetings: Sequence[Meeting]) -> DeviceOf | None:
-    if len(meetings) < len(journey_of(origin).meetings) or not can_move_when_made(origin):
+    if len(meetings) < len(journey_of(origin).meetings) or not _can_move_when_made(origin):
         return None
     devices = [device_at(meeting, origin) for meeting in meetings]
     device = next(filter(None, devices), None)
-    if device is None and all(map(_is_with_weights, meetings)):
+    if device is None and all(map(is_with_weights, meetings)):
         device = own_weight(origin)
     # An input may be on the CPU on purpose, as lengths are, so only its own device will do.
     pairs = zip(meetings, devices, strict=True)
     agreed = all(
-        own == device or Where.PLACED in meeting.where or _is_with_weights(meeting)
+        own == device or Where.PLACED in meeting.where or is_with_weights(meeting)
         for meeting, own in pairs
     )
     return device if agreed else None
-
-
-def _is_with_weights(meeting: Meeting) -> bool:
-    """Whether weights take part in the operation, or in the next one that its result meets."""
-    if Where.WEIGHTS in meeting.where:
-        return True
-    return any(Where.WEIGHTS in later.where for later in journey_of(meeting.operation).meetings)
 
 
 def _is_cast_later(origin: ast.Call, journey: Journey) -> bool:
@@ -176,9 +185,6 @@ def _is_cast_later(origin: ast.Call, journey: Journey) -> bool:
         return False
     casts = {trail.node for trail in journey.visited if method_name(trail.node) in _CASTS}
     return bool(casts) and casts.isdisjoint(_chain(origin))
-
-
-_CASTS = ("float", "half", "long", "int", "type", "to")
 
 
 def _chain(origin: ast.Call) -> Iterator[ast.Call]:
@@ -195,7 +201,7 @@ def _chain(origin: ast.Call) -> Iterator[ast.Call]:
             call = None if method_name(call) in ("requires_grad_", "expand", "expand_as") else call
 
 
-def placed_when_made(origin: ast.Call, device: DeviceOf) -> list[Edit]:
+def _placed_when_made(origin: ast.Call, device: DeviceOf) -> list[Edit]:
     if leaf := keyword(origin, "requires_grad"):
         if not (factory_name(origin) or "").startswith("rand"):
             return [change_call(origin, keywords={"device": device.text})]
@@ -207,83 +213,4 @@ def placed_when_made(origin: ast.Call, device: DeviceOf) -> list[Edit]:
             replace(origin, template, made=origin, device=device.text, flag=flag),
         ]
     made = [call for call in _chain(origin) if library_name(call.func) != VARIABLE][-1]
-    return [_to(made, device)]
-
-
-def _to(tensor: ast.expr, device: DeviceOf) -> Edit:
-    return replace(tensor, "{tensor}.to({device})", tensor=tensor, device=device.text)
-
-
-def _moved_when_used(meeting: Meeting) -> Fix | Report:
-    message = "may be on the CPU, but is used with a tensor that may be on a device"
-    entry = meeting.entry
-    if entry and (device := device_at(meeting, entry)) and (edit := _moved(entry, device, False)):
-        return Fix(entry, message, edit)
-    if (
-        entry
-        and not meeting.is_state
-        and not method_around(entry)
-        and model_called(meeting.operand.calls[0])
-    ):
-        return Report(entry, message, _REMEDY)
-    operand, path, _ = meeting.operand
-    while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
-        operand, path = operand.elts[path[0]], path[1:]
-    assert isinstance(operand, ast.expr)
-    if device := _device_at_use(meeting, operand):
-        if _is_written(operand):
-            edit = _rebound(operand, device)
-        else:
-            edit = _moved(operand, device, is_tensor=not path and not meeting.is_state)
-        if edit:
-            return Fix(operand, message, edit)
-    return Report(operand, message, _REMEDY)
-
-
-def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
-    device = device_at(meeting, operand)
-    if device is None and _is_with_weights(meeting):
-        device = own_weight(operand)
-    if device is None and not meeting.layer:
-        plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
-        return next((DeviceOf(ast.unparse(node)) for node in plain if may_be_placed(node)), None)
-    return device
-
-
-def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
-    """`is_tensor` says that the use shows it, where the value cannot be followed."""
-    value = value_of(node)
-    if value >= NONE and not is_tensor:
-        return None
-    if only(value - UNKNOWN if is_tensor else value, Tensor) or (is_tensor and value == UNKNOWN):
-        return _to(node, device)
-    containers = only(value - UNKNOWN, Items)
-    if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
-        return None
-    each = "{name}.to({device}) for {name} in {items}"
-    template = f"[{each}]" if {kind.type for kind in containers} == {"list"} else f"tuple({each})"
-    return replace(node, template, name=unused_name("t", node), device=device.text, items=node)
-
-
-def _is_written(operand: ast.expr) -> bool:
-    above = parent(operand)
-    if isinstance(above, ast.Subscript) and above.value is operand:
-        return not is_read(above)
-    return (
-        not is_read(operand) and isinstance(above, ast.AugAssign) and above.target is operand
-    ) or ((method_name(method_called_on(operand)) or "").endswith("_") and is_repeatable(operand))
-
-
-def _rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:
-    """A tensor that is changed in place must be replaced first, or the change goes to a copy."""
-    statement = statement_of(operand)
-    if not isinstance(operand, ast.Name | ast.Attribute) or hasattr(statement, "body"):
-        return None
-    is_borrowed = isinstance(operand, ast.Name) and any(
-        isinstance(holder, ast.arg) or running_scope(holder) is not running_scope(operand)
-        for holder in flow.bindings_of(operand)
-    )
-    if is_borrowed or scope_of(operand) is not scope_of(statement):
-        return None
-    template = "{tensor} = {tensor}.to({device})"
-    return insert_before(statement, template, tensor=ast.unparse(operand), device=device.text)
+    return [moved_to(made, device)]

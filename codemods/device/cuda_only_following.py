@@ -40,7 +40,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, change_call, rename_attribute, replace, replace_statement
 from torchmigrate.sources.project import Project
 
-from ._stray import predates_mps
+from ._intent import predates_mps
 
 
 def _applies(project: Project) -> bool:

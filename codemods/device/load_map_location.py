@@ -30,7 +30,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, change_call
 
-from ._stray import in_dataset
+from ._intent import in_dataset
 
 codemod = Codemod(
     __name__,

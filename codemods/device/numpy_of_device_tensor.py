@@ -46,7 +46,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
-from ._stray import is_meant_for_cpu, predates_mps
+from ._intent import is_meant_for_cpu, predates_mps
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 

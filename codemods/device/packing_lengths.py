@@ -22,7 +22,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
-from ._stray import is_meant_for_cpu
+from ._intent import is_meant_for_cpu
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
+from torchmigrate.analysis.classes import class_of_self, self_attributes
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
     Operation,
     cpu_type_of,
     is_move,
-    is_tensor,
     operation,
 )
 from torchmigrate.analysis.devices.placed import (
@@ -23,6 +22,7 @@ from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
     is_part_of_module,
+    is_tensor_operand,
     where_along,
     where_module,
 )
@@ -36,14 +36,11 @@ from torchmigrate.analysis.devices.weights import (
 from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     call_given,
-    function_of,
     is_read,
     method_called_on,
     method_name,
-    parameters,
     parent,
     statement_of,
 )
@@ -151,7 +148,9 @@ class _Walk:
         if trail.path and not is_state and not operands:
             operands = self._other_elements(trail.node)
         others = [Trail(node, path, trail.calls) for node, path in operands if node]
-        partners = [each for each in others if not found.takes_numbers or _is_operand(each.node)]
+        partners = [
+            each for each in others if not found.takes_numbers or is_tensor_operand(each.node)
+        ]
         places = [where_along(partner) for partner in partners]
         place = where_module(found.layer) if found.layer else NOWHERE
         for each in places:
@@ -252,31 +251,6 @@ def _takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     targets = getattr(parent(call), "targets", ())
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
     return is_pair and len(call.args) == 2 and is_part_of_module(call.func) and not operation(call)
-
-
-def _is_operand(node: ast.AST) -> bool:
-    """Whether it is a tensor rather than a number. A module's first input counts as one."""
-    if is_tensor(node) or (some(value_of(node), Tensor) and not isinstance(node, ast.Name)):
-        return True
-    if isinstance(node, ast.Call):
-        return is_part_of_module(node.func) and not calls.sites(node) and not operation(node)
-    bindings = definitions(node) if isinstance(node, ast.Name) else ()
-    return bool(bindings) and all(
-        _is_first_input(binding)
-        or any(
-            isinstance(given, ast.Call) and _is_operand(given)
-            for given, _ in flow.assigned(binding)
-        )
-        for binding in bindings
-    )
-
-
-def _is_first_input(binding: ast.AST) -> bool:
-    if not isinstance(binding, ast.arg):
-        return False
-    function = function_of(binding)
-    is_forward = class_of(function) and getattr(function, "name", "") == "forward"
-    return bool(is_forward) and parameters(function)[1:2] == [binding]
 
 
 def _is_index_tensor(index: ast.expr) -> bool:

@@ -76,6 +76,8 @@ def factory_name(node: ast.AST) -> str | None:
     module, _, name = dotted.rpartition(".")
     if module != "torch" or any(given.arg is None for given in node.keywords):
         return None
+    if not node.args and not node.keywords:
+        return None  # An empty tensor is a placeholder, or is resized later.
     if name in ("tensor", "as_tensor"):
         # Given a tensor, they keep its device.
         data = value_of(argument(node, 0, "data"))

@@ -9,6 +9,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
+    Operation,
     cpu_type_of,
     factory_name,
     is_move,
@@ -23,7 +24,17 @@ from torchmigrate.analysis.devices.weights import (
     uses_of_module,
 )
 from torchmigrate.analysis.flow import Part, Path
-from torchmigrate.analysis.kinds import Array, Instance, Library, Made, Scalar, only, some
+from torchmigrate.analysis.kinds import (
+    UNKNOWN,
+    Array,
+    Instance,
+    Library,
+    Made,
+    Scalar,
+    Tensor,
+    only,
+    some,
+)
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.syntax import (
     Def,
@@ -32,6 +43,7 @@ from torchmigrate.analysis.syntax import (
     function_of,
     literal,
     method_name,
+    parameters,
     receiver,
 )
 from torchmigrate.analysis.values import library_name, value_of
@@ -39,6 +51,7 @@ from torchmigrate.analysis.values import library_name, value_of
 MAX_STEPS = 250
 MAX_CALLS = 5
 _MAX_PATH = 4
+_RUN_BY_LOADERS = ("__call__", "__getitem__", "collate_fn")
 
 
 class Where(Flag):
@@ -127,10 +140,7 @@ def step_back(trail: Trail) -> Earlier:
     if isinstance(node, ast.Call) and method_name(node) == "type_as" and node.args:
         return [Trail(node.args[0], (), entered)]
     if found := operation(node):
-        if found.layer:
-            return [where_module(found.layer)]
-        tensors = [part for part in found.operands if not _is_no_tensor(part)]
-        return _trails(tensors, entered)
+        return _computed_from(found, entered)
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple):
         return [Trail(node.value, path, entered)]
     if isinstance(node, ast.Call) and calls.functions_returning(node):
@@ -141,6 +151,45 @@ def step_back(trail: Trail) -> Earlier:
         entered = (*entered, node)
     parts = flow.step_back(Part(node, path))
     return _opaque(trail) if parts is None else _trails(parts, entered)
+
+
+def _computed_from(found: Operation, entered: tuple[ast.Call, ...]) -> Earlier:
+    if found.layer:
+        return [where_module(found.layer)]
+    tensors = [part for part in found.operands if not _is_no_tensor(part)]
+    if found.takes_numbers:
+        sure = [part for part in tensors if part.node and is_tensor_operand(part.node)]
+        if sure and sure != tensors:
+            return [*_trails(sure, entered), Where.UNKNOWN]
+    return _trails(tensors, entered)
+
+
+def is_tensor_operand(node: ast.AST) -> bool:
+    """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
+    value = value_of(node)
+    if only(value - UNKNOWN, Tensor) or (some(value, Tensor) and not isinstance(node, ast.Name)):
+        return True
+    bindings = flow.bindings_of(node) if isinstance(node, ast.Name) else ()
+    return _is_layer_output(node) or (bool(bindings) and all(map(_holds_tensor, bindings)))
+
+
+def _is_layer_output(node: ast.AST | None) -> bool:
+    is_own = isinstance(node, ast.Call) and is_part_of_module(node.func)
+    return (
+        is_own
+        and isinstance(node, ast.Call)
+        and bool(node.args)
+        and value_of(node) == UNKNOWN
+        and not calls.sites(node)
+    )
+
+
+def _holds_tensor(binding: ast.AST) -> bool:
+    if not isinstance(binding, ast.arg):
+        return all(not path and _is_layer_output(node) for node, path in flow.assigned(binding))
+    function = function_of(binding)
+    is_forward = class_of(function) and getattr(function, "name", "") == "forward"
+    return bool(is_forward) and parameters(function)[1:2] == [binding]
 
 
 def _is_no_tensor(part: Part) -> bool:
@@ -196,6 +245,8 @@ def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
         return [Where.CPU if not trail.path and _is_left_on_cpu(parameter) else Where.INPUT]
     if calls.callers(function).sites:
         return _trails(flow.assigned(parameter), (), trail.path)
+    if name in _RUN_BY_LOADERS:
+        return [Where.UNKNOWN]
     return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
 
 

@@ -184,13 +184,29 @@ def model_called(call: ast.Call) -> ast.expr | None:
     return next(filter(holds_module, holders), None)
 
 
-def uses_of_module(module: ast.AST) -> list[ast.AST | None]:
+@recursive(empty=(), too_deep=(None,))
+def uses_of_module(module: ast.AST) -> Sequence[ast.AST | None]:
     """Every expression for the same module. None stands for code that cannot be seen."""
-    return [
+    uses = [
         use
         for maker, path in flow.producers(module)
         for use in (calls.object_uses(_unmoved(maker)) if maker and not path else [None])
     ]
+    # A function that builds a model gives each of its callers another one.
+    own = [node for node in _handed_down(module) if isinstance(node, ast.Call)]
+    builders = {function for call in own for function in calls.functions_returning(call)}
+    others = [site.call for each in builders for site in calls.callers(each).sites]
+    foreign = {use for call in others if call not in own for use in calls.object_uses(call)}
+    foreign -= {None, module}
+    return tuple(use for use in uses if use not in foreign)
+
+
+def _handed_down(node: ast.AST) -> list[ast.AST]:
+    found = [node]
+    for each in found:
+        earlier = (part.node for part in flow.origins(each) or ())
+        found += [new for new in earlier if new and new not in found][: flow.MAX_TRACE - len(found)]
+    return found
 
 
 def _unmoved(maker: ast.AST) -> ast.AST:

@@ -1,0 +1,136 @@
+"""Moves a CPU tensor where it is used, which changes nothing for code that works."""
+
+import ast
+from typing import NamedTuple
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
+from torchmigrate.analysis.devices.placed import Where, may_be_placed
+from torchmigrate.analysis.devices.weights import (
+    DeviceOf,
+    method_around,
+    moves_of,
+    own_weight,
+)
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
+from torchmigrate.analysis.syntax import (
+    is_read,
+    is_repeatable,
+    method_called_on,
+    method_name,
+    parent,
+    source_of,
+    statement_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Fix, Report
+from torchmigrate.rewriting import Edit, insert_before, replace
+from torchmigrate.sources.source import Source
+
+_MESSAGE = "may be on the CPU, but is used with a tensor that may be on a device"
+_REMEDY = "move it with `.to(...)` to the device of what it is used with"
+
+
+class Move(NamedTuple):
+    outcome: Fix | Report
+    is_state: bool
+
+
+def is_with_weights(meeting: Meeting) -> bool:
+    """Whether weights take part in the operation, or in the next one that its result meets."""
+    if Where.WEIGHTS in meeting.where:
+        return True
+    return any(Where.WEIGHTS in later.where for later in journey_of(meeting.operation).meetings)
+
+
+def moved_to(tensor: ast.expr, device: DeviceOf) -> Edit:
+    return replace(tensor, "{tensor}.to({device})", tensor=tensor, device=device.text)
+
+
+def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
+    """None where the fault, if it is one, is a caller's, and the device cannot be named there."""
+    entry, entered = meeting.entry, meeting.operand.calls
+    if entry and (device := device_at(meeting, entry)) and (edit := _moved(entry, device, False)):
+        return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
+    if (
+        entry
+        and not meeting.is_state
+        and not (method_around(entry) and method_around(meeting.operation))
+    ):
+        is_sure = method_around(entry) or any(moves_of(call.func) for call in entered[:1])
+        return once(entry, Move(Report(entry, _MESSAGE, _REMEDY), is_state)) if is_sure else None
+    operand, path, _ = meeting.operand
+    while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
+        operand, path = operand.elts[path[0]], path[1:]
+    assert isinstance(operand, ast.expr)
+    edit = None
+    if device := _device_at_use(meeting, operand):
+        is_tensor = not path and not meeting.is_state
+        edit = (
+            _rebound(operand, device)
+            if _is_written(operand)
+            else _moved(operand, device, is_tensor)
+        )
+    outcome = Fix(operand, _MESSAGE, edit) if edit else Report(operand, _MESSAGE, _REMEDY)
+    return once(operand, Move(outcome, is_state))
+
+
+def once(node: ast.AST, move: Move) -> Move:
+    """Several tensors can reach one use, which needs one move."""
+    return _moves_in(source_of(node)).setdefault(node, move)
+
+
+@memo
+def _moves_in(source: Source) -> dict[ast.AST, Move]:
+    return {}
+
+
+def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
+    device = device_at(meeting, operand)
+    if device is None and is_with_weights(meeting):
+        device = own_weight(operand)
+    if device is None and not meeting.layer:
+        plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
+        return next((DeviceOf(ast.unparse(node)) for node in plain if may_be_placed(node)), None)
+    return device
+
+
+def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
+    """`is_tensor` says that the use shows it, where the value cannot be followed."""
+    value = value_of(node)
+    if value >= NONE and not is_tensor:
+        return None
+    if only(value - UNKNOWN if is_tensor else value, Tensor) or (is_tensor and value == UNKNOWN):
+        return moved_to(node, device)
+    containers = only(value - UNKNOWN, Items)
+    if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
+        return None
+    each = "{name}.to({device}) for {name} in {items}"
+    template = f"[{each}]" if {kind.type for kind in containers} == {"list"} else f"tuple({each})"
+    return replace(node, template, name=unused_name("t", node), device=device.text, items=node)
+
+
+def _is_written(operand: ast.expr) -> bool:
+    above = parent(operand)
+    if isinstance(above, ast.Subscript) and above.value is operand:
+        return not is_read(above)
+    return (
+        not is_read(operand) and isinstance(above, ast.AugAssign) and above.target is operand
+    ) or ((method_name(method_called_on(operand)) or "").endswith("_") and is_repeatable(operand))
+
+
+def _rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:
+    """A tensor that is changed in place must be replaced first, or the change goes to a copy."""
+    statement = statement_of(operand)
+    if not isinstance(operand, ast.Name | ast.Attribute) or hasattr(statement, "body"):
+        return None
+    is_borrowed = isinstance(operand, ast.Name) and any(
+        isinstance(holder, ast.arg) or running_scope(holder) is not running_scope(operand)
+        for holder in flow.bindings_of(operand)
+    )
+    if is_borrowed or scope_of(operand) is not scope_of(statement):
+        return None
+    template = "{tensor} = {tensor}.to({device})"
+    return insert_before(statement, template, tensor=ast.unparse(operand), device=device.text)

@@ -1,0 +1,50 @@
+"""Signs that code is meant for the CPU, or knew of no other device than CUDA."""
+
+import ast
+import re
+
+from torchmigrate.analysis.classes import library_bases
+from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of
+from torchmigrate.analysis.syntax import (
+    enclosing,
+    enclosing_def,
+    parent,
+    source_of,
+    text_of,
+)
+from torchmigrate.sources.project import Project
+
+_TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
+
+
+def predates_mps(project: Project) -> bool:
+    """Whether the code may be from the time when the only devices were the CPU and CUDA."""
+    return project.written_before("1.12") is not False
+
+
+def in_dataset(node: ast.AST) -> bool:
+    cls = enclosing(node, ast.ClassDef)
+    return (
+        any(".data." in base or "datasets." in base for base in library_bases(cls))
+        if cls
+        else False
+    )
+
+
+def is_meant_for_cpu(node: ast.AST) -> bool:
+    """Whether it stands in a dataset, a test that moves nothing, or the branch without CUDA."""
+    conditions = conditions_of(node)
+    if in_dataset(node) or _in_cpu_test(node):
+        return True
+    return any(chooses_cuda(test, not outcome) for test, outcome in conditions)
+
+
+def _in_cpu_test(node: ast.AST) -> bool:
+    function = enclosing_def(node)
+    if not function or not _TEST_FILE.search(source_of(node).path):
+        return False
+    is_test = (
+        function.name.startswith(("test_", "setUp"))
+        or "test" in getattr(parent(function), "name", "").lower()
+    )
+    return is_test and not re.search(r"cuda|\.to\(|device=", text_of(function))
