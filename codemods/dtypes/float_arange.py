@@ -14,7 +14,7 @@ index, which floats never could be.
 
 import ast
 
-from torchmigrate.analysis.usage import is_used_as_index
+from torchmigrate.analysis.usage import uses_as_index
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -35,6 +35,6 @@ codemod = Codemod(
 @codemod.on_call("torch.arange")
 def arange(call: ast.Call) -> Outcomes:
     has_float_bound = any(all(map(is_float, value_of(bound))) for bound in call.args)
-    if not has_float_bound and has_default_dtype(call) and not is_used_as_index(call):
+    if not has_float_bound and has_default_dtype(call) and not uses_as_index(call):
         message = "`torch.arange` now gives integers for integer bounds"
         yield Fix(call, message, with_float_dtype(call))

@@ -19,8 +19,14 @@ from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.operations import operands_of, operation, spellings
-from torchmigrate.analysis.syntax import call_given, keyword, project_of, unpacks_arguments
-from torchmigrate.analysis.usage import derived, is_index_argument, is_used_as_index
+from torchmigrate.analysis.syntax import (
+    call_given,
+    enclosing_def,
+    keyword,
+    project_of,
+    unpacks_arguments,
+)
+from torchmigrate.analysis.usage import is_index_argument, uses_as_index
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -60,10 +66,13 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     if all(map(is_float, left)) or all(map(is_float, right := old_value(divisor))):
         return
     has_tensor = bool(only(left, Tensor) or only(right, Tensor))
-    if (has_tensor and all(map(is_whole, left | right))) or _gives_index(node, left, has_tensor):
+    may_be_float = any(map(is_float, left | right))
+    is_proven = has_tensor and all(map(is_whole, left | right))
+    if is_proven or (not may_be_float and _gives_index(node, left, has_tensor)):
         yield Fix(node, MESSAGE, truncating(node))
     elif any(map(is_whole_tensor, left)) and not _is_made_int(node):
-        yield _uncertain(node, dividend, divisor)
+        if only(left, Tensor) or not may_be_float:
+            yield _uncertain(node, dividend, divisor)
 
 
 def _is_made_int(node: Division) -> bool:
@@ -72,12 +81,11 @@ def _is_made_int(node: Division) -> bool:
 
 
 def _gives_index(node: Division, left: Value, has_tensor: bool) -> bool:
-    """Floats were no indices then either."""
-    if has_tensor:
-        return is_used_as_index(node)
-    if not some(left, Tensor) and (some(left, Scalar) or only(left, Array)):
+    """Floats were no indices then either. Only uses nearby count: containers blur far ones."""
+    if not has_tensor and not some(left, Tensor) and (some(left, Scalar) or only(left, Array)):
         return False
-    return any(map(is_index_argument, derived(node, arithmetic=True)))
+    nearby = [use for use in uses_as_index(node) if enclosing_def(use) is enclosing_def(node)]
+    return any(has_tensor or is_index_argument(use) for use in nearby)
 
 
 def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | Report:

@@ -19,7 +19,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 
-from ._integers import is_float, is_whole_tensor, old_value
+from ._integers import is_float, is_whole, is_whole_tensor, old_value
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.3")
 
@@ -29,12 +29,18 @@ def arithmetic(node: ast.BinOp) -> Outcomes:
     if not isinstance(node.op, ast.Mult | ast.Div | ast.Add | ast.Sub):
         return
     for number, other in ((node.left, node.right), (node.right, node.left)):
-        if _has_fraction(number, node) and any(map(is_whole_tensor, old_value(other))):
+        if _has_fraction(number, node) and _is_integer_tensor(other):
             yield Report(
                 node,
                 "an integer tensor and a float gave integers, and now give floats",
                 "check that the exact result is wanted, and say so with `.float()`",
             )
+
+
+def _is_integer_tensor(node: ast.expr) -> bool:
+    """A count that starts as 0 may also be a Python integer."""
+    value = old_value(node)
+    return any(map(is_whole_tensor, value)) and all(map(is_whole, value))
 
 
 def _has_fraction(number: ast.expr, node: ast.BinOp) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, reads_of
-from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.kinds import Made, Tensor, only
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.operations import operation, rearranged_from
@@ -17,7 +17,7 @@ _MAX_DERIVED = 150
 _INDEX_AT = table(
     ("index_select gather scatter scatter_ scatter_add scatter_add_ index_add_ index_copy_", 1),
     ("index_fill index_fill_", 1),
-    ("take", 0),
+    ("take cross_entropy nll_loss", 0),
 )
 _OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda eq ne gt ge lt le")
 
@@ -56,15 +56,18 @@ def is_subscript_index(node: ast.AST) -> bool:
 
 
 def is_index_argument(node: ast.AST) -> bool:
-    done = operation(call_given(node))
+    call = call_given(node)
+    if call and any(each.name == "torch.nn.Embedding" for each in only(value_of(call.func), Made)):
+        return True
+    done = operation(call)
     if done is None or done.name not in _INDEX_AT:
         return False
-    return done.argument(_INDEX_AT[done.name], "index") is node
+    return done.argument(_INDEX_AT[done.name], "index", "target") is node
 
 
-def is_used_as_index(node: ast.AST) -> bool:
+def uses_as_index(node: ast.AST) -> list[ast.AST]:
     uses = derived(node, arithmetic=True)
-    return any(is_subscript_index(use) or is_index_argument(use) for use in uses)
+    return [use for use in uses if is_subscript_index(use) or is_index_argument(use)]
 
 
 def is_mask_argument(node: ast.AST) -> bool:

@@ -55,6 +55,8 @@ def rank_of_sizes(operands: Operands) -> int | None:
 
 def rank_of_constructed(operands: Operands) -> int | None:
     """For `torch.FloatTensor(...)` and `x.new(...)`, which take either sizes or data."""
+    if len(operands.positional) == 1 and operands.constant(0) in (0, 1):
+        return None  # A placeholder, to be resized later.
     if len(operands.positional) > 1 or only(operands.value(0), Scalar):
         return rank_of_sizes(operands)
     data = operands.value(0)

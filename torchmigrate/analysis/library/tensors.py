@@ -85,10 +85,10 @@ def _proves_tensor(name: str, operands: Operands) -> bool:
         return True
     if name == "view":
         return len(call.args) > 1 or type(literal(operands.node(0))) is int
-    if name == "type":
-        return bool(dtype_meant(operands.node(0), operands.evaluate)) and not is_used_as_module(
-            call
-        )
+    if name in ("type", "to"):
+        return bool(
+            dtype_meant(operands.node(0, "dtype"), operands.evaluate)
+        ) and not is_used_as_module(call)
     if name in ("max", "min", "sort") and call.args:
         owner = receiver(call)
         is_data = isinstance(owner, ast.Attribute) and last_name(owner) == "data"

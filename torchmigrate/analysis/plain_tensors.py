@@ -1,0 +1,56 @@
+"""Before PyTorch 0.4, plain tensors gave Python numbers where a `Variable` gave a `Variable`."""
+
+import ast
+
+from torchmigrate.analysis.flow import bindings_of, origins
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.operations import operands_of, operation
+from torchmigrate.analysis.syntax import call_given, parent
+
+REDUCTIONS = ("sum", "prod", "mean", "std", "var", "max", "min", "median", "norm", "dot", "dist")
+_MAX_STEPS = 10
+
+
+def was_plain_tensor(node: ast.AST, steps: int = _MAX_STEPS) -> bool:
+    """Whether it was no `Variable`. The two did not mix, so one plain operand is enough."""
+    if isinstance(node, ast.Attribute):
+        return node.attr == "data"
+    if steps == 0:
+        return False
+    if isinstance(node, ast.Name):
+        if any(isinstance(binding, ast.arg) for binding in bindings_of(node)):
+            return False
+        made = [part.node for part in origins(node) or ()]
+        return bool(made) and all(each and was_plain_tensor(each, steps - 1) for each in made)
+    return any(was_plain_tensor(each, steps - 1) for each in _tensor_operands(node))
+
+
+def _tensor_operands(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Subscript):
+        return [node.value]
+    if isinstance(node, ast.BinOp | ast.Compare):
+        sides = operands_of(node) if isinstance(node, ast.BinOp) else [node.left, *node.comparators]
+        varying = [side for side in sides if not isinstance(side, ast.Constant)]
+        # An element or a reduction of `.data` was a number, and did mix with a `Variable`.
+        return [side for side in varying if len(varying) == 1 or isinstance(side, ast.Attribute)]
+    done = operation(node)
+    if (
+        done is None
+        or done.name == "Variable"
+        or (done.name in REDUCTIONS and not done.argument(0))
+    ):
+        return []
+    compared = done.argument(0) if done.name in ("eq", "ne") else None
+    return [done.subject, compared] if isinstance(compared, ast.Attribute) else [done.subject]
+
+
+def needs_tensor(use: ast.AST) -> bool:
+    """Whether a Python number would not do here, or the code makes one itself."""
+    above, call = parent(use), call_given(use)
+    if isinstance(above, ast.Attribute | ast.Subscript):
+        return above.value is use
+    name = (qualified_name(call.func) if call else None) or ""
+    is_converted = name in ("builtins.int", "builtins.float")
+    return is_converted or (
+        name.startswith("torch.") and call is not None and call.args[:1] == [use]
+    )
