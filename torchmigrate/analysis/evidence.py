@@ -2,8 +2,20 @@
 
 import ast
 
-from torchmigrate.analysis.kinds import ARRAY, BOOL, DEVICE, FLOAT, INT, STR, TENSOR, Value
+from torchmigrate.analysis.kinds import (
+    ARRAY,
+    BOOL,
+    DEVICE,
+    FLOAT,
+    INT,
+    STR,
+    TENSOR,
+    Tensor,
+    Value,
+    some,
+)
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
+from torchmigrate.analysis.library.methods import RESHAPES_IN_PLACE
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import name_of, qualified_name
 from torchmigrate.analysis.scopes import local_readers
@@ -48,3 +60,17 @@ def _demands_tensor(use: ast.Name) -> bool:
         name = qualified_name(above.func) or ""
         return name.startswith("torch.nn.functional.") or name == "torch.autograd.Variable"
     return False
+
+
+def without_changed_rank(binding: ast.AST, value: Value) -> Value:
+    """Forget a tensor's rank if its variable is reshaped in place."""
+    if not isinstance(binding, ast.Name) or all(kind.rank is None for kind in some(value, Tensor)):
+        return value
+    if not any(map(_is_reshaped, local_readers(binding, binding.id))):
+        return value
+    return frozenset(Tensor(kind.dtype) if isinstance(kind, Tensor) else kind for kind in value)
+
+
+def _is_reshaped(use: ast.AST) -> bool:
+    above = parent(use)
+    return last_name(parent(above) if last_name(above) == "data" else above) in RESHAPES_IN_PLACE

@@ -44,13 +44,13 @@ DtypeRule = Callable[[Tensor, Operands], Dtype | None]
 RankRule = Callable[[Tensor, Operands], int | None]
 
 CASTS = words("float double half bfloat16 long int short char byte bool")
-_RESHAPES_IN_PLACE = words("resize_ resize_as_ squeeze_ unsqueeze_ set_ as_strided_")
+RESHAPES_IN_PLACE = words("resize_ resize_as_ squeeze_ unsqueeze_ set_ as_strided_")
 
 
 def method(owner: Tensor, name: str, operands: Operands) -> Value:
     if name in CASTS:
         return one(Tensor(dtype_named(f"torch.{name}"), owner.rank))
-    if name.endswith("_") and not name.endswith("__") and name not in _RESHAPES_IN_PLACE:
+    if name.endswith("_") and not name.endswith("__") and name not in RESHAPES_IN_PLACE:
         return one(owner)
     rule = RULES.get(name.removesuffix("_"))
     return rule(owner, operands) if rule else UNKNOWN
