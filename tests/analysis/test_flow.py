@@ -124,3 +124,10 @@ def test_callers_include_overrides_and_notice_callbacks(asked):
 def test_a_cycle_settles_whichever_end_is_asked(asked):
     use = asked("import torch\nx = 0\nfor a in b:\n    y = x\n    x = y + torch.ones(1)\nask(x)")
     assert {type(kind).__name__ for kind in value_of(use)} == {"Scalar", "Tensor"}
+
+
+def test_a_helper_that_returns_its_argument_keeps_callers_apart(asked):
+    use = asked("def same(x):\n    return x\na = same(1)\nb = same('text')\nask(a)")
+    ((made, _),) = producers(use)
+    assert constant_of(use) == 1
+    assert sorted(map(text_of, consumers(made))) == ["1", "a", "same(1)", "x"]

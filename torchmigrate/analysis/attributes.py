@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 
-from torchmigrate.analysis import values
+from torchmigrate.analysis import calls, values
 from torchmigrate.analysis.classes import (
     class_of_self,
     family,
@@ -16,7 +17,7 @@ from torchmigrate.analysis.classes import (
     subclasses,
 )
 from torchmigrate.analysis.kinds import Class, Instance, Kind, some
-from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of
 from torchmigrate.sources.project import Project
 
@@ -65,26 +66,24 @@ def registered_value(call: ast.Call) -> ast.expr | None:
     return argument(call, 1, "tensor", "param", "module")
 
 
-@recursive(empty=(), too_deep=())
-def _stores_from_outside(cls: ast.ClassDef, name: str) -> Sequence[ast.Attribute]:
-    return tuple(node for node in _on_others(project_of(cls), name, False) if _is_on(node, cls))
+def _stores_from_outside(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    if not _is_set_on_others(project_of(cls), name):
+        return []
+    return [node for node in _on_objects(cls, name) if not is_read(node)]
 
 
 @memo
-def _on_others(project: Project, name: str, reading: bool) -> list[ast.Attribute]:
-    """The attributes of this name that are not on a method's own `self`."""
-    return [
-        node
-        for node in project.attributes_named(name)
-        if is_read(node) == reading and not class_of_self(node.value)
-    ]
+def _is_set_on_others(project: Project, name: str) -> bool:
+    """Whether the text has `x.name = ` anywhere, which spares tracing most classes' objects."""
+    word = re.escape(name).encode()
+    assignment = re.compile(rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)? *[-+*/]?=(?!=)" % (word, word))
+    return any(assignment.search(code) for code in project.code_mentioning(name))
 
 
-def _is_on(attribute: ast.Attribute, cls: ast.ClassDef) -> bool:
-    owners = some(values.value_of(attribute.value), Instance)
-    return any(
-        cls in project_lineage(owner.node) or owner.node in project_lineage(cls) for owner in owners
-    )
+def _on_objects(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    """`x.name`, wherever `x` is an object of the class that is not a method's own `self`."""
+    related = (cls, *subclasses(cls))
+    return [node for kin in related for node in calls.attributes_on_objects(kin).get(name, ())]
 
 
 def reads_in_class(store: ast.Attribute) -> list[ast.Attribute]:
@@ -103,10 +102,5 @@ def reads_in_class(store: ast.Attribute) -> list[ast.Attribute]:
 def reads_of(store: ast.Attribute) -> list[ast.Attribute]:
     """Those of `reads_in_class`, and the reads by other code that holds the object."""
     classes = [kind.node for kind in some(values.value_of(store.value), Instance)]
-    outside = [node for cls in classes for node in _reads_from_outside(cls, store.attr)]
+    outside = [node for cls in classes for node in _on_objects(cls, store.attr) if is_read(node)]
     return list(dict.fromkeys([*reads_in_class(store), *outside]))
-
-
-@recursive(empty=(), too_deep=())
-def _reads_from_outside(cls: ast.ClassDef, name: str) -> Sequence[ast.Attribute]:
-    return tuple(node for node in _on_others(project_of(cls), name, True) if _is_on(node, cls))

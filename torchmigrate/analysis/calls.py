@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -12,16 +12,20 @@ from torchmigrate.analysis import flow, values
 from torchmigrate.analysis.classes import (
     class_of,
     derives_from,
+    family,
     find_method,
     is_torch_module,
+    own_members,
     project_lineage,
+    self_attributes,
     self_parameter,
     subclasses,
 )
 from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, some
-from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE
-from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinctive_method_name
+from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.passing import parameter_returned
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -37,7 +41,6 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.sources.project import Project
 
 
 class Hidden(Enum):
@@ -81,6 +84,12 @@ class Site:
         declared = [*self.positional, *self.function.args.kwonlyargs]
         return next((found for found in declared if self.argument_for(found) is given), None)
 
+    def argument_returned(self, moved: bool = False) -> ast.expr | None:
+        """The argument that this call gives back; see `passing.parameter_returned`."""
+        parameter = parameter_returned(self.function, moved)
+        given = self.argument_for(parameter) if parameter else None
+        return given if isinstance(given, ast.expr) else None
+
     def parameters_under(self, starred: ast.Starred, index: int | None) -> list[ast.arg]:
         """The parameters that one element of `*args`, or any, can land on."""
         rest = self.positional[self.call.args.index(starred) :]
@@ -100,6 +109,8 @@ def sites(call: ast.Call) -> list[Site]:
         for kind in values.value_of(call.func)
         for target in functions_run_by(kind)
     }
+    if len(found) < 2:
+        return list(found)
     return sorted(found, key=lambda site: (source_of(site.function).path, position(site.function)))
 
 
@@ -121,11 +132,13 @@ def _method_for_calling(cls: ast.ClassDef) -> Def | None:
     return find_method(cls, "__call__") or (find_method(cls, "forward") if runs_forward else None)
 
 
+def sites_returning(call: ast.Call) -> list[Site]:
+    """The sites whose result the call gives, which leaves out constructors."""
+    return [] if some(values.value_of(call.func), Class) else sites(call)
+
+
 def functions_returning(call: ast.Call) -> list[AnyFunction]:
-    """The functions whose result the call gives, which leaves out constructors."""
-    if some(values.value_of(call.func), Class):
-        return []
-    return [site.function for site in sites(call)]
+    return [site.function for site in sites_returning(call)]
 
 
 @recursive(empty=Callers((), escapes=False), too_deep=Callers((), escapes=True))
@@ -168,7 +181,8 @@ def _uses(function: AnyFunction) -> Iterator[ast.AST | None]:
 
 def _method_uses(method: Def, cls: ast.ClassDef) -> Iterator[ast.AST | None]:
     if method.name == "__init__":
-        yield from _inherited_initialisers(cls)
+        for heir in (cls, *subclasses(cls)):
+            yield from (*_on_super(heir, "__init__"), *_on_class(heir).get("__init__", ()))
         for heir in _heirs(cls, method):
             yield from (maker.func if maker else None for maker in constructions(heir))
         return
@@ -178,46 +192,88 @@ def _method_uses(method: Def, cls: ast.ClassDef) -> Iterator[ast.AST | None]:
     elif method.name in ("forward", "__call__"):
         yield from (use for heir in _heirs(cls, method) for use in instance_uses(heir))
     for name in names:
-        for mention in _mentions_by_method(project_of(method), name).get(method, ()):
+        for mention in filter(is_read, _mentions(cls, name)):
             yield from _holders(mention)
+
+
+def _mentions(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
+    """The attributes that may be this member of the class."""
+    if is_distinctive_method_name(name):
+        # These count as the method even on an object that cannot be traced.
+        mentions = project_of(cls).attributes_named(name)
+        own = set(own_members(cls, name))
+        yield from (
+            each
+            for each in mentions
+            if own.intersection(kind.node for kind in some(values.value_of(each), Function))
+        )
+        return
+    for kin in family(cls):
+        yield from self_attributes(kin).get(name, ())
+    for heir in (cls, *subclasses(cls)):
+        yield from attributes_on_objects(heir).get(name, ())
+        yield from _on_class(heir).get(name, ())
+        yield from _on_super(heir, name)
+
+
+@memo
+def _on_class(cls: ast.ClassDef) -> dict[str, list[ast.Attribute]]:
+    return _attributes_on(_class_mentions(cls))
+
+
+def _on_super(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    return [
+        above
+        for word in source_of(cls).index.names.get("super", ())
+        if cls.lineno <= word.lineno <= (cls.end_lineno or 0)
+        and isinstance(above := parent(parent(word)), ast.Attribute)
+        and above.attr == name
+    ]
+
+
+@recursive(empty={}, too_deep={})
+def attributes_on_objects(cls: ast.ClassDef) -> dict[str, list[ast.Attribute]]:
+    """The attributes used on objects of this very class, other than on a method's own `self`."""
+    return _attributes_on(instance_uses(cls))
+
+
+def _attributes_on(uses: Iterable[ast.AST | None]) -> dict[str, list[ast.Attribute]]:
+    found: dict[str, list[ast.Attribute]] = {}
+    for use in uses:
+        if use and isinstance(above := parent(use), ast.Attribute):
+            found.setdefault(above.attr, []).append(above)
+    return found
 
 
 def _heirs(cls: ast.ClassDef, method: Def) -> list[ast.ClassDef]:
     return [heir for heir in (cls, *subclasses(cls)) if find_method(heir, method.name) is method]
 
 
-def _inherited_initialisers(cls: ast.ClassDef) -> Iterator[ast.AST]:
-    for derived in subclasses(cls):
-        for node in source_of(derived).index.attributes.get("__init__", ()):
-            if derived.lineno <= node.lineno <= (derived.end_lineno or 0):
-                yield node
-
-
-@recursive(empty={}, too_deep={})
-def _mentions_by_method(project: Project, name: str) -> dict[ast.AST, list[ast.Attribute]]:
-    found: dict[ast.AST, list[ast.Attribute]] = {}
-    for mention in filter(is_read, project.attributes_named(name)):
-        for method in some(values.value_of(mention), Function):
-            found.setdefault(method.node, []).append(mention)
-    return found
-
-
 def _holders(node: ast.AST) -> list[ast.AST | None]:
-    if call_of(node):
+    if call_of(node) or isinstance(parent(node), ast.Attribute):
         return [node]
     return [found for found, path in flow.trace_forward(node) if not path]
+
+
+def _class_mentions(cls: ast.ClassDef) -> list[ast.AST]:
+    """Its name, and the first parameter of its class methods."""
+    return [*readers(cls), *_uses_of_cls(cls)]
+
+
+@memo
+def _uses_of_cls(cls: ast.ClassDef) -> list[ast.AST]:
+    methods = [
+        each for each in cls.body if isinstance(each, Def) and decorated_with(each, "classmethod")
+    ]
+    return [use for method in methods for first in parameters(method)[:1] for use in readers(first)]
 
 
 @recursive(empty=(), too_deep=(None,))
 def constructions(cls: ast.ClassDef) -> Sequence[ast.Call | None]:
     """The calls that make an object of this very class. None stands for unseen ones."""
-    mentions: list[ast.AST] = [*readers(cls)]
-    for owner in project_lineage(cls):
-        for method in owner.body:
-            if isinstance(method, Def) and decorated_with(method, "classmethod"):
-                mentions += [use for first in parameters(method)[:1] for use in readers(first)]
-    found: list[ast.Call | None] = []
-    for use in (use for mention in mentions for use in _holders(mention)):
+    inherited = (use for base in project_lineage(cls)[1:] for use in _uses_of_cls(base))
+    found: list[ast.Call | None] = [None] if any(map(call_of, inherited)) else []
+    for use in (use for mention in _class_mentions(cls) for use in _holders(mention)):
         if use is None or (call := call_of(use)):
             found.append(call if use else None)
         elif (call := call_given(use)) and not sites(call):
@@ -227,20 +283,27 @@ def constructions(cls: ast.ClassDef) -> Sequence[ast.Call | None]:
 
 @recursive(empty=(), too_deep=(None,))
 def instance_uses(cls: ast.ClassDef) -> Sequence[ast.AST | None]:
-    """The expressions that can be an object of this very class, `self` included."""
+    """The expressions that can be an object of this very class, but for `self` in `self.x`."""
     selves = [
         use
         for owner in project_lineage(cls)
         for method in owner.body
         if isinstance(method, Def) and (instance := self_parameter(method))
         for use in readers(instance)
-        if call_of(use)
+        if not isinstance(parent(use), ast.Attribute) and not _is_inspected(use)
     ]
-    made = [use for call in constructions(cls) for use in (object_uses(call) if call else [None])]
-    return tuple(dict.fromkeys([*selves, *made]))
+    starts = [*selves, *constructions(cls)]
+    uses = (use for start in starts for use in (object_uses(start) if start else [None]))
+    return tuple(dict.fromkeys(uses))
 
 
-def object_uses(maker: ast.AST) -> list[ast.AST | None]:
+def _is_inspected(use: ast.AST) -> bool:
+    call = call_given(use)
+    return bool(call and qualified_name(call.func) in _ONLY_INSPECT)
+
+
+@recursive(empty=(), too_deep=(None,))
+def object_uses(maker: ast.AST) -> Sequence[ast.AST | None]:
     """Like `flow.consumers`, but also on through `.cuda()`, `.eval()` and `DataParallel`."""
     found: dict[ast.AST | None, None] = {}
     starts = [maker]
@@ -249,7 +312,7 @@ def object_uses(maker: ast.AST) -> list[ast.AST | None]:
             if use not in found:
                 found[use] = None
                 starts += _same_module(use) if use else ()
-    return list(found)
+    return tuple(found)
 
 
 def _same_module(use: ast.AST) -> list[ast.AST]:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import attributes, calls
 from torchmigrate.analysis.names import qualified_name, readers, referents
+from torchmigrate.analysis.passing import parameter_returned
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Comprehension,
+    argument,
     call_given,
     default_of,
     enclosing_def,
@@ -93,8 +95,7 @@ def origins(node: ast.AST) -> Sequence[Part] | None:
     if isinstance(node, ast.NamedExpr):
         return [Part(node.value)]
     if isinstance(node, ast.Call):
-        functions = calls.functions_returning(node)
-        return [part for function in functions for part in _results(function)] or None
+        return [part for site in calls.sites_returning(node) for part in _results(site)] or None
     if isinstance(node, ast.Name | ast.Attribute):
         holders = bindings_of(node)
         return [part for holder in holders for part in _given(holder)] if holders else None
@@ -115,7 +116,10 @@ def _given(holder: ast.AST) -> Sequence[Part]:
     return [Part(holder)] if isinstance(holder, AnyFunction | ast.ClassDef) else assigned(holder)
 
 
-def _results(function: AnyFunction) -> list[Part]:
+def _results(site: calls.Site) -> list[Part]:
+    if given := site.argument_returned():
+        return [Part(given)]
+    function = site.function
     return [Part(function)] if yields(function) else [Part(node) for node in returned(function)]
 
 
@@ -166,8 +170,19 @@ def _contents(node: ast.AST, path: Path) -> Sequence[Part] | None:
         return [
             Part(each.value, rest if isinstance(each, ast.Yield) else path) for each in yields(node)
         ]
-    if isinstance(node, ast.Call) and node.args and qualified_name(node.func) in _SAME_ELEMENTS:
-        return [Part(node.args[0], (None, *rest))]
+    return _contents_of_call(node, rest) if isinstance(node, ast.Call) else None
+
+
+def _contents_of_call(call: ast.Call, rest: Path) -> Sequence[Part] | None:
+    name = qualified_name(call.func)
+    if name in _SAME_ELEMENTS:
+        given = [Part(held, (None, *rest)) for held in call.args[:1]]
+        return [*given, *(Part(added, rest) for added in added_later(call))]
+    column = rest[0] if rest else None
+    if name == "builtins.enumerate" and column == 1:
+        return [Part(argument(call, 0), (None, *rest[1:]))]
+    if name == "builtins.zip" and column is not None and (given_column := argument(call, column)):
+        return [Part(given_column, (None, *rest[1:]))]
     return None
 
 
@@ -212,11 +227,20 @@ def destinations(part: Part) -> list[Part]:
         return list(_stored(above.target, path[1:])) if above.iter is node and path else []
     if isinstance(above, ast.Return | ast.Yield | ast.Lambda):
         function = above if isinstance(above, ast.Lambda) else enclosing_def(above)
-        path = (None, *path) if isinstance(above, ast.Yield) else path
-        return [Part(site.call, path) for site in calls.callers(function).sites] if function else []
+        return (
+            _out_of(function, (None, *path) if isinstance(above, ast.Yield) else path)
+            if function
+            else []
+        )
     if call := call_given(node):
         return _into_call(call, node, path)
     return _into_expression(above, node, path)
+
+
+def _out_of(function: AnyFunction, path: Path) -> list[Part]:
+    if parameter_returned(function, False):
+        return []  # `_into_call` has led to the one call that this value came in by.
+    return [Part(site.call, path) for site in calls.callers(function).sites]
 
 
 def _into_expression(above: ast.AST, node: ast.AST, path: Path) -> list[Part]:
@@ -266,7 +290,9 @@ def _put_into(container: ast.AST, path: Path) -> list[Part]:
 def _into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
     if sites := calls.sites(call):
         receiving = filter(None, (site.parameter_for(given) for site in sites))
-        return [Part(read, path) for parameter in receiving for read in readers(parameter)]
+        inside = [Part(read, path) for parameter in receiving for read in readers(parameter)]
+        is_returned = any(site.argument_returned() is given for site in sites)
+        return [*inside, Part(call, path)] if is_returned else inside
     name = qualified_name(call.func)
     if method_name(call) in ("append", "insert") and not name:
         return _put_into(receiver(call), path)

@@ -1,5 +1,6 @@
 """Caches for questions about a node. Answers are stored on the node and die with its tree."""
 
+import sys
 from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
@@ -7,9 +8,12 @@ from typing import Any, ParamSpec, TypeVar, cast
 Ask = ParamSpec("Ask")
 Answer = TypeVar("Answer")
 
-MAX_DEPTH = 120
+MAX_DEPTH = 300
 MAX_PASSES = 4
 _MISSING = object()
+_NONE = sys.maxsize
+
+Key = tuple[Any, str]
 
 
 def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
@@ -17,7 +21,12 @@ def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
     slot = f"{question.__module__}.{question.__name__}"
     compute: Any = question
 
-    @wraps(question)
+    def ask_alone(subject: Any) -> Any:
+        answer = subject.__dict__.get(slot, _MISSING)
+        if answer is _MISSING:
+            answer = subject.__dict__[slot] = compute(subject)
+        return answer
+
     def ask(subject: Any, *rest: Hashable) -> Any:
         answers = subject.__dict__.get(slot)
         if answers is None:
@@ -27,60 +36,70 @@ def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
             answer = answers[rest] = compute(subject, *rest)
         return answer
 
-    return cast("Callable[Ask, Answer]", ask)
+    chosen = ask_alone if compute.__code__.co_argcount == 1 else ask
+    return cast("Callable[Ask, Answer]", wraps(question)(chosen))
 
 
 class _Solver:
-    """Finds a fixed point for questions whose answers depend on themselves.
+    """Finds fixed points for questions whose answers depend on themselves.
 
-    A question that meets itself gets the previous pass's answer. Whatever used such a guess is
-    provisional until the outermost question has been repeated and no guess turned out wrong.
+    A question that meets itself gets the previous pass's answer as a guess. As in Tarjan's
+    algorithm, the first question of such a cycle repeats it until no guess was wrong, and only
+    then do the answers in the cycle become final.
     """
 
     def __init__(self) -> None:
         self.depth = 0
-        self.guesses_used = 0
+        self.pending: list[Key] = []
+        self.place: dict[Key, int] = {}
+        self.guesses: dict[Key, Any] = {}
+        self.guessed: set[Key] = set()
+        self.earliest_guessed = _NONE
         self.unsettled = False
-        self.provisional: dict[Any, Any] = {}
-        self.seen: set[Any] = set()
-        self.open: dict[Any, bool] = {}
 
-    def outermost(self, key: Any, compute: Callable[[], Any], empty: Any) -> Any:
+    def solve(
+        self, key: Key, compute: Callable[..., Any], rest: tuple[str, ...], empty: Any
+    ) -> Any:
+        if (place := self.place.get(key)) is not None:
+            self.earliest_guessed = min(self.earliest_guessed, place)
+            self.guessed.add(key)
+            return self.guesses.get(key, empty)
+        outer_earliest, outer_unsettled = self.earliest_guessed, self.unsettled
+        place = len(self.pending)
+        self.depth += 1
         try:
             for _ in range(MAX_PASSES):
-                self.unsettled = False
-                self.seen.clear()
-                answer = self.inner(key, compute, empty)
-                if not self.unsettled:
+                self._forget_from(place)
+                self.place[key] = place
+                self.pending.append(key)
+                self.earliest_guessed, self.unsettled = _NONE, False
+                answer = compute(key[0], *rest)
+                if key in self.guessed and answer != self.guesses.get(key, empty):
+                    self.unsettled = True
+                self.guesses[key] = answer
+                if self.earliest_guessed < place or not self.unsettled:
                     break
-            for (subject, slot), settled in self.provisional.items():
-                subject.__dict__.setdefault(slot, settled)
-            return answer
+        except BaseException:
+            self._forget_from(place)
+            raise
         finally:
-            self.provisional.clear()
-            self.seen.clear()
-            self.open.clear()
-            self.depth = 0
-
-    def inner(self, key: Any, compute: Callable[[], Any], empty: Any) -> Any:
-        if key in self.seen:
-            self.guesses_used += 1
-            if key in self.open:
-                self.open[key] = True
-            return self.provisional.get(key, empty)
-        self.seen.add(key)
-        self.open[key] = False
-        before = self.guesses_used
-        self.depth += 1
-        answer = compute()
-        self.depth -= 1
-        was_guessed = self.open.pop(key)
-        if self.guesses_used == before:
-            key[0].__dict__[key[1]] = answer
-        else:
-            self.unsettled |= was_guessed and answer != self.provisional.get(key, empty)
-            self.provisional[key] = answer
+            self.depth -= 1
+        if self.earliest_guessed >= place:
+            for settled in self.pending[place:]:
+                settled[0].__dict__[settled[1]] = self.guesses.pop(settled)
+            self._forget_from(place)
+            self.earliest_guessed, self.unsettled = _NONE, False
+        self.earliest_guessed = min(self.earliest_guessed, outer_earliest)
+        self.unsettled |= outer_unsettled
+        if not self.depth:
+            self.guesses.clear()
         return answer
+
+    def _forget_from(self, place: int) -> None:
+        while len(self.pending) > place:
+            key = self.pending.pop()
+            del self.place[key]
+            self.guessed.discard(key)
 
 
 _solver = _Solver()
@@ -93,7 +112,6 @@ def recursive(
 
     def decorate(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
         name = f"{question.__module__}.{question.__name__}"
-        compute: Any = question
 
         @wraps(question)
         def ask(subject: Any, *rest: str) -> Any:
@@ -103,8 +121,7 @@ def recursive(
                 return answer
             if _solver.depth > MAX_DEPTH:
                 return too_deep
-            solve = _solver.inner if _solver.depth else _solver.outermost
-            return solve((subject, slot), lambda: compute(subject, *rest), empty)
+            return _solver.solve((subject, slot), question, rest, empty)
 
         return cast("Callable[Ask, Answer]", ask)
 

@@ -31,8 +31,13 @@ def scope_of(node: ast.AST) -> ast.AST:
         return parent(parent(node))
     grandchild, child, above = node, node, parent(node)
     while type(above) not in _SCOPES or not _evaluates(above, child, grandchild):
+        if isinstance(above, ast.stmt):
+            return _scope_of_statement(above)
         grandchild, child, above = child, above, parent(above)
     return above
+
+
+_scope_of_statement = memo(scope_of)
 
 
 def _evaluates(scope: Any, child: ast.AST, grandchild: ast.AST) -> bool:
@@ -95,6 +100,7 @@ def visible_bindings(name: str, at: ast.AST) -> Sequence[ast.AST]:
     return bindings_by_scope(source_of(at), name)[scope] if scope else ()
 
 
+@memo
 def definitions(name: ast.Name) -> Sequence[ast.AST]:
     """The bindings whose value this name can hold. For `x += 1`, those that it holds before."""
     scope = owning_scope(name.id, name)

@@ -29,9 +29,12 @@ def ancestors(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def source_of(node: Any) -> Source:
-    while node.parent:
+    """Remembered on statements, which keeps the climb short."""
+    while not isinstance(node, ast.stmt) and node.parent:
         node = node.parent
-    source: Source = node.source
+    source: Source | None = node.__dict__.get("source")
+    if source is None:
+        source = node.source = source_of(node.parent)
     return source
 
 

@@ -175,10 +175,25 @@ def _called(callee: Value, operands: library.Operands) -> Value:
         if isinstance(kind, Class):
             return one(Instance(kind.node))
         if functions := calls.functions_run_by(kind):
-            return union([result_of(function.node) for function in functions])
+            return union(
+                [_result_at(calls.Site(operands.call, each.node, each.bound)) for each in functions]
+            )
         return library.call(kind, operands)
 
     return each(callee, result)
+
+
+def _result_at(site: calls.Site) -> Value:
+    given = site.argument_returned(moved=True)
+    if given is None:
+        return result_of(site.function)
+    value = value_of(given)
+    parameter = site.parameter_for(given)
+    return (
+        value - UNKNOWN | TENSOR
+        if value >= UNKNOWN and parameter and is_used_as_tensor(parameter)
+        else value
+    )
 
 
 def _added(container: ast.AST) -> Value:

@@ -1,6 +1,7 @@
 """All the sources of one run, loaded only as questions reach them."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -45,13 +46,19 @@ class Project:
 
     def mentioning(self, word: str) -> list[Source]:
         """The sources that parse and may contain the identifier `word`."""
+        return [source for source, _ in self._containing(word) if not source.problem]
+
+    def code_mentioning(self, word: str) -> list[bytes]:
+        """Their code, which takes no parsing."""
+        return [code for _, code in self._containing(word)]
+
+    def _containing(self, word: str) -> Sequence[tuple[Source, bytes]]:
         spelled = word.encode()
         self._searches += 1
         if self._searches > _SEARCHES_BEFORE_INDEXING and word.isascii():
-            found: Sequence[Source] = self._by_word.get(spelled, ())
-        else:
-            found = [source for source, code in self.code if spelled in code]
-        return [source for source in found if not source.problem]
+            return self._by_word.get(spelled, ())
+        candidates = [entry for entry in self.code if spelled in entry[1]]
+        return [entry for entry in candidates if not word.isascii() or spelled in _words(entry[1])]
 
     def attributes_named(self, name: str) -> Iterator[ast.Attribute]:
         for source in self.mentioning(name):
@@ -70,9 +77,13 @@ class Project:
         return found
 
     @cached_property
-    def _by_word(self) -> dict[bytes, list[Source]]:
-        found: dict[bytes, list[Source]] = {}
-        for source, code in self.code:
-            for word in set(code.translate(_WORDS_ONLY).split()):
-                found.setdefault(word, []).append(source)
+    def _by_word(self) -> dict[bytes, list[tuple[Source, bytes]]]:
+        found: dict[bytes, list[tuple[Source, bytes]]] = defaultdict(list)
+        for entry in self.code:
+            for word in set(_words(entry[1])):
+                found[word].append(entry)
         return found
+
+
+def _words(code: bytes) -> list[bytes]:
+    return code.translate(_WORDS_ONLY).split()
