@@ -33,7 +33,7 @@ def verify(project, capfd):
 def test_every_machine_is_tried_and_a_fault_names_both_lines(verify):
     result = verify("--", "train.py", train=TRAIN)
     assert result.code == 1
-    assert result.lines[:8] == [
+    assert result.lines[:9] == [
         "cuda: device fault at model.py:12",
         "    | return self.rnn(words, state)[0]",
         "  gru: tensors are on different devices",
@@ -42,10 +42,18 @@ def test_every_machine_is_tried_and_a_fault_names_both_lines(verify):
         "    float32 parameter [9, 2] on cuda:0, from train.py:5",
         "  the stray one was made at model.py:11",
         "    | state = torch.zeros(1, 1, 3)",
+        "  fixed by the codemod cpu-hidden-state: torchmigrate apply .",
     ]
     assert "mps: device fault at model.py:12" in result.lines
     assert result.lines[-1] == "cpu: ran clean; layers computed on cpu"
     assert "simulation" not in result.err
+
+
+def test_the_named_codemod_makes_the_program_run_clean(verify):
+    with pytest.raises(SystemExit):
+        main(["apply", "--no-commit", "--select", "cpu-hidden-state", "."])
+    result = verify("--machine", "mps", "train.py", train=TRAIN)
+    assert (result.code, result.out) == (0, "mps: ran clean; layers computed on mps:0\n")
 
 
 def test_a_module_runs_as_under_python(verify):

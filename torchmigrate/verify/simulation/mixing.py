@@ -6,6 +6,7 @@ The rules follow ATen: `TensorIterator::compute_types` for 0-dim tensors, `Tenso
 
 import functools
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import torch
@@ -21,6 +22,7 @@ from torchmigrate.verify.simulation.placement import (
     placement_of,
     tensors_in,
 )
+from torchmigrate.verify.simulation.sites import running_weights
 
 _MASK_DTYPES = (torch.bool, torch.uint8)
 
@@ -55,9 +57,10 @@ def same_placement(machine: Machine, operation: str, tensors: Sequence[Tensor]) 
     devices = [device_of(tensor) for tensor in tensors]
     if len(set(devices)) == 1:
         return placement_of(tensors[0])
-    # Tensors belong with the weights that they meet, or else on the accelerator.
-    weights = [device_of(tensor) for tensor in tensors if isinstance(tensor, torch.nn.Parameter)]
-    home = next(iter(weights), None) or next(device for device in devices if device != CPU)
+    # Tensors belong with the weights that they meet or run beside, or else on the accelerator.
+    met = (tensor for tensor in tensors if isinstance(tensor, torch.nn.Parameter))
+    homes = chain(map(device_of, chain(met, running_weights())), (d for d in devices if d != CPU))
+    home = next(device for device in homes if device in devices)
     # A layer's many weights, which one line moved, are shown by the first.
     shown: dict[tuple[type, Placement], Tensor] = {}
     for tensor in tensors:

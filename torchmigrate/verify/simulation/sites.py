@@ -5,7 +5,10 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
+from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import islice
 from types import FrameType
 
 import torch
@@ -49,3 +52,11 @@ def running_site() -> Site | None:
             in_package = frame
         frame = frame.f_back
     return Site(in_package.f_code.co_filename, in_package.f_lineno) if in_package else None
+
+
+def running_weights() -> Iterator[torch.Tensor]:
+    """A weight of each module that has a method running, innermost first."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        owner = frame.f_locals.get("self")
+        if isinstance(owner, torch.nn.Module) and "_parameters" in vars(owner):
+            yield from islice(owner.parameters(), 1)
