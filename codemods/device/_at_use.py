@@ -54,12 +54,8 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
     entry, entered = meeting.entry, meeting.operand.calls
     if entry and (device := device_at(meeting, entry)) and (edit := _moved(entry, device, False)):
         return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
-    if (
-        entry
-        and not meeting.is_state
-        and not (method_around(entry) and method_around(meeting.operation))
-    ):
-        is_sure = method_around(entry) or any(moves_of(call.func) for call in entered[:1])
+    if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
+        is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
         return once(entry, Move(Report(entry, _MESSAGE, _REMEDY), is_state)) if is_sure else None
     operand, path, _ = meeting.operand
     while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
@@ -75,6 +71,12 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         )
     outcome = Fix(operand, _MESSAGE, edit) if edit else Report(operand, _MESSAGE, _REMEDY)
     return once(operand, Move(outcome, is_state))
+
+
+def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
+    """Whether a module hands it to a helper method, whose `forward` callers it cannot disturb."""
+    method = method_around(meeting.operation)
+    return bool(method_around(entry) and method and method.name != "forward")
 
 
 def once(node: ast.AST, move: Move) -> Move:

@@ -13,6 +13,7 @@ from torchmigrate.analysis.devices.operations import (
     cpu_type_of,
     factory_name,
     is_move,
+    is_tensor,
     operation,
 )
 from torchmigrate.analysis.devices.weights import (
@@ -134,11 +135,9 @@ def step_back(trail: Trail) -> Earlier:
     if isinstance(node, ast.arg):
         return _passed(node, trail)
     if isinstance(node, ast.Call) and (place := _place_of_call(node)):
-        return [place]
+        return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
         return [earlier for holder in holders for earlier in _held(holder, trail)]
-    if isinstance(node, ast.Call) and method_name(node) == "type_as" and node.args:
-        return [Trail(node.args[0], (), entered)]
     if found := operation(node):
         return _computed_from(found, entered)
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple):
@@ -201,12 +200,21 @@ def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = (
     return [Trail(node, (*way, *path), entered) if node else Where.UNKNOWN for node, way in parts]
 
 
-def _place_of_call(call: ast.Call) -> Where | None:
+def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
+    """Where a call puts its result, or the tensor with which it puts it."""
     if factory_name(call) or cpu_type_of(call) or method_name(call) == "cpu":
         return Where.CPU
-    moves = is_move(call) and method_name(call) != "type_as" and not calls.sites(call)
+    if method_name(call) == "type_as":
+        return argument(call, 0, "tensor", "other")
+    moves = is_move(call) and not calls.sites(call)
     device = argument(call, 0 if moves else None, "device")
     if moves or (device and (library_name(call.func) or "").startswith("torch.")):
+        if (
+            isinstance(device, ast.Attribute)
+            and device.attr == "device"
+            and is_tensor(device.value)
+        ):
+            return device.value
         return Where.CPU if device and _names_cpu(device) else Where.PLACED
     names = [kind.name for kind in some(value_of(call.func), Library)]
     if any(name.startswith("torch.cuda.") and name.endswith("Tensor") for name in names):
