@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.classes import library_bases
+from torchmigrate.analysis.classes import find_method, library_bases
 from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind, Made
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
@@ -25,6 +25,9 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 
 SCHEDULERS = "torch.optim.lr_scheduler."
+CHAINED = {
+    SCHEDULERS + name for name in ("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR")
+}
 _CALLERS_TO_FOLLOW = 3
 
 
@@ -41,6 +44,12 @@ def follows_epochs(kind: Kind) -> bool:
         name.startswith(SCHEDULERS) and not name.endswith("Plateau")
         for name in library_classes(kind)
     )
+
+
+def decays_by_chaining(kind: Kind) -> bool:
+    """Whether each rate is now made from the last one, where it came from a formula."""
+    overrides = isinstance(kind, Instance) and find_method(kind.node, "get_lr")
+    return not overrides and not CHAINED.isdisjoint(library_classes(kind))
 
 
 def is_optimiser_step(call: ast.Call) -> bool:

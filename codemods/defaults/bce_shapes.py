@@ -16,6 +16,7 @@ import ast
 
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, Library, Made, Tensor, only
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
     is_repeatable,
@@ -33,6 +34,7 @@ from ._bce import FUNCTION, LAYER, Loss, losses
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4.1", only_before="1.6")
 
 NEVER_BROADCAST = {LAYER, FUNCTION, "torch.nn.BCEWithLogitsLoss"}
+CLASSIFIER = ["torch.nn.Linear", "torch.nn.Sigmoid"]
 MESSAGE = "binary cross-entropy now needs an input and a target of the same shape"
 
 
@@ -42,6 +44,8 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
         ranks = _ranks(loss.input) | _ranks(loss.target)
         are_known = None not in ranks
         if (are_known and len(ranks) == 1) or _copies_shape(loss) or _are_flat(loss):
+            continue
+        if not are_known and _is_discriminator_loss(loss):
             continue
         callee = value_of(loss.call.func) - NONE
         is_sure = all(
@@ -57,6 +61,39 @@ def _ranks(node: ast.expr) -> set[int | None]:
     return {kind.rank for kind in only(value_of(node), Tensor)} or {None}
 
 
+def _is_discriminator_loss(loss: Loss) -> bool:
+    """Whether it sets a linear layer's scores against a matrix of one label."""
+    is_filled = all(
+        node and "fill_" in map(method_name, ast.walk(node)) for node, _ in producers(loss.target)
+    )
+    return is_filled and _ranks(loss.target) == {2} and _is_from_linear(loss.input)
+
+
+def _is_from_linear(node: ast.expr) -> bool:
+    """Whether it is a classifier's scores, one row to a sample, which nothing has reshaped."""
+    made = [_same_shape(found) if found and not path else None for found, path in producers(node)]
+    return bool(made) and all(
+        isinstance(call, ast.Call) and _ends_in_linear(call.func) for call in made
+    )
+
+
+def _ends_in_linear(layer: ast.expr) -> bool:
+    kinds = only(value_of(layer), Made)
+    if len(kinds) != 1 or not kinds[0].call or kinds[0].name != "torch.nn.Sequential":
+        return [kind.name for kind in kinds] == ["torch.nn.Linear"]
+    last = kinds[0].call.args[-2:]
+    return [qualified_name(getattr(each, "func", each)) for each in last] == CLASSIFIER
+
+
+def _same_shape(node: ast.AST) -> ast.AST:
+    """`x` for `sigmoid(x)`, `x.sigmoid()` and `x.data`."""
+    if isinstance(node, ast.Call) and last_name(node.func) in ("sigmoid", "detach"):
+        return _same_shape(node.args[0] if node.args else getattr(node.func, "value", node.func))
+    return (
+        _same_shape(node.value) if isinstance(node, ast.Attribute) and node.attr == "data" else node
+    )
+
+
 def _are_flat(loss: Loss) -> bool:
     return all(
         isinstance(side, ast.Call)
@@ -70,7 +107,7 @@ def _copies_shape(loss: Loss) -> bool:
     """Whether one side is always made in the whole shape of the other."""
     for side, other in ((loss.target, loss.input), (loss.input, loss.target)):
         made = [part.node for part in producers(side)]
-        if all(node and _takes_shape_of(node, ast.unparse(other)) for node in made):
+        if all(node and _takes_shape_of(node, ast.unparse(_same_shape(other))) for node in made):
             return True
     return False
 
@@ -80,7 +117,7 @@ def _takes_shape_of(maker: ast.AST, other: str) -> bool:
         if isinstance(node, ast.Call) and node.args:
             copies = (last_name(node.func) or "").endswith(("_like", "view_as", "reshape_as"))
             shapes = (other,) if copies else (f"{other}.size()", f"{other}.shape")
-            if ast.unparse(node.args[0]) in shapes:
+            if ast.unparse(_same_shape(node.args[0])) in shapes:
                 return True
     return False
 

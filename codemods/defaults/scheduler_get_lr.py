@@ -14,8 +14,8 @@ rate on another's `get_lr` is reported.
 
 import ast
 
-from torchmigrate.analysis.classes import class_of, find_method
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import enclosing_def, parent, project_of, receiver
 from torchmigrate.analysis.values import value_of
@@ -23,13 +23,10 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute
 
-from ._schedulers import SCHEDULERS, follows_epochs, library_classes
+from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, library_classes
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.4", only_before="1.1")
 
-CHAINED = {
-    SCHEDULERS + name for name in ("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR")
-}
 MESSAGE = "since PyTorch 1.1, `get_lr()` applies a decay a second time"
 
 
@@ -41,18 +38,13 @@ def get_lr(call: ast.Call) -> Outcomes:
     method = enclosing_def(call)
     cls = class_of(method) if method and method.name in ("get_lr", "step") else None
     if cls and follows_epochs(Instance(cls)):
-        if any(map(_decays_twice, value)) or CHAINED & set(library_classes(Instance(cls))):
+        if any(map(decays_by_chaining, value)) or CHAINED & set(library_classes(Instance(cls))):
             yield Report(call, MESSAGE, "compute the rate from `base_lrs` and `last_epoch`")
         return
-    is_scheduler = any(map(_decays_twice, value)) and all(map(follows_epochs, value - UNKNOWN))
+    is_scheduler = any(map(decays_by_chaining, value)) and all(map(follows_epochs, value - UNKNOWN))
     if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
         assert isinstance(call.func, ast.Attribute)
         yield Fix(call, MESSAGE, rename_attribute(call.func, "get_last_lr"))
-
-
-def _decays_twice(kind: Kind) -> bool:
-    overrides = isinstance(kind, Instance) and find_method(kind.node, "get_lr")
-    return not overrides and not CHAINED.isdisjoint(library_classes(kind))
 
 
 def _can_only_be_torch(call: ast.Call) -> bool:

@@ -13,7 +13,7 @@ It now begins epoch 1: the first rate is skipped and every decay comes an epoch 
 The step moves to the end of its loop only where nothing can tell the difference. Where the loop
 can be left early, the scheduler is saved or shared, or the step is in another function, it stays
 in place and a helper skips the first call. `step(epoch)`, `ReduceLROnPlateau` and steps that
-follow training stay. A scheduler whose epoch is also set by hand is reported.
+follow training stay. A scheduler whose epoch is set by hand or by `last_epoch=` is reported.
 """
 
 import ast
@@ -35,12 +35,18 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import constant_of, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, delete, insert_after, replace
 
-from ._schedulers import follows_epochs, is_optimiser_step, opens_loop, precedes_training
+from ._schedulers import (
+    decays_by_chaining,
+    follows_epochs,
+    is_optimiser_step,
+    opens_loop,
+    precedes_training,
+)
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.1", only_before="1.1")
 
@@ -74,6 +80,18 @@ def step(call: ast.Call) -> Outcomes:
     else:
         edit = replace(call, "{step}({it})", step=STEP_BEFORE_TRAINING, it=receiver(call))
         yield Fix(call, MESSAGE, edit)
+
+
+@codemod.on_keyword("last_epoch")
+def resumed(named: ast.keyword) -> Outcomes:
+    maker = parent(named)
+    if constant_of(named.value) != -1 and any(map(decays_by_chaining, value_of(maker))):
+        yield Report(
+            maker,
+            "a resumed scheduler now goes on from the optimiser's rate, and worked its own out",
+            "check the first rate after resuming; `load_state_dict` restores a scheduler exactly",
+            Effect.ADVICE,
+        )
 
 
 def _is_early_step(call: ast.Call) -> bool:

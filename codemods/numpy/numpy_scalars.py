@@ -1,7 +1,8 @@
-"""Take the number out of an array of one, and report small integers that overflow.
+"""Give NumPy's numbers the type that they are used as.
 
 `float` and `int` took an array with one element, whatever its rank; they now refuse all but rank
-0. Since NumPy 2, a `uint8` scalar plus a Python integer stays `uint8`, so 200 + 100 is silently 44.
+0, and `linspace` refuses a float count. Since NumPy 2, a `uint8` scalar plus a Python integer
+stays `uint8`, so 200 + 100 is silently 44.
 
 ```diff
 -print(float(np.array([2.5])))
@@ -14,9 +15,10 @@ where the scalar's type is written in the code.
 
 import ast
 
-from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, only
-from torchmigrate.analysis.syntax import parent, source_of
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument, parent, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -24,6 +26,7 @@ from torchmigrate.rewriting import replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
+ROUNDING = {"numpy.round", "numpy.around", "numpy.ceil", "numpy.floor", "numpy.rint"}
 GROWING = ast.Add | ast.Sub | ast.Mult | ast.Pow | ast.LShift
 
 
@@ -36,6 +39,22 @@ def conversion(call: ast.Call) -> Outcomes:
     if any(kind.rank for kind in only(value_of(call.args[0]), Array)):
         edit = replace(call.args[0], "{array}.item()", array=call.args[0])
         yield Fix(call, "NumPy no longer converts an array of one element to a number", edit)
+
+
+@codemod.on_call("numpy.linspace", "numpy.logspace")
+def count_of_points(call: ast.Call) -> Outcomes:
+    count = argument(call, 2, "num")
+    if count and any(_is_float(made) for made, path in producers(count) if made and not path):
+        edit = replace(count, "$builtins.int({count})", count=count)
+        yield Fix(call, "NumPy no longer takes a float for the number of points", edit)
+
+
+def _is_float(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp):
+        return isinstance(node.op, ast.Div) or _is_float(node.left) or _is_float(node.right)
+    if isinstance(node, ast.Call) and qualified_name(node.func) in ROUNDING:
+        return any(map(_is_float, node.args[:1]))
+    return {kind.type for kind in only(value_of(node), Scalar)} == {"float"}
 
 
 @codemod.on_call("numpy.uint8", "numpy.int8", "numpy.uint16", "numpy.int16")

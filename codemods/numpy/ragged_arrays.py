@@ -87,7 +87,8 @@ def _varies(row: ast.AST) -> bool:
         return not is_padded and (_varies(row.left) or _varies(row.right))
     if isinstance(row, ast.ListComp):
         loop = row.generators[0]
-        return bool(loop.ifs) or _changes_with_loop(loop.iter)
+        is_table = qualified_name(getattr(row.elt, "func", row.elt)) == "builtins.float"
+        return not is_table and (bool(loop.ifs) or _changes_with_loop(loop.iter))
     if isinstance(row, ast.List | ast.Tuple):
         fields = [value_of(field) for field in row.elts]
         has_number = any(only(field, Scalar) for field in fields)

@@ -1,0 +1,59 @@
+"""A migrated training loop sees the rates that PyTorch 1.0 gave it, whatever its shape."""
+
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.migrating import migrate
+
+# PyTorch 1.0 worked each rate out from the epoch, and the first step began epoch 0.
+FORMULAS = {
+    "StepLR(optimizer, 2, 0.5)": lambda epoch: 0.5 ** (epoch // 2),
+    "MultiStepLR(optimizer, [1, 4], 0.1)": lambda epoch: 0.1 ** ((epoch >= 1) + (epoch >= 4)),
+    "ExponentialLR(optimizer, 0.9)": lambda epoch: 0.9**epoch,
+    "CosineAnnealingLR(optimizer, 8)": lambda epoch: (1 + math.cos(math.pi * epoch / 8)) / 2,
+    "LambdaLR(optimizer, lambda n: 1 / (n + 1))": lambda epoch: 1 / (epoch + 1),
+}
+STEPS = [
+    "scheduler.step()",
+    "begin(scheduler)",
+    "if scheduler is not None: scheduler.step()",
+    "[each.step() for each in [scheduler]]",
+]
+PROGRAM = """
+import torch
+from torch.optim import lr_scheduler
+
+def begin(schedule):
+    schedule.step()
+
+optimizer = torch.optim.SGD([torch.ones(1, requires_grad=True)], lr=1.0)
+scheduler = lr_scheduler.{scheduler}
+rates = {{}}
+for epoch in range(6):
+    {step}
+    if epoch == 2:
+        {leave}
+    rates[epoch] = scheduler.get_lr()[0]
+    optimizer.step()
+{after}
+"""
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(
+    scheduler=st.sampled_from(sorted(FORMULAS)),
+    step=st.sampled_from(STEPS),
+    leave=st.sampled_from(["pass", "continue", "break"]),
+    reads_last=st.booleans(),
+)
+def test_each_epoch_has_its_old_rate(scheduler, step, leave, reads_last):
+    after = "rates[epoch] = optimizer.param_groups[0]['lr']" if reads_last else ""
+    code = PROGRAM.format(scheduler=scheduler, step=step, leave=leave, after=after)
+    variables = {}
+    exec(migrate(code, "defaults", torch="1.0").files["main.py"], variables)
+    rates = variables["rates"]
+    assert len(rates) >= 2
+    assert rates == pytest.approx({epoch: FORMULAS[scheduler](epoch) for epoch in rates})
