@@ -17,6 +17,7 @@ from torchmigrate.analysis.devices.hardcoded import (
     placements,
 )
 from torchmigrate.analysis.devices.meeting import device_met_by, own_weight
+from torchmigrate.analysis.devices.neighbours import neighbour_of
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
@@ -178,7 +179,7 @@ def _nearby(call: ast.Call) -> str | None:
     )
     if is_decided and not guarded_placements(source):
         return None
-    met = device_met_by(call)
+    met = device_met_by(call) or neighbour_of(call)
     return met.text if met else None
 
 
@@ -215,7 +216,8 @@ def _parameter_of(site: Site) -> Thread | None:
     if not isinstance(scope, Def) or not _takes_parameter(site):
         return None
     passed = thread(scope, device_at)
-    return passed if passed and (passed.supplied or _has_keyword_site(scope)) else None
+    is_offered = _has_keyword_site(scope) and not is_entry_point(scope)
+    return passed if passed and (passed.supplied or is_offered) else None
 
 
 def _takes_parameter(site: Site) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.devices.guards import is_entry_point
 from torchmigrate.analysis.kinds import Class, Function
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
@@ -126,7 +125,7 @@ def _has_own_signature(function: Def) -> bool:
     plain = decorated_with(function, "staticmethod", "classmethod") or not function.decorator_list
     is_hook = bool(class_of(function)) and name in _CALLED_BY_LIBRARIES
     in_run = source_of(function).path in source_of(function).project.targets
-    return plain and in_run and not is_hook and not is_entry_point(function)
+    return plain and in_run and not is_hook and name != "main"
 
 
 def _is_free(name: str, function: Def) -> bool:

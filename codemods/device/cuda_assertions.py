@@ -14,7 +14,7 @@ CUDA placements. In a project with CUDA kernels of its own, it stays.
 import ast
 
 from torchmigrate.analysis.devices.guards import demands_cuda
-from torchmigrate.analysis.devices.hardcoded import hard_coded
+from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.programs import with_imports
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import source_of, statement_of
@@ -23,7 +23,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import delete
 from torchmigrate.sources.project import Project
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
 _CUDA_ONLY = (b"import cupy", b"from cupy", b"pynvrtc", b"import apex", b"from apex", b"triton")
 

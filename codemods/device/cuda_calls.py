@@ -15,13 +15,13 @@ Where an in-place edit would now reach the original, the call says `copy=True`.
 
 Guarded calls, `torch.cuda.device` blocks, files that name several GPUs, and calls of the
 project's own `cuda()` methods stay. `nn.Parameter(...).cuda()` never trained; it still does not,
-and is reported.
+and is reported. A project that also supports XPU, NPU or XLA is taken at its word.
 """
 
 import ast
 
 from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.devices.hardcoded import is_unconditional
+from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
 from torchmigrate.analysis.devices.own_methods import own_cuda_methods, switches_cuda_on
 from torchmigrate.analysis.devices.spellings import device_argument
 from torchmigrate.analysis.names import qualified_name
@@ -44,7 +44,7 @@ from ._fallback import only_with_cuda
 from ._rule import device_for, needs_device
 from ._sites import Site, moves_storage, sites_in
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 NEEDS_CUDA = "`.cuda()` fails on a machine without CUDA"
 

@@ -17,7 +17,7 @@ hardware replaces, and files that name several GPUs stay.
 import ast
 
 from torchmigrate.analysis import calls
-from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded
+from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.spellings import (
     cuda_type,
     final_uses,
@@ -53,15 +53,17 @@ from ._rule import device_at, device_for, needs_device, switched_device
 from ._sites import Site, sites_in
 from ._threading import extensible_calls, thread
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 NEEDS_CUDA = "this device is CUDA whatever the machine has"
 
 
 @codemod.on_project
 def literals(project: Project) -> Outcomes:
-    for path, source in project.sources.items():
-        for node in hard_coded(source) if path in project.targets and not source.problem else ():
+    for source in map(
+        project.sources.__getitem__, sorted(project.targets & project.sources.keys())
+    ):
+        for node in () if source.problem else hard_coded(source):
             if is_cuda_call(node) or cuda_type(node):
                 continue
             site = sites_in(source).get(node)

@@ -18,7 +18,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.guards import conditions_of
-from torchmigrate.analysis.devices.hardcoded import is_unconditional
+from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
 from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -37,7 +37,7 @@ from ._default import default_device
 from ._fallback import AVAILABLE, only_with_cuda
 from ._indices import tensor_asked
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
 _ACTIONS = ("set_device", "synchronize", "init", "ipc_collect", "set_rng_state",
             "reset_max_memory_allocated", "reset_max_memory_cached", "reset_peak_memory_stats",

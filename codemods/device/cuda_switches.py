@@ -15,7 +15,13 @@ already checks the hardware, or comes from a file that cannot be followed stays.
 import ast
 
 from torchmigrate.analysis.devices.guards import Condition, guards_of, is_protected
-from torchmigrate.analysis.devices.hardcoded import calls_of, gpu_numbers, picks_device, placements
+from torchmigrate.analysis.devices.hardcoded import (
+    calls_of,
+    gpu_numbers,
+    names_cuda_by_habit,
+    picks_device,
+    placements,
+)
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.syntax import argument, enclosing_def, literal, method_name, parent
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -25,7 +31,7 @@ from torchmigrate.sources.project import Project
 
 from ._fallback import AVAILABLE, early_check
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
 ALWAYS_ON = "this switch turns CUDA on whether or not the machine has it"
 _MAX_STEPS = 8

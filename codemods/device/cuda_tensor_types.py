@@ -16,7 +16,7 @@ CPU's type where there is no CUDA. Guarded types and `isinstance` tests stay.
 import ast
 from collections.abc import Sequence
 
-from torchmigrate.analysis.devices.hardcoded import hard_coded
+from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.scope import switch_in_scope
 from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
 from torchmigrate.analysis.devices.tensor_types import placing_calls
@@ -44,7 +44,7 @@ from ._fallback import early_check
 from ._rule import Choice, device_for, needs_device
 from ._sites import sites_in
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 
 @codemod.on_project

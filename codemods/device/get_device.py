@@ -14,7 +14,12 @@ through `default_device()`.
 
 import ast
 
-from torchmigrate.analysis.devices.hardcoded import hard_coded, is_unconditional, picks_device
+from torchmigrate.analysis.devices.hardcoded import (
+    hard_coded,
+    is_unconditional,
+    names_cuda_by_habit,
+    picks_device,
+)
 from torchmigrate.analysis.devices.spellings import final_uses, is_cuda_call, is_given_as_device
 from torchmigrate.analysis.syntax import call_given, enclosing_def, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -24,7 +29,7 @@ from torchmigrate.rewriting import replace
 from ._default import default_device
 from ._indices import as_device, tensor_asked
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4")
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 NOT_A_DEVICE = "`get_device()` gives -1 on the CPU, which is not a device"
 

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of, guards_of, is_guarded
 from torchmigrate.analysis.devices.settings import makers_of_setting, truth_on
@@ -34,19 +35,34 @@ from torchmigrate.analysis.syntax import (
     source_of,
     text_of,
 )
+from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
 _CPU = re.compile(r"'cpu'|\w+\.device\('cpu'\)|'?\w+\.\w*Tensor'?")
 _GIVES_CPU = re.compile(r"^(\w+\.device\(.*|'\w+' if .*)?'cpu'")
+_PORTABLE = (b"torch.xpu", b"torch.npu", b"torch.accelerator", b"torch_xla")
 _GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 
 
 @memo
 def hard_coded(source: Source) -> Sequence[ast.expr]:
     """Unguarded placements in order, but for those that spread work over GPUs on purpose."""
-    if len(gpu_numbers(source)) > 1:
+    if is_portable(source.project) or len(gpu_numbers(source)) > 1:
         return ()
-    return [node for node in placements(source) if is_unconditional(node) and _takes_effect(node)]
+    unguarded = [node for node in cuda_mentions(source) if not guards_of(node)]
+    found = [node for node in unguarded if is_placement(node) and is_unconditional(node)]
+    return sorted(filter(_takes_effect, found), key=position)
+
+
+@memo
+def is_portable(project: Project) -> bool:
+    """Whether the project was written for other accelerators too, so says CUDA on purpose."""
+    aware = (source for source, code in project.code if any(word in code for word in _PORTABLE))
+    return len(list(islice(aware, 2))) == 2
+
+
+def names_cuda_by_habit(project: Project) -> bool:
+    return not is_portable(project)
 
 
 def is_unconditional(node: ast.AST) -> bool:
@@ -145,7 +161,8 @@ def gpu_of(placement: ast.expr) -> int | ast.expr | None:
 
 @memo
 def gpu_numbers(source: Source) -> frozenset[int]:
-    return frozenset(gpu for gpu in map(gpu_of, placements(source)) if isinstance(gpu, int))
+    asked = {node: gpu_of(node) for node in cuda_mentions(source)}
+    return frozenset(gpu for node, gpu in asked.items() if type(gpu) is int and is_placement(node))
 
 
 def calls_of(source: Source, dotted: str) -> list[ast.Call]:

@@ -207,6 +207,7 @@ def _outermost(name: ast.expr) -> ast.expr | None:
     return None if call and is_cuda_call(call) else name
 
 
+@memo
 def is_placement(mention: ast.expr) -> bool:
     """Whether one of `cuda_mentions` puts something on CUDA, as a label or a type test does not."""
     if is_cuda_call(mention):

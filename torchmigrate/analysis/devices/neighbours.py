@@ -1,0 +1,74 @@
+"""A tensor that is surely with the model, for a method of a module that can name no weight."""
+
+import ast
+
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
+from torchmigrate.analysis.devices.operations import is_move, is_tensor
+from torchmigrate.analysis.devices.placed import Trail, Where, where
+from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
+from torchmigrate.analysis.kinds import NONE, Array, Items, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import (
+    Def,
+    is_inside,
+    is_read,
+    last_name,
+    method_called_on,
+    own_nodes,
+    parameters,
+    parent,
+    position,
+)
+from torchmigrate.analysis.values import value_of
+
+
+def neighbour_of(node: ast.AST) -> DeviceOf | None:
+    """The latest output of one of the module's layers, or else the method's first input."""
+    method = method_around(node)
+    cls = class_of(method) if method else None
+    if not method or not cls or runs_in_init(method) or is_split(cls):
+        return None
+    end = vars(node)["end_lineno"]
+    earlier = [
+        name for name in _tensors_in(method) if name.lineno <= end or _is_input(name, method)
+    ]
+    usable = (
+        name for name in earlier if holds_the_same_at(name, node) and not _is_moved_by(name, node)
+    )
+    return next((DeviceOf(name.id) for name in usable), None)
+
+
+@memo
+def _tensors_in(method: Def) -> list[ast.Name]:
+    reads = [node for node in own_nodes(method) if isinstance(node, ast.Name) and is_read(node)]
+    tensors = sorted(filter(_is_used_as_tensor, reads), key=position, reverse=True)
+    outputs = [name for name in tensors if where(name) == Where.WEIGHTS]
+    inputs = [name for name in tensors if _is_input(name, method) and not where(name) & Where.CPU]
+    return [name for name in (*outputs, *inputs) if not may_be_stray(Trail(name))]
+
+
+def _is_used_as_tensor(name: ast.Name) -> bool:
+    value = value_of(name)
+    if value >= NONE or some(value, Array) or some(value, Items):
+        return False
+    return is_tensor(name) or (last_name(parent(name)) == "shape" and where(name) == Where.WEIGHTS)
+
+
+def _is_input(name: ast.Name, method: Def) -> bool:
+    """Later inputs may be lengths or labels that stay on the CPU; so may one that is moved."""
+    first = parameters(method)[1:2]
+    if not first or list(definitions(name)) != first:
+        return False
+    return not any(is_move(call) for call in map(method_called_on, readers(first[0])) if call)
+
+
+def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:
+    """Whether the node's tensor is computed from the variable, and not just shaped like it."""
+    return (
+        is_inside(name, node)
+        and last_name(parent(name)) not in ("size", "shape")
+        and where(name) != Where.WEIGHTS
+    )
