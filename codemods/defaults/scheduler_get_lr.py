@@ -17,13 +17,27 @@ import ast
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance
 from torchmigrate.analysis.release_guards import is_guarded
-from torchmigrate.analysis.syntax import enclosing_def, parent, project_of, receiver
+from torchmigrate.analysis.syntax import (
+    call_of,
+    enclosing_def,
+    parent,
+    project_of,
+    receiver,
+    same_code,
+    source_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute
 
-from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, library_classes
+from ._schedulers import (
+    CHAINED,
+    decays_by_chaining,
+    follows_epochs,
+    is_optimiser_step,
+    library_classes,
+)
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.4", only_before="1.1")
 
@@ -48,9 +62,11 @@ def get_lr(call: ast.Call) -> Outcomes:
 
 
 def _can_only_be_torch(call: ast.Call) -> bool:
-    """Whether it gives a list, on something that is stepped, and no class here has the method."""
-    sources = project_of(call).mentioning("get_lr")
-    is_listed = isinstance(parent(call), ast.Subscript)
-    is_stepped = any("step" in source.index.attributes for source in sources)
-    is_own = any("get_lr" in source.index.declarations for source in sources)
-    return is_listed and is_stepped and not is_own
+    """Whether it is stepped or gives a list, and no class of the project has such a method."""
+    if any("get_lr" in it.index.declarations for it in project_of(call).mentioning("get_lr")):
+        return False
+    steps = filter(None, map(call_of, source_of(call).index.attributes.get("step", ())))
+    own_steps = [step for step in steps if same_code(receiver(step), receiver(call))]
+    if any(map(is_optimiser_step, own_steps)):
+        return False
+    return bool(own_steps) or isinstance(parent(call), ast.Subscript)

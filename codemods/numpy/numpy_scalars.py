@@ -9,7 +9,7 @@ stays `uint8`, so 200 + 100 is silently 44.
 +print(float(np.array([2.5]).item()))
 ```
 
-Only values that are seen to be arrays of rank 1 or more are changed. An overflow is reported only
+Only values that are seen to be arrays, and may have axes, are changed. An overflow is reported only
 where the scalar's type is written in the code.
 """
 
@@ -18,7 +18,14 @@ import ast
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, only
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, parent, source_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    literal,
+    method_name,
+    parent,
+    project_of,
+    source_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -27,6 +34,7 @@ from torchmigrate.rewriting import replace
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 ROUNDING = {"numpy.round", "numpy.around", "numpy.ceil", "numpy.floor", "numpy.rint"}
+MAY_KEEP_AXES = {"dot", "matmul", "numpy"}
 GROWING = ast.Add | ast.Sub | ast.Mult | ast.Pow | ast.LShift
 
 
@@ -36,9 +44,29 @@ def conversion(call: ast.Call) -> Outcomes:
         return
     if "numpy" not in source_of(call).text:
         return
-    if any(kind.rank for kind in only(value_of(call.args[0]), Array)):
+    if _has_axes(call.args[0]):
         edit = replace(call.args[0], "{array}.item()", array=call.args[0])
         yield Fix(call, "NumPy no longer converts an array of one element to a number", edit)
+
+
+def _has_axes(node: ast.expr) -> bool:
+    """`item` is harmless at rank 0, so in old code it is enough that the rank may be higher."""
+    ranks = {kind.rank for kind in only(value_of(node), Array)}
+    if (ranks and None not in ranks) or project_of(node).written_before("2.0") is False:
+        return any(ranks)
+    made = [None if path else found for found, path in producers(node)]
+    if ranks:
+        return any(method_name(it) in MAY_KEEP_AXES or _always_has_axes(it) for it in made)
+    return bool(made) and all(map(_always_has_axes, made))
+
+
+def _always_has_axes(node: ast.AST | None) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    name = qualified_name(node.func)
+    if name == "numpy.random.choice":
+        return type(literal(argument(node, 1, "size"))) is int
+    return name in ("numpy.argwhere", "numpy.flatnonzero")
 
 
 @codemod.on_call("numpy.linspace", "numpy.logspace")

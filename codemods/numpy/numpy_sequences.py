@@ -54,7 +54,7 @@ def _listed(given: ast.expr) -> Edit:
 
 def _is_lazy(made: ast.AST | None) -> bool:
     if isinstance(made, ast.Call):
-        return qualified_name(made.func) in LAZY or method_name(made) == "values"
+        return qualified_name(made.func) in LAZY or method_name(made) in ("values", "itervalues")
     return isinstance(made, ast.GeneratorExp | ast.FunctionDef)
 
 

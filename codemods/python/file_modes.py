@@ -19,6 +19,7 @@ from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
+    call_of,
     literal,
     method_called_on,
     method_name,
@@ -28,6 +29,8 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, replace
+
+from ._builtins import missing_builtins
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -41,6 +44,12 @@ NEED_BYTES = {
 }
 CSV = {f"csv.{name}" for name in ("reader", "writer", "DictReader", "DictWriter")}
 NEED_TEXT = {*CSV, "json.dump"}
+
+
+@codemod.on_node(ast.Module)
+def opened_by_old_name(module: ast.Module) -> Outcomes:
+    for call in filter(None, map(call_of, missing_builtins(module, ["file"]))):
+        yield from opened(call)
 
 
 @codemod.on_call("builtins.open")

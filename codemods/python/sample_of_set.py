@@ -34,7 +34,7 @@ def sample(call: ast.Call) -> Outcomes:
 
 
 def _may_be_set(node: ast.expr, follow: bool = True) -> bool:
-    if any(kind.type == "set" for kind in some(value_of(node), Items)):
+    if any(kind.type in ("set", "dict") for kind in some(value_of(node), Items)):
         return True
     for made, path in producers(node):
         if path or made is None:

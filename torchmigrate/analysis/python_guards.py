@@ -26,7 +26,7 @@ def has_alternative(node: ast.AST) -> bool:
             if _tests_version(above.values[0], word):
                 return True
         elif isinstance(above, ast.Try) and (child in above.body or child in above.handlers):
-            if _is_probe(above):
+            if _is_probe(above, is_name=isinstance(node, ast.Name) and child in above.body):
                 return True
         elif isinstance(above, Def) and isinstance(child, ast.stmt) and _left_early(child, word):
             return True
@@ -76,7 +76,7 @@ def _asks_library(call: ast.AST) -> bool:
     return bool(owner and not owner.startswith("torch"))
 
 
-def _is_probe(attempt: ast.Try) -> bool:
+def _is_probe(attempt: ast.Try, is_name: bool) -> bool:
     """A `try` that catches everything around real work only hides the failure."""
     only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
     only_names = only_imports or not any(
@@ -86,9 +86,10 @@ def _is_probe(attempt: ast.Try) -> bool:
         len(attempt.body) <= _MOST_STATEMENTS_IN_A_PROBE
         and not any(hasattr(each, "body") for each in attempt.body)
     )
+    missing = _MISSING - {"AttributeError"} if is_name else _MISSING
     for handler in attempt.handlers:
         caught = set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
-        expects_it = (is_short and caught & _MISSING) or (only_names and "Exception" in caught)
+        expects_it = (is_short and caught & missing) or (only_names and "Exception" in caught)
         if expects_it and not isinstance(handler.body[-1], ast.Raise):
             return True
     return False
