@@ -18,7 +18,7 @@ import ast
 from torchmigrate.analysis.kinds import Array, only
 from torchmigrate.analysis.masks import COMPARED, Mask, is_mask, masks_of
 from torchmigrate.analysis.operations import operands_of, operation, spellings
-from torchmigrate.analysis.syntax import literal, method_called_on, method_name, parent
+from torchmigrate.analysis.syntax import literal, method_called_on, method_name, parent, source_of
 from torchmigrate.analysis.usage import (
     derived,
     is_mask_argument,
@@ -74,6 +74,8 @@ def _sum(node: ast.AST, left: ast.expr, right: ast.expr) -> Outcomes:
             yield Fix(node, MESSAGE, as_bytes(left))
     elif any(_test_of(use) in TESTS_OF_COUNT for use in uses):
         yield from _count_of_anything(node, left)
+    elif "numpy" not in source_of(node).text and any(map(method_called_on, uses)):
+        yield Report(node, MESSAGE, "if these are tensors, call `.byte()` on the first")
 
 
 def _count_of_anything(node: ast.AST, left: ast.expr) -> Outcomes:

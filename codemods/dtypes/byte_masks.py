@@ -1,7 +1,7 @@
 """Pass bool masks where uint8 masks are no longer accepted.
 
-Masks were uint8 until PyTorch 1.2. Today `masked_fill`, `masked_select`, `masked_scatter` and
-the attention layers raise an error unless the mask is bool.
+Masks were uint8 until PyTorch 1.2. Today `masked_fill`, `masked_select`, `masked_scatter`,
+`x[mask] = 0` and the attention layers raise an error unless the mask is bool.
 
 ```diff
 -    scores = scores.masked_fill(padding, -1e9)
@@ -10,16 +10,18 @@ the attention layers raise an error unless the mask is bool.
 
 The cast goes where the mask is used, so uint8 images, counts and arithmetic stay as they are. In
 code for a release before 2.0, a mask of unknown dtype is cast too, which changes nothing if it is
-bool already. `x[mask]` and `torch.where` still take uint8 and are left alone.
+bool already. An index is cast only if something shows that it is a mask. Reading `x[mask]` and
+`torch.where` still take uint8 and are left alone.
 """
 
 import ast
 
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
+from torchmigrate.analysis.library.tensors import MASKED
 from torchmigrate.analysis.masks import COMPARED, Mask, is_mask, masks_of
 from torchmigrate.analysis.operations import operation, spellings
 from torchmigrate.analysis.syntax import call_given, is_repeatable, method_name, project_of
-from torchmigrate.analysis.usage import MASKED
+from torchmigrate.analysis.usage import is_mask_elsewhere, is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -68,6 +70,26 @@ def combined_in_place(node: ast.AugAssign) -> Outcomes:
     target = masks_of(node.target)
     if Mask.BOOL in target and is_mask(target) and Mask.BYTE in masks_of(node.value):
         yield Fix(node, "a bool mask cannot be updated with a uint8 one", _as_bool(node.value))
+
+
+@codemod.on_node(ast.Assign)
+def filled_through_index(statement: ast.Assign) -> Outcomes:
+    """Assigning one value through a mask is `masked_fill_` underneath."""
+    target = statement.targets[0]
+    if not isinstance(target, ast.Subscript) or project_of(target).written_before("2.0") is False:
+        return
+    for index in target.slice.elts if isinstance(target.slice, ast.Tuple) else [target.slice]:
+        if not isinstance(index, ast.Constant | ast.Slice) and _is_byte_index(index):
+            yield Fix(index, "assignment no longer takes a uint8 mask", _as_bool(index))
+
+
+def _is_byte_index(index: ast.expr) -> bool:
+    masks = masks_of(index)
+    if Mask.NO in masks or not _may_be_bytes(index):
+        return False
+    if Mask.BYTE in masks or (is_mask(masks) and Mask.UNTYPED not in masks):
+        return True
+    return is_mask_elsewhere(index) and is_surely_tensor(index)
 
 
 def _may_be_bytes(mask: ast.expr) -> bool:

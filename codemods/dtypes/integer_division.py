@@ -70,19 +70,22 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     is_proven = has_tensor and all(map(is_whole, left | right))
     if is_proven or (not may_be_float and _gives_index(node, left, has_tensor)):
         yield Fix(node, MESSAGE, truncating(node))
-    elif any(map(is_whole_tensor, left)) and not _is_made_int(node):
-        if only(left, Tensor) or not may_be_float:
-            yield _uncertain(node, dividend, divisor)
+    elif (only(left, Tensor) or not may_be_float) and _may_be_whole(node, dividend):
+        yield _uncertain(node, dividend, divisor)
 
 
-def _is_made_int(node: Division) -> bool:
+def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
     call = call_given(node)
-    return call is not None and qualified_name(call.func) == "builtins.int"
+    if call and qualified_name(call.func) == "builtins.int":
+        return False  # That truncates anyway.
+    is_range = isinstance(dividend, ast.Call) and qualified_name(dividend.func) == "torch.arange"
+    return is_range or any(map(is_whole_tensor, old_value(dividend)))
 
 
 def _gives_index(node: Division, left: Value, has_tensor: bool) -> bool:
     """Floats were no indices then either. Only uses nearby count: containers blur far ones."""
-    if not has_tensor and not some(left, Tensor) and (some(left, Scalar) or only(left, Array)):
+    is_other = any(isinstance(kind, Scalar | Array) for kind in left)
+    if is_other and not has_tensor and not some(left, Tensor):
         return False
     nearby = [use for use in uses_as_index(node) if enclosing_def(use) is enclosing_def(node)]
     return any(has_tensor or is_index_argument(use) for use in nearby)

@@ -8,15 +8,18 @@ negation, `abs`, `argmax`, `argmin` and `topk` raise an error.
 +only_first = first.byte() - second.byte()
 ```
 
-uint8 wraps below zero, as it always did. `1 - mask` has a codemod of its own.
+`mask ^ 1` and `mask * -1 + 1` are cast where they index, since an int64 result would be taken
+for positions. uint8 wraps below zero, as it always did. `1 - mask` has a codemod of its own.
 """
 
 import ast
 
-from torchmigrate.analysis.masks import Mask, is_complement, is_mask, masks_of
+from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
 from torchmigrate.analysis.operations import operands_of, operation, spellings
-from torchmigrate.analysis.syntax import literal
+from torchmigrate.analysis.syntax import literal, method_called_on
 from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 
@@ -39,6 +42,19 @@ def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
         yield updated_as_bytes(node, "-" if subtracts else "+", MESSAGE)
     elif subtracts:
         yield from _cast(node, left, right)
+    elif (mask := scaled_mask(node)) and _is_bool(mask, node):
+        message = "arithmetic on a comparison now gives positions, not a mask"
+        yield Fix(node, message, as_bytes(mask), effect=Effect.SILENT)
+
+
+@codemod.on_node(ast.Assign)
+def stored_in_bytes(statement: ast.Assign) -> Outcomes:
+    """A tensor as an index needs the same dtype on both sides."""
+    target = statement.targets[0]
+    if not isinstance(target, ast.Subscript) or not some(value_of(target.slice), Tensor):
+        return
+    if masks_of(target.value) - {Mask.FOREIGN} == {Mask.BYTE}:
+        yield from _cast(statement.value, statement.value)
 
 
 @codemod.on_node(ast.UnaryOp)
@@ -63,5 +79,9 @@ def _is_bool(operand: ast.expr, result: ast.AST) -> bool:
     if isinstance(operand, ast.Constant) or not is_mask(masks := masks_of(operand)):
         return False
     if Mask.UNTYPED in masks:
-        return is_surely_tensor(operand) or is_surely_tensor(result)
+        # NumPy refuses to subtract bools too, and Python's have no methods.
+        is_difference = isinstance(getattr(result, "op", None), ast.Sub) and method_called_on(
+            result
+        )
+        return bool(is_difference) or is_surely_tensor(operand) or is_surely_tensor(result)
     return Mask.BOOL in masks

@@ -15,7 +15,7 @@ nothing shows that `x` can be a comparison.
 
 import ast
 
-from torchmigrate.analysis.masks import COMPARED, Mask, is_complement, is_mask, masks_of
+from torchmigrate.analysis.masks import COMPARED, Mask, Masks, is_complement, is_mask, masks_of
 from torchmigrate.analysis.syntax import (
     ancestors,
     method_called_on,
@@ -26,6 +26,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.usage import (
     derived,
     is_mask_argument,
+    is_mask_elsewhere,
     is_subscript_index,
     is_surely_tensor,
 )
@@ -35,12 +36,12 @@ from torchmigrate.rewriting import Edit, Helper, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2")
 
-CALLED_ON_MASKS = ("float", "long", "byte", "type_as", "nonzero", "any", "all")
+CALLED_ON_MASKS = ("float", "long", "byte", "type_as", "to", "type", "nonzero", "any", "all")
 ONE_MINUS = Helper(
     "one_minus",
     '''def one_minus(mask):
-    """`1 - mask`, also for bool tensors, which cannot be subtracted."""
-    if getattr(mask, "dtype", None) is torch.bool:
+    """`1 - mask`, or for a mask its negation: bool tensors cannot be subtracted."""
+    if getattr(mask, "dtype", None) in (torch.bool, torch.uint8):
         return mask == 0
     return 1 - mask
 ''',
@@ -49,53 +50,53 @@ ONE_MINUS = Helper(
 
 @codemod.on_node(ast.BinOp)
 def complement(node: ast.BinOp) -> Outcomes:
-    if is_complement(node) and (edit := _negated(node)) and not _follows_dtype_test(node):
+    if not is_complement(node):
+        return
+    is_recent = project_of(node).written_before("2.0") is False
+    edit = None if is_recent and not is_mask_argument(node) else _negated(node)
+    if edit and not _follows_dtype_test(node):
         yield Fix(node, "a comparison now gives a bool tensor, which cannot be subtracted", edit)
 
 
 def _negated(node: ast.BinOp) -> Edit | None:
-    mask, project = node.right, project_of(node)
-    is_zero = replace(node, "{mask} == 0", mask=mask)
-    if project.written_before("2.0") is False:
-        return is_zero if is_mask_argument(node) else None
-    masks = masks_of(mask)
+    masks = masks_of(node.right)
     if masks == {Mask.BOOL} or (masks and masks <= COMPARED and _is_tensor(node)):
-        return replace(node, "~{mask}", mask=mask)
+        return replace(node, "~{mask}", mask=node.right)
     if is_mask_argument(node):
-        return is_zero
-    is_old = project.written_before("1.2")
-    if Mask.BOOL not in masks and not (is_old and masks - {Mask.NO, Mask.BYTE, Mask.FOREIGN}):
-        return _for_outside_callers(node) if is_old and Mask.BYTE in masks else None
+        return _is_zero(node)
+    # Callers that compare now pass bools, whatever the project itself passes.
+    unseen = {Mask.UNTYPED, Mask.UNKNOWN, Mask.FOREIGN}
+    is_open = project_of(node).written_before("1.2") and masks & unseen
+    if Mask.BOOL not in masks and (not is_open or masks <= {Mask.NO, Mask.FOREIGN}):
+        return None
     if is_mask(masks) and (Mask.UNTYPED not in masks or _is_tensor(node)):
-        return is_zero
-    if any(map(is_mask_argument, derived(node))):
-        return is_zero
+        return _is_zero(node)
+    return _of_any_dtype(node, masks)
+
+
+def _of_any_dtype(node: ast.BinOp, masks: Masks) -> Edit | None:
+    uses = list(derived(node))
+    if any(map(is_mask_argument, uses)) or is_mask_elsewhere(node.right):
+        return _is_zero(node)
     cast = method_called_on(node)
     if cast and method_name(cast) in ("float", "double"):
-        return replace(cast, "1 - {mask}.{cast}()", mask=mask, cast=str(method_name(cast)))
-    if masks & COMPARED:
-        return _by_dtype(node) if Mask.BOOL in masks or "torch" in source_of(node).text else None
-    return _by_dtype(node) if _acts_as_mask(node) else None
+        return replace(cast, "1 - {mask}.{cast}()", mask=node.right, cast=str(method_name(cast)))
+    looks_like_mask = Mask.UNTYPED in masks or any(map(_suits_mask, uses))
+    if Mask.BOOL in masks or (looks_like_mask and "torch" in source_of(node).text):
+        return replace(node, "{helper}({mask})", helper=ONE_MINUS, mask=node.right)
+    return None
 
 
-def _for_outside_callers(node: ast.BinOp) -> Edit | None:
-    """The project passes uint8, but what its users compare is now bool."""
-    return _by_dtype(node) if Mask.FOREIGN in masks_of(node.right) else None
-
-
-def _by_dtype(node: ast.BinOp) -> Edit:
-    return replace(node, "{helper}({mask})", helper=ONE_MINUS, mask=node.right)
+def _is_zero(node: ast.BinOp) -> Edit:
+    return replace(node, "{mask} == 0", mask=node.right)
 
 
 def _is_tensor(node: ast.BinOp) -> bool:
     return is_surely_tensor(node.right) or is_surely_tensor(node)
 
 
-def _acts_as_mask(node: ast.BinOp) -> bool:
-    return "torch" in source_of(node).text and any(
-        is_subscript_index(use) or method_name(method_called_on(use)) in CALLED_ON_MASKS
-        for use in derived(node)
-    )
+def _suits_mask(use: ast.AST) -> bool:
+    return is_subscript_index(use) or method_name(method_called_on(use)) in CALLED_ON_MASKS
 
 
 def _follows_dtype_test(node: ast.AST) -> bool:

@@ -16,10 +16,11 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.methods import RESHAPES_IN_PLACE
+from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import name_of, qualified_name
 from torchmigrate.analysis.scopes import local_readers
-from torchmigrate.analysis.syntax import call_given, call_of, last_name, parent
+from torchmigrate.analysis.syntax import call_given, call_of, last_name, method_name, parent
 
 _ANNOTATIONS = {
     "builtins.int": INT,
@@ -58,7 +59,9 @@ def _demands_tensor(use: ast.Name) -> bool:
         )
     if isinstance(above, ast.Call) and above.args[:1] == [use]:
         name = qualified_name(above.func) or ""
-        return name.startswith("torch.nn.functional.") or name == "torch.autograd.Variable"
+        if name in TAKE_A_TENSOR_FIRST or name == "torch.autograd.Variable":
+            return True
+        return name.startswith("torch.nn.functional.") or method_name(above) in MASKED
     return False
 
 

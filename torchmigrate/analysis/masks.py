@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Kind, Tensor, Value, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Kind, Tensor, Value, only
 from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.operations import operands_of, rearranged_from
+from torchmigrate.analysis.operations import operands_of, operation, rearranged_from
 from torchmigrate.analysis.syntax import function_of, literal, project_of
-from torchmigrate.analysis.usage import is_mask_argument
+from torchmigrate.analysis.usage import is_mask_argument, uses_as_index
 from torchmigrate.analysis.values import value_of, value_of_parts
 
 
@@ -29,6 +29,7 @@ COMPARED: Masks = frozenset({Mask.BOOL, Mask.UNTYPED})
 _BOOL: Masks = frozenset({Mask.BOOL})
 _UNKNOWN: Masks = frozenset({Mask.UNKNOWN})
 _NO: Masks = frozenset({Mask.NO})
+_KEEP_DTYPE = ("any", "all", "zeros_like", "ones_like")
 _BY_DTYPE = {"bool": Mask.BOOL, "comparison": Mask.BOOL, "byte": Mask.BYTE, None: Mask.UNKNOWN}
 
 
@@ -80,7 +81,13 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
         return _of_binary(node)
     if (earlier := flow.origins(node)) is not None:
         return _of_parts(earlier) | ({Mask.FOREIGN} if _is_public_parameter(node) else set())
-    source = rearranged_from(node)
+    if isinstance(node, ast.Subscript) and only(value_of(node.value), Items):
+        held = flow.producers(node)
+        return None if flow.Part(node) in held else _of_parts(held)
+    done = operation(node)
+    if done and done.name in ("cat", "stack"):
+        return _of_parts([flow.Part(done.subject, (None,))])
+    source = done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
     if source is None or masks_of(source) == _NO:
         return None
     return masks_of(source)
@@ -120,9 +127,29 @@ def _of_unary(node: ast.UnaryOp) -> Masks | None:
     return frozenset(negated.get(mask, mask) for mask in operand - {Mask.FOREIGN})
 
 
+def _of_complement(node: ast.BinOp | ast.AugAssign) -> Masks:
+    if is_mask_argument(node):
+        return _BOOL
+    operand = masks_of(operands_of(node)[1])
+    may_get_bools = {Mask.BYTE, Mask.FOREIGN} <= operand and project_of(node).written_before("1.2")
+    return operand | _BOOL if may_get_bools else operand
+
+
+def scaled_mask(node: ast.AST) -> ast.expr | None:
+    """`mask` in `mask * -1` or `mask ^ 1`, if that was a mask again and is used as an index."""
+    if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Mult | ast.BitXor):
+        return None
+    for mask, number in ((node.left, node.right), (node.right, node.left)):
+        if type(literal(number)) is int and project_of(node).written_before("1.2"):
+            return mask if is_mask(masks_of(mask)) and uses_as_index(node) else None
+    return None
+
+
 def _of_binary(node: ast.BinOp | ast.AugAssign) -> Masks | None:
     if is_complement(node):
-        return _BOOL if is_mask_argument(node) else masks_of(operands_of(node)[1])
+        return _of_complement(node)
+    if scaled := scaled_mask(node):
+        return frozenset({Mask.BYTE}) if Mask.BOOL in masks_of(scaled) else None
     left, right = map(masks_of, operands_of(node))
     if isinstance(node.op, ast.BitAnd | ast.BitOr | ast.BitXor):
         return left | right

@@ -7,11 +7,20 @@ from torchmigrate.analysis.flow import consumers, reads_of
 from torchmigrate.analysis.kinds import Made, Tensor, only
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
+from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.operations import operation, rearranged_from
-from torchmigrate.analysis.syntax import call_given, is_read, last_name, method_called_on, parent
+from torchmigrate.analysis.scopes import definitions, local_readers
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    is_read,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+)
 from torchmigrate.analysis.values import value_of
-
-MASKED = ("masked_fill", "masked_fill_", "masked_select", "masked_scatter", "masked_scatter_")
 
 _MAX_DERIVED = 150
 _INDEX_AT = table(
@@ -72,8 +81,27 @@ def uses_as_index(node: ast.AST) -> list[ast.AST]:
 
 def is_mask_argument(node: ast.AST) -> bool:
     call = call_given(node)
-    done = operation(call) if call and last_name(call.func) in MASKED else None
+    name = last_name(call.func) if call else None
+    if call and name == "where" and qualified_name(call.func) == "torch.where":
+        return argument(call, 0, "condition") is node
+    done = operation(call) if name in MASKED else None
     return done is not None and done.argument(0, "mask") is node
+
+
+def is_mask_elsewhere(node: ast.AST) -> bool:
+    """Whether the same variable is also used as only a mask can be."""
+    while source := rearranged_from(node):
+        node = source
+    if not isinstance(node, ast.Name):
+        return False
+    reads = [read for binding in definitions(node) for read in local_readers(binding, node.id)]
+    return any(_demands_mask(use) for read in reads for use in derived(read))
+
+
+def _demands_mask(use: ast.AST) -> bool:
+    if isinstance(getattr(parent(use), "op", None), ast.Invert | ast.BitAnd | ast.BitOr):
+        return is_surely_tensor(use) or is_subscript_index(parent(use))
+    return is_mask_argument(use) or (method_name(use) == "expand_as" and is_subscript_index(use))
 
 
 def is_surely_tensor(node: ast.AST) -> bool:
@@ -85,6 +113,9 @@ def _demands_tensor(use: ast.AST) -> bool:
     above = parent(use)
     if isinstance(above, ast.Attribute):
         return above.attr in _OF_TENSORS
+    call = call_given(use)
+    if call and call.args[:1] == [use] and qualified_name(call.func) in TAKE_A_TENSOR_FIRST:
+        return True
     return is_mask_argument(use) or is_index_argument(use)
 
 

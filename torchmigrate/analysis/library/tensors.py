@@ -31,6 +31,13 @@ TENSOR_ONLY_ATTRIBUTES = words("""
     clamp clamp_ topk narrow bmm mm scatter_ scatter_add_ get_device zero_ fill_ copy_ normal_
     uniform_ bernoulli_ add_ sub_ mul_ div_ resize_ resize_as_ index_fill_ index_copy_ index_add_
 """)
+MASKED = ("masked_fill", "masked_fill_", "masked_select", "masked_scatter", "masked_scatter_")
+_TAKE_OTHERS_FIRST = words("""
+    add sub mul div divide true_divide floor_divide pow remainder meshgrid broadcast_tensors
+""")
+TAKE_A_TENSOR_FIRST = frozenset(
+    f"torch.{name}" for name in methods.RULES.keys() - _TAKE_OTHERS_FIRST
+)
 _RARELY_OF_OTHERS = methods.CASTS | words("size numpy item eq ne lt le gt ge t chunk unbind")
 _OTHER_FUNCTIONS = table(
     ("torch.is_tensor torch.cuda.is_available torch.is_grad_enabled", BOOL),
