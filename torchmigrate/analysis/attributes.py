@@ -67,17 +67,27 @@ def registered_value(call: ast.Call) -> ast.expr | None:
 
 
 def _stores_from_outside(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
-    if not _is_set_on_others(project_of(cls), name):
-        return []
-    return [node for node in _on_objects(cls, name) if not is_read(node)]
+    return [
+        store
+        for store in _stores_on_others(project_of(cls), name)
+        if any(
+            cls in project_lineage(owner.node) or owner.node in project_lineage(cls)
+            for owner in some(values.value_of(store.value), Instance)
+        )
+    ]
 
 
 @memo
-def _is_set_on_others(project: Project, name: str) -> bool:
-    """Whether the text has `x.name = ` anywhere, which spares tracing most classes' objects."""
+def _stores_on_others(project: Project, name: str) -> list[ast.Attribute]:
+    """Each `x.name = ...` where `x` is no method's `self`. Only files that have one are parsed."""
     word = re.escape(name).encode()
-    assignment = re.compile(rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)? *[-+*/]?=(?!=)" % (word, word))
-    return any(assignment.search(code) for code in project.code_mentioning(name))
+    assignment = rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)? *[-+*/]?=(?!=)" % (word, word)
+    return [
+        node
+        for source in project.matching(name, assignment)
+        for node in source.index.attributes.get(name, ())
+        if not is_read(node) and not class_of_self(node.value)
+    ]
 
 
 def _on_objects(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:

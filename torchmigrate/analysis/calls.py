@@ -292,9 +292,9 @@ def instance_uses(cls: ast.ClassDef) -> Sequence[ast.AST | None]:
         for use in readers(instance)
         if not isinstance(parent(use), ast.Attribute) and not _is_inspected(use)
     ]
-    starts = [*selves, *constructions(cls)]
-    uses = (use for start in starts for use in (object_uses(start) if start else [None]))
-    return tuple(dict.fromkeys(uses))
+    made = constructions(cls)
+    uses = _objects_from([*selves, *filter(None, made)])
+    return (*uses, None) if None in made else uses
 
 
 def _is_inspected(use: ast.AST) -> bool:
@@ -305,14 +305,15 @@ def _is_inspected(use: ast.AST) -> bool:
 @recursive(empty=(), too_deep=(None,))
 def object_uses(maker: ast.AST) -> Sequence[ast.AST | None]:
     """Like `flow.consumers`, but also on through `.cuda()`, `.eval()` and `DataParallel`."""
-    found: dict[ast.AST | None, None] = {}
-    starts = [maker]
-    for start in starts:
-        for use in _holders(start) if start not in found else ():
-            if use not in found:
-                found[use] = None
-                starts += _same_module(use) if use else ()
-    return tuple(found)
+    return _objects_from([maker])
+
+
+def _objects_from(makers: Sequence[ast.AST]) -> tuple[ast.AST | None, ...]:
+    def step(part: flow.Part) -> list[flow.Part]:
+        same = _same_module(part.node) if part.node and not part.path else ()
+        return [*flow.destinations(part), *map(flow.Part, same)]
+
+    return tuple(use for use, path in flow.trace(map(flow.Part, makers), step) if not path)
 
 
 def _same_module(use: ast.AST) -> list[ast.AST]:

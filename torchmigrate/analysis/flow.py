@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis import attributes, calls
@@ -31,8 +31,10 @@ from torchmigrate.analysis.syntax import (
 Path = tuple[int | None, ...]
 """The way into nested containers: an index, or None for any element."""
 
-MAX_TRACE = 600
+MAX_TRACE = 400
+MAX_CALLERS = 40
 _MAX_PATH = 4
+_DEAD_ENDS = {ast.Attribute, ast.BinOp, ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
 _SAME_ELEMENTS = {
     f"builtins.{name}" for name in ("list", "tuple", "reversed", "sorted", "iter")
 } | {"torch.nn.ModuleList", "torch.nn.ParameterList", "tqdm.tqdm"}
@@ -77,9 +79,9 @@ def _index_in(container: ast.Tuple | ast.List, element: ast.AST) -> int:
 def _passed(parameter: ast.arg) -> list[Part]:
     function = function_of(parameter)
     callers = calls.callers(function)
-    given = [caller.argument_for(parameter) for caller in callers.sites]
+    given = [caller.argument_for(parameter) for caller in callers.sites[:MAX_CALLERS]]
     default = default_of(parameter)
-    is_open = callers.escapes or not given
+    is_open = callers.escapes or not given or len(callers.sites) > MAX_CALLERS
     found = [Part(node) for node in given if isinstance(node, ast.AST)]
     if default and (is_open or None in given):
         found.append(Part(default))
@@ -219,6 +221,8 @@ def destinations(part: Part) -> list[Part]:
     node, path = part
     assert node is not None
     above = parent(node)
+    if type(above) in _DEAD_ENDS:
+        return []
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.NamedExpr) and above.value is node:
         targets = above.targets if isinstance(above, ast.Assign) else [above.target]
         stored = [found for target in targets for found in _stored(target, path)]
@@ -307,12 +311,17 @@ def _into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
 
 def trace_forward(node: ast.AST, path: Path = ()) -> list[Part]:
     """The expression and every other that can give the same object or a container of it."""
-    found = [Part(node, path)]
+    return trace([Part(node, path)], destinations)
+
+
+def trace(starts: Iterable[Part], step: Callable[[Part], Iterable[Part]]) -> list[Part]:
+    """All that repeated steps reach. A trail too long to follow ends in OUTSIDE."""
+    found = list(dict.fromkeys(starts))
     seen = set(found)
     for part in found:
         if len(found) > MAX_TRACE:
             return [*found, OUTSIDE]
-        for later in destinations(part):
+        for later in step(part):
             if later not in seen and len(later.path) <= _MAX_PATH:
                 seen.add(later)
                 found.append(later)

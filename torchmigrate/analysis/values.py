@@ -11,7 +11,7 @@ from typing import Any
 
 from torchmigrate.analysis import calls, flow, library, objects
 from torchmigrate.analysis.classes import class_of, self_parameter
-from torchmigrate.analysis.evidence import annotated_value, is_used_as_tensor
+from torchmigrate.analysis.evidence import annotated_value, is_used_as_tensor, without_changed_rank
 from torchmigrate.analysis.kinds import (
     BOOL,
     NONE,
@@ -111,8 +111,8 @@ def value_of_binding(binding: ast.AST) -> Value:
     else:
         value = value_of_parts(flow.assigned(binding))
     if value >= UNKNOWN and is_used_as_tensor(binding):
-        return value - UNKNOWN | TENSOR
-    return value
+        value = value - UNKNOWN | TENSOR
+    return without_changed_rank(binding, value)
 
 
 def _parameter(parameter: ast.arg) -> Value:

@@ -1,6 +1,7 @@
 """All the sources of one run, loaded only as questions reach them."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -48,9 +49,11 @@ class Project:
         """The sources that parse and may contain the identifier `word`."""
         return [source for source, _ in self._containing(word) if not source.problem]
 
-    def code_mentioning(self, word: str) -> list[bytes]:
-        """Their code, which takes no parsing."""
-        return [code for _, code in self._containing(word)]
+    def matching(self, word: str, pattern: bytes) -> list[Source]:
+        """Those of them whose text also matches a pattern. The others are not parsed."""
+        search = re.compile(pattern).search
+        found = [source for source, code in self._containing(word) if search(code)]
+        return [source for source in found if not source.problem]
 
     def _containing(self, word: str) -> Sequence[tuple[Source, bytes]]:
         spelled = word.encode()
@@ -61,8 +64,10 @@ class Project:
         return [entry for entry in candidates if not word.isascii() or spelled in _words(entry[1])]
 
     def attributes_named(self, name: str) -> Iterator[ast.Attribute]:
-        for source in self.mentioning(name):
-            yield from source.index.attributes.get(name, ())
+        dotted = f".{name}".encode()
+        for source, code in self._containing(name):
+            if dotted in code and not source.problem:
+                yield from source.index.attributes.get(name, ())
 
     @cached_property
     def code(self) -> list[tuple[Source, bytes]]:
