@@ -87,7 +87,7 @@ def flag(given: Given, name: str, default: bool) -> bool | None:
     return None if value is NOT_LITERAL else bool(value)
 
 
-def options(given: Given, *names: str, **renamed: str) -> list[Code]:
+def options(given: Given, *names: str, **renamed: str) -> list[ast.expr | Code]:
     """Those of the arguments that were given, as keywords."""
     pairs = {**dict(zip(names, names, strict=True)), **renamed}
     return [Code(f"{new}={{it}}", it=given[old]) for old, new in pairs.items() if old in given]

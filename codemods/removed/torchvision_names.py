@@ -21,29 +21,31 @@ from torchmigrate.rewriting import Helper
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="2.0")
 
 WEIGHTS = {
-    "alexnet": "AlexNet",
-    "densenet": "DenseNet121 DenseNet161 DenseNet169 DenseNet201",
-    "googlenet": "GoogLeNet",
-    "inception": "Inception_V3",
-    "mobilenet": "MobileNet_V2",
-    "mobilenetv2": "MobileNet_V2",
-    "resnet": "ResNet18 ResNet34 ResNet50 ResNet101 ResNet152 ResNeXt50_32X4D ResNeXt101_32X8D"
-    " Wide_ResNet50_2 Wide_ResNet101_2",
-    "squeezenet": "SqueezeNet1_0 SqueezeNet1_1",
-    "vgg": "VGG11 VGG13 VGG16 VGG19 VGG11_BN VGG13_BN VGG16_BN VGG19_BN",
+    "alexnet": "alexnet-owt-7be5be79",
+    "densenet": "densenet121-a639ec97 densenet161-8d451a50 densenet169-b2777c0a"
+    " densenet201-c1103571",
+    "googlenet": "googlenet-1378be20",
+    "inception": "inception_v3_google-0cc3c7bd",
+    "mobilenet": "mobilenet_v2-b0353104",
+    "mobilenetv2": "mobilenet_v2-b0353104",
+    "resnet": "resnet18-f37072fd resnet34-b627a593 resnet50-0676ba61 resnet101-63fe2227"
+    " resnet152-394f9c45 resnext50_32x4d-7cdf4587 resnext101_32x8d-8ba56ff5"
+    " wide_resnet50_2-95faca4d wide_resnet101_2-32ee1156",
+    "squeezenet": "squeezenet1_0-b66bff10 squeezenet1_1-b8a52dc0",
+    "vgg": "vgg11-8a719046 vgg13-19584684 vgg16-397923af vgg19-dcbb9e9d vgg11_bn-6002323d"
+    " vgg13_bn-abd245e5 vgg16_bn-6c64b313 vgg19_bn-c79401a0",
 }
-ODD_KEYS = {"Inception_V3": "inception_v3_google"}
 DOWNLOAD = "torch.hub.load_state_dict_from_url"
 
 
 def urls(module: str) -> Helper:
+    """Plain addresses, so that the module of helpers never has to import torchvision."""
     name = f"{module.upper()}_URLS"
     rows = [
-        f'    "{ODD_KEYS.get(model, model.lower())}": '
-        f"torchvision.models.{model}_Weights.IMAGENET1K_V1.url,\n"
-        for model in WEIGHTS[module].split()
+        f'    "{file.partition("-")[0]}": "https://download.pytorch.org/models/{file}.pth",\n'
+        for file in WEIGHTS[module].split()
     ]
-    return Helper(name, f"{name} = {{\n{''.join(rows)}}}", ("torchvision",))
+    return Helper(name, f"{name} = {{\n{''.join(rows)}}}", ())
 
 
 RENAMED = {
