@@ -32,6 +32,7 @@ DEFAULTS = {
 KEYWORDS = {
     "torch.normal": ("means", "mean"),
     "torch.cat": ("seq", "tensors"),
+    "torch.split": ("split_size", "split_size_or_sections"),
     "torch.stack": ("sequence", "tensors"),
     "torch.nn.ParameterList": ("parameters", "values"),
     "torch.autograd.gradcheck": ("check_sparse_nnz", "masked"),

@@ -4,16 +4,16 @@ PyTorch 1.2 removed `potrf`, `potrs` and `potri`, which used the upper factor un
 otherwise; their successors use the lower one. `torch.cholesky` and `torch.qr` raise from 2.14 on.
 
 ```diff
--factor = torch.potrf(gram)
-+factor = torch.linalg.cholesky(gram, upper=True)
+-factor = torch.potrf(x.t().mm(x))
++factor = torch.linalg.cholesky(x.t().mm(x), upper=True)
 ```
 
 `potrs` goes through a helper where its right-hand side may be a vector, which came back as a
-column. Before PyTorch 1.1, a factor's gradient was gathered in one triangle of the matrix; it is
-now spread over both, which is the same for whatever the symmetric matrix was computed from.
+column. In code for PyTorch 1.0 or older, `potrf`'s triangle is mirrored first, since it received
+the whole gradient then; a matrix that is built from products needs no mirroring.
 """
 
-from functools import partial
+import ast
 
 from torchmigrate.analysis.signatures import Given
 from torchmigrate.engine.codemod import Codemod
@@ -21,6 +21,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
 from ._functions import OldFunction, always, flag, is_matrix, options, subscribe
+from ._symmetric import with_old_gradient
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.10")
 
@@ -66,15 +67,26 @@ def legacy_qr(input, some=True):
 )
 
 
-def upper_by_default(function: str, operands: tuple[str, ...], given: Given) -> Code:
+def upper_by_default(function: str, given: Given, *operands: ast.expr | Code) -> Code:
     upper = [] if flag(given, "upper", True) is False else options(given, "upper")
     default = [] if "upper" in given else [Code("upper=True")]
-    arguments = [*(given[name] for name in operands), *upper, *default]
+    arguments = [*operands, *upper, *default]
     return Code(f"$torch.{function}({{arguments}})", arguments=arguments)
 
 
 def potrs(given: Given) -> Code | None:
-    return upper_by_default("cholesky_solve", ("b", "u"), given) if is_matrix(given["b"]) else None
+    code = upper_by_default("cholesky_solve", given, given["b"], given["u"])
+    return code if is_matrix(given["b"]) else None
+
+
+def potrf(given: Given) -> Code:
+    upper, matrix = flag(given, "upper", True), given["a"]
+    mirrored = matrix if upper is None else with_old_gradient(matrix, upper, changed_in="1.1")
+    return upper_by_default("linalg.cholesky", given, mirrored)
+
+
+def potri(given: Given) -> Code:
+    return upper_by_default("cholesky_inverse", given, given["u"])
 
 
 def cholesky(given: Given) -> Code:
@@ -87,8 +99,6 @@ def qr(given: Given) -> Code | None:
     return None if some is None else Code(f"$torch.linalg.qr({{it}}{mode})", it=given["input"])
 
 
-potrf = partial(upper_by_default, "linalg.cholesky", ("a",))
-potri = partial(upper_by_default, "cholesky_inverse", ("u",))
 subscribe(
     codemod,
     OldFunction("potrf", "a|input|self upper * out", POTRF, potrf, is_ours=always),

@@ -10,6 +10,8 @@ where `linalg.eig` gives complex tensors.
 ```
 
 An eigenvector's sign is arbitrary, and can differ between releases as it does between devices.
+In code for PyTorch 1.1 or older, `symeig`'s triangle is mirrored first, since it received the
+whole gradient then.
 """
 
 from torchmigrate.analysis.signatures import Given
@@ -19,6 +21,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
 from ._functions import OldFunction, always, flag, options, subscribe
+from ._symmetric import with_old_gradient
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.11")
 
@@ -60,9 +63,11 @@ def legacy_matrix_rank(input, tol=None, symmetric=False):
 
 def symmetric(function: str, given: Given) -> Code | None:
     upper = flag(given, "upper", True)
+    if upper is None:
+        return None
+    matrix = with_old_gradient(given["input"], upper, changed_in="1.2")
     triangle = ', UPLO="U"' if upper else ""
-    code = Code(f"$torch.linalg.{function}({{it}}{triangle})", it=given["input"])
-    return None if upper is None else code
+    return Code(f"$torch.linalg.{function}({{it}}{triangle})", it=matrix)
 
 
 def eigenvalues_as_pairs(given: Given) -> Code:

@@ -13,8 +13,12 @@ be a vector, which came back as a column. Least squares always needs one: the ro
 solution held the residual.
 """
 
+import ast
+
+from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.signatures import Given, can_reorder
-from torchmigrate.analysis.syntax import project_of
+from torchmigrate.analysis.syntax import call_given, literal, parent, project_of
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
@@ -83,12 +87,25 @@ def trtrs(given: Given) -> Code | None:
     return solve_triangular(given) if is_matrix(given["b"]) else None
 
 
+def gives_pair(given: Given) -> bool:
+    """Other libraries' `solve` methods give one thing, and are seldom handed a tensor."""
+    call = call_given(given["A"]) if "A" in given else None
+    if call is None or not project_of(call).written_before("1.13"):
+        return False
+    above = parent(call)
+    if isinstance(above, ast.Attribute):
+        return above.attr == "solution"
+    is_unpacked = isinstance(above, ast.Assign) and len(getattr(above.targets[0], "elts", ())) == 2
+    is_split = is_unpacked or (isinstance(above, ast.Subscript) and literal(above.slice) == 0)
+    return is_split and bool(only(value_of(given["A"]), Tensor))
+
+
 SIGNATURE = "b|B|input|self A * out"
 subscribe(
     codemod,
     OldFunction("gesv", SIGNATURE, SOLVE, first=solve, required=2, is_ours=always),
-    OldFunction("solve", SIGNATURE, SOLVE, first=solve, required=2),
+    OldFunction("solve", SIGNATURE, SOLVE, first=solve, required=2, is_ours=gives_pair),
     OldFunction("gels", SIGNATURE, LSTSQ, required=2, is_ours=always),
-    OldFunction("lstsq", SIGNATURE, LSTSQ, required=2),
+    OldFunction("lstsq", SIGNATURE, LSTSQ, required=2, is_ours=gives_pair),
     OldFunction("trtrs", TRIANGULAR_SIGNATURE, TRTRS, first=trtrs, required=2, is_ours=always),
 )

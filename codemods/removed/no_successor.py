@@ -1,4 +1,4 @@
-"""Drop unused imports of what PyTorch removed, and report the rest.
+"""Stop importing what PyTorch removed with no equal.
 
 Some modules and functions went with no equal: `torch.legacy`, `load_lua`, `torch.utils.ffi`, the
 data loader's worker loop. An import of one stops the whole file, even if nothing uses it.
@@ -7,22 +7,25 @@ data loader's worker loop. An import of one stops the whole file, even if nothin
 -from torch.utils.serialization import load_lua
 ```
 
-An import that is in use is reported, with what to use in its place. One that already has a
-fallback stays.
+An import that is in use is reported, with what to use in its place. If only functions use it, it
+also moves into them, so that the rest of the file works. One that has a fallback stays.
 """
 
 import ast
 
-from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.names import imported_name, qualified_name, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import parent
+from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.syntax import parent, statement_of
 from torchmigrate.analysis.tensor_methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.engine.moves import drop_import, is_taken
+from torchmigrate.engine.moves import drop_import, is_taken, is_taken_elsewhere
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Edit, insert_before, remove_import
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
+MAX_DEFERRED = 3
 LOADER_INSIDES = "the loader's insides were rewritten; use `DataLoader` with a `collate_fn`"
 PIVOTED = "use `torch.linalg.ldl_factor`, or SciPy's `lapack.dpstrf`"
 GROUPS = [
@@ -86,6 +89,8 @@ def imported(alias: ast.alias) -> Outcomes:
         return
     if _is_used(alias):
         yield Report(alias, f"`{name}` was removed", REMEDIES[name])
+        if edits := _deferred(alias):
+            yield Fix(alias, f"importing `{name}` stops code that does not use it", *edits)
     else:
         yield Fix(alias, f"`{name}` was removed, and is not used here", *drop_import(alias))
 
@@ -95,6 +100,19 @@ def _is_used(alias: ast.alias) -> bool:
     if isinstance(parent(alias), ast.Import) and not alias.asname:
         return False
     return alias.name == "*" or is_taken(alias)
+
+
+def _deferred(alias: ast.alias) -> list[Edit]:
+    """Import it just before each use, if those are few and all in this file's functions."""
+    statement, uses = parent(alias), readers(alias)
+    if not isinstance(statement, ast.ImportFrom) or not isinstance(parent(statement), ast.Module):
+        return []
+    users = dict.fromkeys(map(statement_of, uses))
+    in_functions = all(isinstance(running_scope(use), ast.FunctionDef) for use in uses)
+    if not 0 < len(users) <= MAX_DEFERRED or not in_functions or is_taken_elsewhere(alias):
+        return []
+    line = f"from {statement.module} import {ast.unparse(alias)}"
+    return [remove_import(alias), *(insert_before(user, line) for user in users)]
 
 
 @codemod.on_reference(*REMEDIES)

@@ -38,7 +38,7 @@ MAKERS = ("pack_padded_sequence", "pack_sequence", "PackedSequence")
 
 
 def packs_sequences(project: Project) -> bool:
-    return project.written_before("1.2") is not False and any(map(project.mentioning, MAKERS))
+    return project.written_before("2.0") is not False and any(map(project.mentioning, MAKERS))
 
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=packs_sequences)

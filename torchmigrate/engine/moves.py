@@ -138,8 +138,10 @@ def _import(dotted: str, name: str) -> str:
 
 def is_taken(alias: ast.alias) -> bool:
     """Whether this file, or another that gets the name from it, uses what the import binds."""
-    if readers(alias):
-        return True
+    return bool(readers(alias)) or is_taken_elsewhere(alias)
+
+
+def is_taken_elsewhere(alias: ast.alias) -> bool:
     home, name = source_of(alias), bound_name(alias)
     others = [source for source in home.project.mentioning(name) if source is not home]
     return any(_imports_second_hand(other, name) for other in others) and is_reexported(alias)
