@@ -26,7 +26,7 @@ _ABSENT = re.compile(
     r"|torchvision\.(models\.utils|transforms\.(Scale|RandomSizedCrop|functional_(tensor|pil)))\b"
 )
 _MISSING = {"ImportError", "ModuleNotFoundError", "AttributeError"}
-_NAMES_A_RELEASE = re.compile(r"(?i)(torch|\bpt|\btv)\w*?(version|_[gl][te]|_greater|_less|_?\d)")
+_NAMES_A_RELEASE = re.compile(r"(?i)torch\w*?(version|_greater|_less|_[gl][te]e?_?\d|\d_?\d)")
 _COMPARE: dict[type, Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
