@@ -46,7 +46,8 @@ class LegacyFunction(object):
         @staticmethod
         def forward(ctx, *arguments):
             *inputs, ctx.function = arguments
-            needs = {"needs_input_grad": ctx.needs_input_grad[:-1]}
+            wanted = ctx.needs_input_grad[:-1]
+            needs = {"needs_input_grad": wanted, "requires_grad": any(wanted)}
             result, marks, ctx.state, changed = ctx.function._run("forward", inputs, needs)
             ctx.function._set_by_forward |= {*changed, *needs}
             ctx.save_for_backward(*marks[0])

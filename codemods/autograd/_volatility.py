@@ -113,7 +113,8 @@ class Spread:
     def _doubtful(self) -> set[ast.AST]:
         """The same, and the results of calls that may not pass the flag on."""
         calls = (node for node in self.volatile if isinstance(node, ast.Call))
-        return self._tracked | derived(filter(self._may_drop_flag, calls), self._cleared)
+        doubted = [call for call in calls if self._may_drop_flag(call)]
+        return self._tracked | derived(doubted, self._cleared)
 
     def _may_drop_flag(self, call: ast.Call) -> bool:
         others = [each for each in _operands(call) if each not in self.volatile]
@@ -199,7 +200,7 @@ def _may_run_layers(call: ast.Call) -> bool:
     if sites(call) or not method_name(call):
         return True
     owner = value_of(receiver(call))
-    if some(owner, Tensor) or some(owner, Items):
+    if any(isinstance(kind, Tensor | Items) for kind in owner):
         return False
     return method_name(call) not in _NEVER_LAYERS
 

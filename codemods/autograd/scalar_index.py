@@ -18,10 +18,14 @@ from torchmigrate.analysis.derivation import reaches_backward
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
 from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.plain_tensors import needs_tensor
+from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
+    ancestors,
     argument,
     call_given,
+    is_inside,
     is_read,
     last_name,
     literal,
@@ -48,6 +52,17 @@ def first_entry(data):
 ''',
     imports=(),
 )
+# Before 0.4, an element of a vector was a Python number too.
+FIRST_NUMBER_OR_ROW = Helper(
+    "first_entry",
+    '''
+def first_entry(data):
+    """The first row of a matrix, or the first number of a vector, a loss or a sum."""
+    return data.flatten()[0].item() if getattr(data, "ndim", 2) < 2 else data[0]
+''',
+    imports=(),
+)
+_SHAPE_TESTS = {"ndim", "dim", "ndimension", "shape", "type", "hasattr"}
 
 
 @codemod.on_node(ast.Subscript)
@@ -58,6 +73,8 @@ def first(node: ast.Subscript) -> Outcomes:
     is_unwrapped = _is_unwrapped(whole)
     if not is_unwrapped and (project.written_before("1.1") is False or _is_shape(whole)):
         return
+    if _is_tested(node) or is_for_other_releases(node):
+        return
     if method_name(whole) == "tolist" and isinstance(whole, ast.Call):
         if _ranks(receiver(whole)) == {0}:
             yield Fix(node, MESSAGE, replace(node, "{number}", number=whole))
@@ -66,16 +83,28 @@ def first(node: ast.Subscript) -> Outcomes:
     if not is_unwrapped and (0 not in ranks or _is_element(whole)):
         return
     if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
-        is_kept = not is_unwrapped and _needs_tensor(node)
+        is_kept = not is_unwrapped and _stays_tensor(node)
         yield Fix(
             node, MESSAGE, replace(node, "{x}" if is_kept else "{x}.item()", x=_variable(whole))
         )
     elif _is_in_doubt(node, ranks, is_unwrapped):
-        yield Fix(node, MESSAGE, replace(node, "{first}({x})", first=FIRST_ENTRY, x=whole))
+        helper = FIRST_NUMBER_OR_ROW if project.written_before("0.4") else FIRST_ENTRY
+        yield Fix(node, MESSAGE, replace(node, "{first}({x})", first=helper, x=whole))
 
 
 def _is_shape(node: ast.expr) -> bool:
     return last_name(node) == "shape" or method_name(node) in ("size", "split")
+
+
+def _is_tested(node: ast.Subscript) -> bool:
+    """Whether the code first asks about the shape or type of what it indexes."""
+    indexed = {name.id for name in ast.walk(node.value) if isinstance(name, ast.Name)}
+    for above in ancestors(node):
+        if isinstance(above, ast.If | ast.IfExp) and not is_inside(node, above.test):
+            asked = {last_name(each) or str(literal(each)) for each in ast.walk(above.test)}
+            if asked & indexed and asked & _SHAPE_TESTS:
+                return True
+    return False
 
 
 def _is_unwrapped(node: ast.expr) -> bool:
@@ -116,7 +145,7 @@ def _is_differentiated(node: ast.expr) -> bool:
     )
 
 
-def _needs_tensor(node: ast.Subscript) -> bool:
+def _stays_tensor(node: ast.Subscript) -> bool:
     """Indexing a Variable gave a Variable, which may go on to be trained."""
     uses = consumers(node)
     return any(map(_is_used_as_tensor, uses)) or reaches_backward(uses)
@@ -124,16 +153,15 @@ def _needs_tensor(node: ast.Subscript) -> bool:
 
 def _is_used_as_tensor(use: ast.AST) -> bool:
     above = parent(use)
-    if isinstance(above, ast.Attribute | ast.Subscript):
-        return above.value is use
-    if isinstance(above, ast.For | ast.comprehension | ast.Starred):
-        return True
     name = qualified_name(call.func) if (call := call_given(use)) else None
-    return name in ("builtins.len", "builtins.list") or str(name).startswith("torch.")
+    if name in ("builtins.int", "builtins.float"):
+        return False
+    is_iterated = isinstance(above, ast.For | ast.comprehension | ast.Starred)
+    return is_iterated or name in ("builtins.len", "builtins.list") or needs_tensor(use)
 
 
 def _is_element(node: ast.expr) -> bool:
-    """Old code made buffers as `FloatTensor(1)` and resized them, so rows can look like numbers."""
+    """Old code resized its buffers, so the rank of their rows is not to be trusted."""
     return any(path or isinstance(maker, ast.Subscript) for maker, path in producers(node))
 
 

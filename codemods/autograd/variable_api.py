@@ -1,11 +1,8 @@
 """Update what went when Variable and Tensor became one class.
 
-Several spellings of the old autograd raise today, and one misleads: `type(x) == Variable` is never
-true, so the usual `repackage_hidden` recurses until it fails.
+Several spellings of the old autograd raise today.
 
 ```diff
--    if type(h) == Variable:
-+    if isinstance(h, Variable):
 -loss.backward(retain_variables=True)
 +loss.backward(retain_graph=True)
 ```
@@ -18,7 +15,7 @@ with no count. `Variable(x)` and `isinstance(x, Variable)` still work, and stay.
 import ast
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.derivation import VARIABLE, is_differentiating
+from torchmigrate.analysis.derivation import is_differentiating
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import is_read, parent, project_of, receiver
@@ -49,21 +46,6 @@ def renamed_keyword(given: ast.keyword) -> Outcomes:
         if not any(isinstance(node, ast.arg) and node.arg == old for node in declared):
             new = KEYWORDS[old]
             yield Fix(given, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
-
-
-@codemod.on_reference(VARIABLE)
-def exact_type(variable: ast.expr) -> Outcomes:
-    test = parent(variable)
-    if not isinstance(test, ast.Compare) or len(test.ops) > 1:
-        return
-    other = test.comparators[0] if test.left is variable else test.left
-    is_type = isinstance(other, ast.Call) and qualified_name(other.func) == "builtins.type"
-    if is_type and isinstance(test.ops[0], ast.Eq | ast.Is | ast.NotEq | ast.IsNot):
-        negation = "not " if isinstance(test.ops[0], ast.NotEq | ast.IsNot) else ""
-        if not negation or project_of(test).written_before("0.4") is not False:
-            new = negation + "isinstance({x}, {variable})"
-            edit = replace(test, new, x=vars(other)["args"], variable=variable)
-            yield Fix(test, "no tensor has the type `Variable` any more", edit)
 
 
 @codemod.on_call("torch.autograd.variable")

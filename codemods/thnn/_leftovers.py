@@ -1,11 +1,12 @@
 """Removes the backend lookups and imports that rewritten calls leave without a use."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import consumers, reads_of
 from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
+from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import visible_bindings
 from torchmigrate.analysis.syntax import (
     ancestors,
@@ -34,12 +35,24 @@ def imports_of(project: Project, modules: Iterable[str]) -> Iterator[ast.alias]:
     """Those that run unguarded: code that tries the import has its own way to do without."""
     for source in dict.fromkeys(project.mentioning("thnn") + project.mentioning("_thnn")):
         for alias in source.index.of_type(ast.alias):
-            if is_within(imported_name(alias), modules) and not _is_tried(parent(alias)):
+            if is_within(imported_name(alias), modules) and not _is_optional(alias):
                 yield alias
 
 
-def _is_tried(statement: ast.AST) -> bool:
-    return isinstance(attempt := parent(statement), ast.Try) and statement in attempt.body
+def _is_optional(alias: ast.alias) -> bool:
+    statement = parent(alias)
+    is_tried = isinstance(attempt := parent(statement), ast.Try) and statement in attempt.body
+    return is_tried or is_for_other_releases(alias)
+
+
+def spelled_out(project: Project, modules: Iterable[str]) -> Iterator[ast.expr]:
+    """Uses such as `torch._thnn.type2backend`, which needed no import of their own."""
+    for word in ("thnn", "_thnn"):
+        for attribute in project.attributes_named(word):
+            if is_within(qualified_name(attribute), modules) and not is_for_other_releases(
+                attribute
+            ):
+                yield _longest_name(attribute)
 
 
 def uses_of(alias: ast.alias) -> list[ast.expr]:
@@ -104,8 +117,10 @@ class Leftovers:
         self._outcomes: dict[ast.AST, Fix | Report] = {}
         self._dead: dict[ast.AST, bool] = {}
 
-    def clear(self, imports: Iterable[ast.alias]) -> Outcomes:
-        for alias in imports:
+    def clear(self, project: Project, modules: Sequence[str]) -> Outcomes:
+        for use in spelled_out(project, modules):
+            self._is_dead(use)
+        for alias in imports_of(project, modules):
             verdicts = [self._is_dead(use) for use in uses_of(alias)]
             if verdicts and all(verdicts):
                 yield Fix(alias, f"`{imported_name(alias)}` is gone", without_import(alias))
@@ -126,26 +141,27 @@ class Leftovers:
             return False
         if isinstance(above, ast.Attribute | ast.Subscript) and above.value is use:
             return self._is_dead(above)
-        if isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Name | ast.Attribute):
-            later = [read for target in above.targets for read in _reads(target)]
+        if targets := _targets(use):
+            later = [read for target in targets for read in _reads(target)]
         elif not (later := _receivers(use)):
             self._outcomes[use] = Report(use, _MESSAGE, REMEDY)
             return False
         verdicts = [self._is_dead(each) for each in later]
         if all(verdicts) and isinstance(use, ast.expr):
-            self._remove(use, later)
+            # One that is handed on becomes None, so that calls and tuples keep their shape.
+            edit = delete(above) if isinstance(above, ast.Assign) else replace(use, "None")
+            self._outcomes[use] = Fix(use, _MESSAGE, edit)
         return all(verdicts)
 
-    def _remove(self, use: ast.expr, later: list[ast.AST]) -> None:
-        """A backend that is still handed to a function becomes None, so that calls keep fitting."""
-        above = parent(use)
-        is_handed_on = any(
-            _receivers(read) for read in later if not isinstance(parent(read), ast.Assign)
-        )
-        if isinstance(above, ast.Assign) and not is_handed_on:
-            self._outcomes[use] = Fix(use, _MESSAGE, delete(above))
-        elif not isinstance(use, ast.Name) or qualified_name(use):
-            self._outcomes[use] = Fix(use, _MESSAGE, replace(use, "None"))
+
+def _targets(value: ast.AST) -> list[ast.expr]:
+    """The variables and attributes that a value is assigned to."""
+    above = parent(value)
+    found = above.targets if isinstance(above, ast.Assign) else []
+    if isinstance(above, ast.Tuple) and isinstance(assignment := parent(above), ast.Assign):
+        pairs = zip(above.elts, getattr(assignment.targets[0], "elts", ()), strict=False)
+        found = [target for element, target in pairs if element is value]
+    return [target for target in found if isinstance(target, ast.Name | ast.Attribute)]
 
 
 def _receivers(use: ast.AST) -> list[ast.AST]:

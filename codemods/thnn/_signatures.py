@@ -49,6 +49,16 @@ def bind(signature: str, given: list[ast.expr]) -> dict[str, Argument] | None:
     return None if waiting else holes
 
 
+def as_lambda(signature: str, code: str) -> Code:
+    """A function with this signature, whose one group, if any, comes last."""
+    declared = [_parsed(word) for word in signature.split()]
+    head = ", ".join(
+        f"*{name}" if axes else f"{name}={default}" if default else name
+        for name, axes, default in declared
+    )
+    return Code(f"lambda {head}: {code}", **{each.name: each.name for each in declared})
+
+
 def _parsed(word: str) -> _Parameter:
     head, _, default = word.partition("=")
     name, _, axes = head.partition(":")

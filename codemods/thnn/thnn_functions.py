@@ -16,7 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import is_torch_module
-from torchmigrate.analysis.flow import bindings_of, consumers, producers
+from torchmigrate.analysis.flow import as_lambda, bindings_of, consumers, producers
 from torchmigrate.analysis.kinds import Instance, only
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import call_of, is_read, method_called_on, method_name, parent
@@ -27,8 +27,8 @@ from torchmigrate.rewriting import Code, replace
 from torchmigrate.sources.project import Project
 
 from ._kernel_table import F
-from ._leftovers import REMEDY, Leftovers, imports_of, is_within, uses_of
-from ._signatures import bind
+from ._leftovers import REMEDY, Leftovers, imports_of, is_within, spelled_out, uses_of
+from ._signatures import as_lambda, bind
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -83,8 +83,10 @@ RENAMED = {
 
 @codemod.on_project
 def functions(project: Project) -> Outcomes:
-    imports = list(imports_of(project, REGISTRIES))
-    imported = [found for alias in imports for use in uses_of(alias) for found in _named(use)]
+    uses = [use for alias in imports_of(project, REGISTRIES) for use in uses_of(alias)]
+    imported = [
+        found for use in (*uses, *spelled_out(project, REGISTRIES)) for found in _named(use)
+    ]
     gone: list[ast.AST] = []
     reported: list[ast.AST] = []
     for function, name in dict([*imported, *_of_modules(project)]).items():
@@ -95,7 +97,7 @@ def functions(project: Project) -> Outcomes:
         else:
             reported.append(function)
             yield Report(function, message, REMEDY)
-    yield from Leftovers(gone, reported).clear(imports)
+    yield from Leftovers(gone, reported).clear(project, REGISTRIES)
 
 
 def _named(use: ast.expr) -> Iterator[tuple[ast.expr, str]]:
@@ -140,6 +142,8 @@ def _rewritten(function: ast.expr, name: str) -> tuple[ast.expr, Code] | None:
     if applied and method_name(applied) == "apply":
         holes = bind(f"{tensors} {options}", applied.args)
         return (applied, Code(code, **holes)) if holes else None
+    if isinstance(stored := parent(function), ast.Attribute) and stored.attr == "apply":
+        return stored, as_lambda(f"{tensors} {options}", code)
     made = call_of(function)
     if made and (called := call_of(made)) and not made.keywords:
         settings, inputs = bind(options, made.args), bind(tensors, called.args)

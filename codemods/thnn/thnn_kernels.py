@@ -23,7 +23,8 @@ import re
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import derives_from
-from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.flow import Part, consumers, producers
+from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import call_of, enclosing, last_name, literal, parent
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -32,7 +33,7 @@ from torchmigrate.sources.project import Project
 
 from ._buffers import fill
 from ._kernel_table import KERNELS, Kernel
-from ._leftovers import REMEDY, Leftovers, imports_of
+from ._leftovers import REMEDY, Leftovers
 from ._signatures import Argument, bind
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
@@ -46,8 +47,7 @@ LONG_LINE = 90
 def kernels(project: Project) -> Outcomes:
     gone: list[ast.AST] = []
     reported: list[ast.AST] = []
-    for call in _kernel_calls(project):
-        name = str(last_name(call.func))
+    for name, call in _kernel_calls(project):
         message = f"PyTorch 1.3 removed the THNN kernel `{name}`"
         if name in KERNELS and (edits := _rewritten(call, KERNELS[name])):
             gone += [call.func, call.args[0]]
@@ -55,15 +55,22 @@ def kernels(project: Project) -> Outcomes:
         else:
             reported.append(call)
             yield Report(call, message, REMEDY)
-    yield from Leftovers(gone, reported).clear(imports_of(project, ["torch._thnn"]))
+    yield from Leftovers(gone, reported).clear(project, ["torch._thnn"])
 
 
-def _kernel_calls(project: Project) -> Iterator[ast.Call]:
+def _kernel_calls(project: Project) -> Iterator[tuple[str, ast.Call]]:
     for source in project.mentioning("library_state"):
         for name in filter(KERNEL_NAME.fullmatch, source.index.attributes):
-            for call in filter(None, map(call_of, source.index.attributes[name])):
-                if call.args and _is_library_state(call.args[0]):
-                    yield call
+            for kernel in source.index.attributes[name]:
+                yield from ((name, call) for call in _calls_of(kernel))
+
+
+def _calls_of(kernel: ast.Attribute) -> Iterator[ast.Call]:
+    """Also those through a variable that holds no other kernel."""
+    for call in filter(None, map(call_of, consumers(kernel))):
+        is_sure = call.func is kernel or producers(call.func) == [Part(kernel)]
+        if is_sure and call.args and _is_library_state(call.args[0]):
+            yield from () if is_for_other_releases(call) else [call]
 
 
 def _is_library_state(given: ast.expr) -> bool:

@@ -1,0 +1,82 @@
+"""Keep single elements of tensors being Python numbers.
+
+Before PyTorch 0.4, one element of a tensor outside autograd was a Python number. Today it is a
+tensor, which is not found among a dictionary's keys, prints as `tensor(3)` and changes with the
+tensor that it came from.
+
+```diff
+-first = tokens.data[1]
++first = tokens.data[1].item()
+-    return vocabulary[ni]
++    return vocabulary[int(ni)]
+```
+
+Elements of `.data` change where their rank is known, unless they are then used as tensors. Other
+elements change only where they are looked up in a dictionary.
+"""
+
+import ast
+
+from torchmigrate.analysis.flow import consumers, origins, producers
+from torchmigrate.analysis.kinds import Items, Tensor, only, some
+from torchmigrate.analysis.plain_tensors import needs_tensor, was_plain_tensor
+from torchmigrate.analysis.syntax import is_read
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.SILENT,
+    applies=lambda project: bool(project.written_before("0.4")),
+)
+
+MESSAGE = "an element of a tensor is now a tensor, not a Python number"
+
+
+@codemod.on_node(ast.Subscript)
+def element(node: ast.Subscript) -> Outcomes:
+    if _gave_number(node):
+        yield Fix(node, MESSAGE, replace(node, "{element}.item()", element=node))
+    if isinstance(node.slice, ast.Name | ast.Subscript):
+        yield from _looked_up(node.slice, node.value)
+
+
+@codemod.on_node(ast.Compare)
+def member(test: ast.Compare) -> Outcomes:
+    if isinstance(test.ops[0], ast.In | ast.NotIn):
+        yield from _looked_up(test.left, test.comparators[0])
+
+
+def _gave_number(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Subscript) or not is_read(node) or not was_plain_tensor(node.value):
+        return False
+    results, wholes = only(value_of(node), Tensor), only(value_of(node.value), Tensor)
+    is_element = results and all(kind.rank == 0 for kind in results)
+    is_element = is_element and wholes and all(kind.rank for kind in wholes)
+    return bool(is_element) and not any(map(needs_tensor, consumers(node)))
+
+
+def _looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
+    """A tensor is hashed by its identity, so an element that was just made is never found."""
+    kinds = some(value_of(key), Tensor)
+    if not kinds or not any(each.type in ("dict", "set") for each in some(value_of(table), Items)):
+        return
+    # Unlike `.item()`, `int` also takes a key that is sometimes a number already.
+    if _is_element(key) and all(kind.dtype != "float" for kind in kinds):
+        yield Fix(key, MESSAGE, replace(key, "$builtins.int({key})", key=key), effect=Effect.CRASH)
+
+
+def _is_element(key: ast.AST, steps: int = 6) -> bool:
+    """Whether it can come from indexing or iterating over a tensor, and is not mended there."""
+    if isinstance(key, ast.Subscript) and some(value_of(key.value), Tensor):
+        return not _gave_number(key)
+    if isinstance(key, ast.Subscript):
+        return any(path and some(value_of(maker), Tensor) for maker, path in producers(key))
+    return steps > 0 and any(
+        some(value_of(maker), Tensor) if path else _is_element(maker, steps - 1)
+        for maker, path in origins(key) or ()
+        if maker and not (path and path[0] is not None)
+    )

@@ -1,0 +1,67 @@
+"""Stop asking `type()` which kind of tensor this is.
+
+`Variable`, `FloatTensor` and `LongTensor` were classes of their own. Since PyTorch 0.4, `type(x)`
+is always `torch.Tensor`: comparisons are never true, so the usual `repackage_hidden` recurses until
+it fails, and `type(x)(...)` always makes floats on the CPU.
+
+```diff
+-    if type(h) == Variable:
++    if isinstance(h, Variable):
+-counts = type(labels)(2).zero_()
++counts = labels.new(2).zero_()
+```
+
+In code for 0.4 or later, only the comparison `type(x) == Variable` changes.
+"""
+
+import ast
+
+from torchmigrate.analysis.derivation import VARIABLE
+from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.library.layers import is_module
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    method_name,
+    parent,
+    project_of,
+    receiver,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT)
+
+MESSAGE = "since PyTorch 0.4, every tensor's `type()` is `torch.Tensor`"
+CLASSES = {
+    VARIABLE,
+    *(f"torch.{name}Tensor" for name in ("Float", "Double", "Half", "Long", "Int", "Byte")),
+}
+
+
+@codemod.on_call("builtins.type")
+def class_of_tensor(call: ast.Call) -> Outcomes:
+    if len(call.args) != 1:
+        return
+    (tensor,), above = call.args, parent(call)
+    is_old = project_of(call).written_before("0.4")
+    if isinstance(above, ast.Compare) and len(above.ops) == 1:
+        yield from _compared(above, call, is_old)
+    elif is_old and call_of(call) and only(value_of(tensor), Tensor):
+        yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
+    elif is_old and (cast := call_given(call)) and method_name(cast) == "type":
+        if not any(map(is_module, value_of(receiver(cast)))):
+            yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
+
+
+def _compared(test: ast.Compare, call: ast.Call, is_old: bool | None) -> Outcomes:
+    other = test.comparators[0] if test.left is call else test.left
+    name, is_equal = qualified_name(other), isinstance(test.ops[0], ast.Eq | ast.Is)
+    if name not in CLASSES or not (is_equal or isinstance(test.ops[0], ast.NotEq | ast.IsNot)):
+        return
+    if is_old or (is_equal and name == VARIABLE):
+        new = "isinstance({x}, {cls})" if is_equal else "not isinstance({x}, {cls})"
+        yield Fix(test, MESSAGE, replace(test, new, x=call.args[0], cls=other))
