@@ -16,7 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import is_torch_module
-from torchmigrate.analysis.flow import as_lambda, bindings_of, consumers, producers
+from torchmigrate.analysis.flow import bindings_of, consumers, producers
 from torchmigrate.analysis.kinds import Instance, only
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import call_of, is_read, method_called_on, method_name, parent
