@@ -60,6 +60,7 @@ def text(code):
         ("y = a > b\n", "a > b", "{it}.bool()", "y = (a > b).bool()\n"),
         ("y = 2 * f\n", "f", "{it} + 1", "y = 2 * (f + 1)\n"),
         ("y = 2 * (f)\n", "f", "{it} + 1", "y = 2 * (f + 1)\n"),
+        ("y = (a > b) + 1\n", "a > b", "{it}.byte()", "y = (a > b).byte() + 1\n"),
         ("y = g(f)\n", "f", "{it}, 1", "y = g((f, 1))\n"),
         ("y = (a +\n     b)\n", "a +", "-{it}", "y = (-(a +\n     b))\n"),
         ("y = a, b\n", "a, b", "list({it})", "y = list((a, b))\n"),

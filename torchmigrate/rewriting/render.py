@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from torchmigrate.analysis.syntax import block_of, parent
 from torchmigrate.rewriting.edit import Edit, Helper
 from torchmigrate.rewriting.layout import statement_span
+from torchmigrate.rewriting.precedence import TUPLE, breaks_line, needed_by, strength_of
 from torchmigrate.rewriting.statements import has_code
 from torchmigrate.sources.source import Source
 from torchmigrate.sources.splices import Splice, spliced
@@ -48,7 +49,7 @@ class Renderer:
                 built.append((edit, self.build(edit)))
                 done = edit.end
         if all(has_code(text) for edit, text in built if edit.is_statement):
-            return [Splice(edit.start, edit.end, text) for edit, text in built]
+            return [self._splice(edit, text, start, end) for edit, text in built]
         return self._closing_gaps(built, start, end)
 
     def build(self, edit: Edit) -> str:
@@ -60,12 +61,24 @@ class Renderer:
         newline = self.source.newline_at(edit.start) if "\n" in text else "\n"
         return text if newline == "\n" else _BARE_NEWLINE.sub(newline, text)
 
+    def _splice(self, edit: Edit, text: str, earliest: int, latest: int) -> Splice:
+        """Takes in the brackets that the old expression needed and the new one does not."""
+        node, start, end, old = edit.node, edit.start - 1, edit.end + 1, self.source.text
+        if start >= earliest and end <= latest and old[start] + old[end - 1 : end] == "()":
+            is_apart = not (old[start - 1 : start].isalnum() or old[end : end + 1].isalnum())
+            is_node = not edit.is_statement and self.source.span(node) == (edit.start, edit.end)
+            if is_apart and is_node and not breaks_line(text):
+                needed = needed_by(parent(node), node)
+                if TUPLE < strength_of(old[edit.start : edit.end]) < needed <= strength_of(text):
+                    return Splice(start, end, text)
+        return Splice(edit.start, edit.end, text)
+
     def _closing_gaps(self, built: list[tuple[Edit, str]], start: int, end: int) -> list[Splice]:
         """Take out the lines of deleted statements, and leave no block empty."""
         gone = {edit.node for edit, text in built if edit.is_statement and not has_code(text)}
         splices: list[Splice] = []
         for edit, text in built:
-            splice = Splice(edit.start, edit.end, text)
+            splice = self._splice(edit, text, start, end)
             if edit.is_statement and edit.node in gone and (edit.start, edit.end) != (start, end):
                 if self._needs_pass(edit.node, gone):
                     splice = splice._replace(text=f"pass  {text}".rstrip())
