@@ -6,61 +6,48 @@ parameter, and the default device.
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from torchmigrate.analysis.classes import class_of, is_torch_module
-from torchmigrate.analysis.devices.guards import is_entry_point, under_main_check
-from torchmigrate.analysis.devices.hardcoded import (
-    gpu_numbers,
-    gpu_of,
-    guarded_placements,
-    placements,
-)
-from torchmigrate.analysis.devices.meeting import device_met_by, own_weight
-from torchmigrate.analysis.devices.neighbours import neighbour_of
-from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.guards import is_entry_point
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.scope import (
-    device_in_scope,
     gpu_option_in_scope,
     switch_in_scope,
 )
-from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
     Def,
-    enclosing_def,
     is_repeatable,
     parent,
     position,
-    receiver,
     source_of,
 )
-from torchmigrate.analysis.values import value_of
-from torchmigrate.rewriting import Code, Edit, insert_before
+from torchmigrate.rewriting import Code, insert_before
 from torchmigrate.sources.source import Source
 
+from ._at_hand import (
+    Choice,
+    decides_device,
+    device_at_hand,
+    device_for_modules,
+    device_for_tensors,
+    is_particular,
+    must_stay_as_asked,
+    switched_device,
+)
 from ._buffers import follows_module
 from ._default import default_device
-from ._indices import tensor_devices_for
-from ._sites import Site, sites_in
+from ._sites import Site, sites_by_scope
 from ._threading import Thread, thread
 from ._variable import free_name, runs_no_function_before, statement_before
 
 
-class Choice(NamedTuple):
-    device: Code | ast.expr | str
-    edits: Sequence[Edit] = ()
-
-
 def needs_device(site: Site) -> bool:
-    return bool(site.gpu) or _must_stay_as_asked(site) or not follows_module(site.call)
+    return bool(site.gpu) or must_stay_as_asked(site) or not follows_module(site.call)
 
 
 def device_for(site: Site) -> Choice:
-    if known := _known(site):
+    if known := device_at_hand(site):
         return _switch_variable(running_scope(site.call)).get(site, known)
     if passed := _parameter_of(site):
         return _from_parameter(site, passed)
@@ -68,97 +55,13 @@ def device_for(site: Site) -> Choice:
 
 
 @memo
-def _known(site: Site) -> Choice | None:
-    """A device that the code already has."""
-    call, gpu = site.call, site.gpu
-    if isinstance(gpu, ast.expr):
-        if edits := tensor_devices_for(gpu):
-            return Choice(gpu, edits)
-        if (made := only(value_of(gpu), Made)) and all(
-            kind.name == "torch.device" for kind in made
-        ):
-            return Choice(gpu)
-    if _must_stay_as_asked(site):
-        return None
-    if moves_module(call):
-        # A layer that is made on the spot runs beside the module's other layers.
-        is_new = isinstance(call.func, ast.Attribute) and isinstance(receiver(call), ast.Call)
-        weight = own_weight(call) if is_new and _is_kept_local(call) else None
-        device = weight.text if weight else None if _is_particular(site) else _in_scope(call)
-    else:
-        device = _nearby(call) if _is_particular(site) else device_at(call)
-    return Choice(device) if device else None
-
-
-def _is_particular(site: Site) -> bool:
-    """Whether it asks for a GPU that a device in scope may not be: any but a lone number."""
-    if not isinstance(site.gpu, int) or site.gpu == 0:
-        return bool(site.gpu)
-    return None in map(gpu_of, placements(source_of(site.call)))
-
-
-def _must_stay_as_asked(site: Site) -> bool:
-    """In a `cuda()` method, and in one part of a model that other files put on other GPUs."""
-    function, source = enclosing_def(site.call), source_of(site.call)
-    if function and function.name == "cuda":
-        return True
-    return isinstance(site.gpu, int) and len(_gpus_in_program(source)) > 1
-
-
-@memo
-def _gpus_in_program(source: Source) -> frozenset[int]:
-    return frozenset().union(*map(gpu_numbers, programs_with(source)))
-
-
-def _is_kept_local(call: ast.Call) -> bool:
-    function = enclosing_def(call)
-    stores = getattr(parent(call), "targets", ())
-    is_stored = any(not isinstance(target, ast.Name) for target in stores)
-    return function is not None and function.name == "forward" and not is_stored
-
-
-def device_at(call: ast.Call) -> Code | str | None:
-    """The device for the tensor that a call gives, if the code around the call has one."""
-    name = device_in_scope(call)
-    is_local = name is not None and "." not in name and isinstance(owning_scope(name, call), Def)
-    if not is_local and _follows_weights(call) and (met := _nearby(call)):
-        return met
-    return _in_scope(call) or _nearby(call)
-
-
-def _follows_weights(node: ast.AST) -> bool:
-    """Replicas and `model.to(...)` move tensors and weights, but not a stored device."""
-    function = enclosing_def(node)
-    cls = class_of(function) if function else None
-    return cls is not None and is_torch_module(cls)
-
-
-def _in_scope(at: ast.AST) -> Code | str | None:
-    return device_in_scope(at) or switched_device(at)
-
-
-def switched_device(at: ast.AST) -> Code | None:
-    """The program's own switch, as an expression that gives a device."""
-    switch = switch_in_scope(at)
-    if switch is None:
-        return None
-    on = (
-        Code('"cuda"')
-        if switch.checks_hardware and not switch.gpu
-        else default_device(at, switch.gpu)
-    )
-    template = '{on} if {test} else "cpu"' if switch.outcome else '"cpu" if {test} else {on}'
-    return Code(template, on=on, test=Code("{test}", test=switch.test))
-
-
-@memo
 def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
     """Sites that follow the same switch share a variable."""
-    sites = _sites_by_scope(source_of(scope))[scope]
+    sites = sites_by_scope(source_of(scope))[scope]
     switched = [
         site
         for site in sites
-        if needs_device(site) and (known := _known(site)) and isinstance(known.device, Code)
+        if needs_device(site) and (known := device_at_hand(site)) and isinstance(known.device, Code)
     ]
     if len(switched) < 2 or not isinstance(scope, Def | ast.Module) or _open_sites(scope):
         return {}
@@ -171,57 +74,27 @@ def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
     return dict.fromkeys(same, Choice(name, [setting]))
 
 
-def _nearby(call: ast.Call) -> str | None:
-    """Where the code itself decides the model's device, asking a tensor would go in a circle."""
-    source = source_of(call)
-    is_decided = _decides_device(running_scope(call)) or (
-        _builds_model_on_import(source) and not _follows_weights(call)
-    )
-    if is_decided and not guarded_placements(source):
-        return None
-    met = device_met_by(call) or neighbour_of(call)
-    return met.text if met else None
-
-
-@memo
-def _decides_device(scope: ast.AST) -> bool:
-    if isinstance(scope, ast.Module) or (isinstance(scope, Def) and is_entry_point(scope)):
-        return True
-    sites = _sites_by_scope(source_of(scope)).get(scope, ())
-    return any(moves_module(site.call) and not _is_kept_local(site.call) for site in sites)
-
-
-@memo
-def _builds_model_on_import(source: Source) -> bool:
-    sites = _sites_by_scope(source).get(source.tree, ())
-    return any(moves_module(site.call) and not under_main_check(site.call) for site in sites)
-
-
-@memo
-def _sites_by_scope(source: Source) -> dict[ast.AST, list[Site]]:
-    found: dict[ast.AST, list[Site]] = {}
-    for site in sites_in(source).values():
-        found.setdefault(running_scope(site.call), []).append(site)
-    return found
-
-
 @memo
 def _open_sites(scope: ast.AST) -> list[Site]:
-    sites = _sites_by_scope(source_of(scope)).get(scope, ())
-    return [site for site in sites if needs_device(site) and not _known(site)]
+    sites = sites_by_scope(source_of(scope)).get(scope, ())
+    return [site for site in sites if needs_device(site) and not device_at_hand(site)]
+
+
+def _thread_for(function: Def) -> Thread | None:
+    return thread(function, device_for_modules if decides_device(function) else device_for_tensors)
 
 
 def _parameter_of(site: Site) -> Thread | None:
     scope = running_scope(site.call)
     if not isinstance(scope, Def) or not _takes_parameter(site):
         return None
-    passed = thread(scope, device_at)
+    passed = _thread_for(scope)
     is_offered = _has_keyword_site(scope) and not is_entry_point(scope)
     return passed if passed and (passed.supplied or is_offered) else None
 
 
 def _takes_parameter(site: Site) -> bool:
-    return not _is_particular(site) and not _must_stay_as_asked(site)
+    return not is_particular(site) and not must_stay_as_asked(site)
 
 
 @memo
@@ -259,7 +132,7 @@ def _default_at(site: Site) -> Code:
 def _is_only_for_outsiders(site: Site) -> bool:
     """Whether no program of the project reaches the function."""
     scope = running_scope(site.call)
-    passed = thread(scope, device_at) if isinstance(scope, Def) else None
+    passed = _thread_for(scope) if isinstance(scope, Def) else None
     return passed is not None and passed.complete and not passed.supplied
 
 
@@ -273,14 +146,22 @@ def _defaults(source: Source) -> dict[Site, Choice]:
     """Sites that want the same default device share a variable, a global one if they can."""
     waiting = {
         scope: [site for site in _open_sites(scope) if not _parameter_of(site)]
-        for scope in _sites_by_scope(source)
+        for scope in sites_by_scope(source)
         if isinstance(scope, Def | ast.Module)
     }
-    inner = [site for scope, sites in waiting.items() if scope is not source.tree for site in sites]
+    inner = [site for scope, sites in waiting.items() if _sees_global(scope) for site in sites]
     found = _sharing(waiting.pop(source.tree, []), source.tree, inner)
     for scope, sites in waiting.items():
         found |= _sharing([site for site in sites if site not in found], scope, [])
     return found
+
+
+def _sees_global(scope: ast.AST) -> bool:
+    """A function that relays a device to others has a parameter that would hide it."""
+    if not isinstance(scope, Def):
+        return False
+    passed = thread(scope, device_for_tensors)
+    return not (passed and passed.supplied)
 
 
 def _sharing(sites: Sequence[Site], scope: ast.AST, inner: Sequence[Site]) -> dict[Site, Choice]:

@@ -13,6 +13,7 @@ from torchmigrate.analysis.devices.spellings import (
 )
 from torchmigrate.analysis.devices.tensor_types import placing_calls_by_file
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -55,3 +56,11 @@ def moves_storage(call: ast.Call) -> bool:
     function = enclosing(call, ast.Lambda)
     loader = call_given(function) if function else None
     return loader is not None and argument(loader, None, "map_location") is function
+
+
+@memo
+def sites_by_scope(source: Source) -> dict[ast.AST, list[Site]]:
+    found: dict[ast.AST, list[Site]] = {}
+    for site in sites_in(source).values():
+        found.setdefault(running_scope(site.call), []).append(site)
+    return found

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.kinds import Class, Function
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
@@ -129,7 +130,8 @@ def _has_own_signature(function: Def) -> bool:
 
 
 def _is_free(name: str, function: Def) -> bool:
-    if not is_free(name, function):
+    # Another fix may make the function read a global of that name.
+    if not is_free(name, function) or device_in_scope(function.body[0]) == name:
         return False
     # `**kwargs` may already carry a value of that name.
     return function.args.kwarg is None or not (

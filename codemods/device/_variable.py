@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Sequence
-from itertools import chain
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
@@ -42,14 +41,16 @@ def _is_elif(statement: ast.stmt) -> bool:
 @memo
 def runs_no_function_before(statement: ast.stmt) -> bool:
     """Whether the top of a file gets to a statement before it can call any of its own functions."""
-    defined = map(source_of(statement).index.of_type, (ast.FunctionDef, ast.ClassDef))
+    source = source_of(statement)
+    index = source.index
+    defined: list[ast.AST] = [*index.of_type(ast.FunctionDef), *index.of_type(ast.ClassDef)]
     return not any(
-        source_of(use) is source_of(statement)
-        and running_scope(use) is parent(statement)
+        source_of(use) is source
+        and running_scope(use) is source.tree
         and position(use) < position(statement)
         and not isinstance(parent(use), ast.ClassDef)
-        for each in chain(*defined)
-        if running_scope(each) is parent(statement)
+        for each in defined
+        if running_scope(each) is source.tree
         for use in readers(each)
     )
 

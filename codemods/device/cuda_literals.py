@@ -18,6 +18,7 @@ import ast
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded, names_cuda_by_habit
+from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.spellings import (
     cuda_type,
     final_uses,
@@ -33,23 +34,26 @@ from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Def,
     call_given,
+    enclosing,
     function_of,
     literal,
     method_name,
     parent,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.values import value_of_binding
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, insert_before, replace
 from torchmigrate.rewriting.layout import indent_of
-from torchmigrate.sources.project import Project
 
+from ._at_hand import device_for_modules, device_for_tensors, switched_device
 from ._buffers import as_buffer
 from ._copies import must_copy
 from ._default import default_device
-from ._rule import device_at, device_for, needs_device, switched_device
+from ._mending import each_mended
+from ._rule import device_for, needs_device
 from ._sites import Site, sites_in
 from ._threading import extensible_calls, thread
 
@@ -58,16 +62,17 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cu
 NEEDS_CUDA = "this device is CUDA whatever the machine has"
 
 
-@codemod.on_project
-def literals(project: Project) -> Outcomes:
-    for source in map(
-        project.sources.__getitem__, sorted(project.targets & project.sources.keys())
-    ):
-        for node in () if source.problem else hard_coded(source):
-            if is_cuda_call(node) or cuda_type(node):
-                continue
-            site = sites_in(source).get(node)
-            yield _given_to_torch(node, site) if site else _stored(node)
+@codemod.on_node(ast.Module)
+def literals(module: ast.Module) -> Outcomes:
+    found = hard_coded(source_of(module))
+    return each_mended(
+        [node for node in found if not is_cuda_call(node) and not cuda_type(node)], _literal
+    )
+
+
+def _literal(node: ast.expr) -> Outcomes:
+    site = sites_in(source_of(node)).get(node)
+    yield _given_to_torch(node, site) if site else _stored(node)
 
 
 def _given_to_torch(node: ast.expr, site: Site) -> Fix:
@@ -85,7 +90,14 @@ def _given_to_torch(node: ast.expr, site: Site) -> Fix:
         return Fix(node, NEEDS_CUDA, dropped, *as_buffer(call))
     device, edits = device_for(site)
     copying = [change_call(call, keywords={"copy": "True"})] if is_move and must_copy(call) else []
-    placing = replace(node, "{device}", device=device)
+    # Python 3.11 can locate a call in an f-string, but not a string inside it.
+    in_string = site.is_keyword and enclosing(node, ast.JoinedStr)
+    name = str(getattr(parent(node), "arg", ""))
+    placing = (
+        change_call(call, keywords={name: device})
+        if in_string
+        else replace(node, "{device}", device=device)
+    )
     return Fix(node, NEEDS_CUDA, placing, *copying, *edits, *as_buffer(call))
 
 
@@ -96,26 +108,40 @@ def _stored(node: ast.expr) -> Fix | Report:
         return Report(node, "torch has no device called 'gpu'", "pass it 'cuda', 'mps' or 'cpu'")
     gpu = gpu_of(node)
     default = default_device(node, str(gpu) if isinstance(gpu, int) else gpu)
-    if is_text or method_name(call_given(node)) == "add_argument":
-        chosen = default if gpu else switched_device(node) or default
-        return Fix(node, NEEDS_CUDA, replace(node, "$builtins.str({device})", device=chosen))
+    if is_text or (is_cuda_name(node) and _is_setting(node)):
+        device, edits = (default, []) if gpu else _chosen(node, default)
+        as_text = replace(node, "$builtins.str({device})", device=device)
+        return Fix(node, NEEDS_CUDA, as_text, *edits)
     if edits := _as_optional(node, default):
         return Fix(node, NEEDS_CUDA, *edits)
     device, edits = (default, []) if gpu else _chosen(node, default)
     return Fix(node, NEEDS_CUDA, replace(node, "{device}", device=device), *edits)
 
 
+def _is_setting(name: ast.expr) -> bool:
+    """Settings get saved and logged as a whole, in ways that need a string."""
+    above = parent(name)
+    if isinstance(above, ast.Assign):
+        return isinstance(parent(above), ast.ClassDef) or type(above.targets[0]) is not ast.Name
+    is_held = isinstance(above, ast.Dict | ast.List | ast.Tuple)
+    return is_held or method_name(call_given(name)) == "add_argument"
+
+
 def _chosen(node: ast.expr, default: Code) -> tuple[Code | str, list[Edit]]:
     if switched := switched_device(node):
         return switched if is_cuda_name(node) else Code("$torch.device({name})", name=switched), []
     is_local = all(type(target) is ast.Name for target in getattr(parent(node), "targets", [None]))
-    if is_local and (weight := own_weight(node)):
+    if is_local and not _places_module(node) and (weight := own_weight(node)):
         return weight.text, []
     scope = running_scope(node)
-    passed = thread(scope, device_at) if isinstance(scope, Def) else None
+    passed = thread(scope, device_for_modules) if isinstance(scope, Def) else None
     if passed and passed.supplied:
         return default_device(node, passed.name, for_outsiders=passed.complete), [*passed.edits]
     return default, []
+
+
+def _places_module(device: ast.expr) -> bool:
+    return any(moves_module(call) for call in map(call_given, final_uses(device)) if call)
 
 
 def _as_optional(node: ast.expr, default: Code) -> list[Edit]:
@@ -132,9 +158,10 @@ def _as_optional(node: ast.expr, default: Code) -> list[Edit]:
         replace(node, "None"),
         insert_before(body[0], template, name=parameter.arg, default=default),
     ]
+    find = device_for_modules if _places_module(node) else device_for_tensors
     for call in extensible_calls(function):
         [site, *others] = calls.sites(call)
-        if not others and site.argument_for(parameter) is None and (device := device_at(call)):
+        if not others and site.argument_for(parameter) is None and (device := find(call)):
             edits.append(change_call(call, keywords={parameter.arg: device}))
     return edits
 

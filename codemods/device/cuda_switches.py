@@ -20,37 +20,46 @@ from torchmigrate.analysis.devices.hardcoded import (
     gpu_numbers,
     names_cuda_by_habit,
     picks_device,
-    placements,
 )
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
-from torchmigrate.analysis.syntax import argument, enclosing_def, literal, method_name, parent
+from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
+from torchmigrate.analysis.syntax import (
+    argument,
+    enclosing_def,
+    literal,
+    method_name,
+    parent,
+    source_of,
+)
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, replace
-from torchmigrate.sources.project import Project
 
 from ._fallback import AVAILABLE, early_check
+from ._mending import each_mended
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
 ALWAYS_ON = "this switch turns CUDA on whether or not the machine has it"
 _MAX_STEPS = 8
+_RUNTIME = ("torch.cuda.set_device", "torch.cuda.synchronize")
 
 
-@codemod.on_project
-def switches(project: Project) -> Outcomes:
-    for source in project.mentioning("cuda"):
-        if source.path not in project.targets or len(gpu_numbers(source)) > 1:
-            continue
-        users = [
-            *placements(source),
-            *calls_of(source, "torch.cuda.set_device"),
-            *calls_of(source, "torch.cuda.synchronize"),
-        ]
-        for guard in dict.fromkeys(filter(None, map(_always_passed, users))):
-            edits = _at_the_source(guard.test, _MAX_STEPS) if guard.outcome else []
-            for edit in edits or [_in_the_test(guard)]:
-                yield Fix(edit.node, ALWAYS_ON, edit)
+@codemod.on_node(ast.Module)
+def switches(module: ast.Module) -> Outcomes:
+    source = source_of(module)
+    if "cuda" not in source.text or len(gpu_numbers(source)) > 1:
+        return ()
+    runtime = [call for name in _RUNTIME for call in calls_of(source, name)]
+    return each_mended([*cuda_mentions(source), *runtime], _switch)
+
+
+def _switch(node: ast.expr) -> Outcomes:
+    guard = _always_passed(node)
+    if guard and (node not in cuda_mentions(source_of(node)) or is_placement(node)):
+        edits = _at_the_source(guard.test, _MAX_STEPS) if guard.outcome else []
+        for edit in edits or [_in_the_test(guard)]:
+            yield Fix(edit.node, ALWAYS_ON, edit)
 
 
 def _always_passed(node: ast.AST) -> Condition | None:

@@ -36,23 +36,26 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, delete, rename_attribute, replace
-from torchmigrate.sources.project import Project
 
+from ._at_hand import Choice
 from ._buffers import as_buffer
 from ._copies import must_copy
 from ._fallback import early_check
-from ._rule import Choice, device_for, needs_device
+from ._mending import each_mended
+from ._rule import device_for, needs_device
 from ._sites import sites_in
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 
-@codemod.on_project
-def tensor_types(project: Project) -> Outcomes:
-    for source in project.mentioning("cuda"):
-        for mention in hard_coded(source) if source.path in project.targets else ():
-            if name := cuda_type(mention):
-                yield Fix(mention, f"`{name}` needs CUDA", *_edits(mention, name))
+@codemod.on_node(ast.Module)
+def tensor_types(module: ast.Module) -> Outcomes:
+    return each_mended(filter(cuda_type, hard_coded(source_of(module))), _tensor_type)
+
+
+def _tensor_type(mention: ast.expr) -> Outcomes:
+    name = str(cuda_type(mention))
+    yield Fix(mention, f"`{name}` needs CUDA", *_edits(mention, name))
 
 
 def _edits(mention: ast.expr, name: str) -> list[Edit]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.devices.own_methods import switches_cuda_on
+from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
 from torchmigrate.analysis.devices.settings import sources_of_setting
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name, readers
@@ -56,12 +56,11 @@ def is_protected(node: ast.AST) -> bool:
     function = next((above for above in ancestors(node) if isinstance(above, AnyFunction)), None)
     if function is None:
         return False
-    if isinstance(function, Def) and function.name == "cuda" and switches_cuda_on(function):
-        return True  # Its callers get the guard.
-    callers = calls.callers(function)
-    if not callers.sites:
-        return getattr(function, "name", "") == "cuda"
-    return not callers.escapes and all(is_guarded(site.call) for site in callers.sites)
+    if isinstance(function, Def) and function.name == "cuda" and class_of(function):
+        # The callers of one that switches CUDA on are given a guard.
+        return switches_cuda_on(function) or all(map(is_guarded, calls_of_own_method(function)))
+    sites, escapes = calls.callers(function)
+    return bool(sites) and not escapes and all(is_guarded(site.call) for site in sites)
 
 
 def guards_of(node: ast.AST) -> list[Condition]:

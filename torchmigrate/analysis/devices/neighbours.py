@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.classes import class_of, derives_from
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
 from torchmigrate.analysis.devices.operations import is_move, is_tensor
 from torchmigrate.analysis.devices.placed import Trail, Where, where
@@ -13,6 +13,7 @@ from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     Def,
+    enclosing_def,
     is_inside,
     is_read,
     last_name,
@@ -27,7 +28,7 @@ from torchmigrate.analysis.values import value_of
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:
     """The latest output of one of the module's layers, or else the method's first input."""
-    method = method_around(node)
+    method = method_around(node) or _autograd_method(node)
     cls = class_of(method) if method else None
     if not method or not cls or runs_in_init(method) or is_split(cls):
         return None
@@ -39,6 +40,12 @@ def neighbour_of(node: ast.AST) -> DeviceOf | None:
         name for name in earlier if holds_the_same_at(name, node) and not _is_moved_by(name, node)
     )
     return next((DeviceOf(name.id) for name in usable), None)
+
+
+def _autograd_method(node: ast.AST) -> Def | None:
+    method = enclosing_def(node)
+    cls = class_of(method) if method and method.name in ("forward", "backward") else None
+    return method if cls and derives_from(cls, "torch.autograd.Function") else None
 
 
 @memo

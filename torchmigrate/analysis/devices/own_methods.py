@@ -10,7 +10,7 @@ from torchmigrate.analysis.kinds import Instance, Unknown, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import Def, literal, parent, project_of, receiver
+from torchmigrate.analysis.syntax import Def, call_of, literal, parent, project_of, receiver
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.project import Project
 
@@ -34,6 +34,11 @@ def own_cuda_methods(call: ast.Call) -> list[Def]:
             if not is_torch_module(cls) and shown & self_attributes(cls).keys()
         ]
     return [method for method in found if method]
+
+
+def calls_of_own_method(method: Def) -> list[ast.Call]:
+    named = filter(None, map(call_of, project_of(method).attributes_named("cuda")))
+    return [call for call in named if method in own_cuda_methods(call)]
 
 
 def _is_super(node: ast.expr) -> bool:

@@ -143,8 +143,6 @@ def is_cuda_call(node: ast.AST) -> bool:
 @memo
 def cuda_mentions(source: Source) -> Sequence[ast.expr]:
     """A file's `.cuda()` calls, CUDA tensor types and names of CUDA devices, guarded or not."""
-    if not any(word in source.text for word in ("cuda", "gpu", "device=", ".to(")):
-        return ()
     index = source.index
     found: list[ast.expr] = [
         call

@@ -1,0 +1,167 @@
+"""The device that the code around a hard-coded placement already has, if it has one."""
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from torchmigrate.analysis.classes import class_of, is_torch_module
+from torchmigrate.analysis.devices.guards import is_entry_point, under_main_check
+from torchmigrate.analysis.devices.hardcoded import (
+    calls_of,
+    gpu_numbers,
+    gpu_of,
+    guarded_placements,
+    placements,
+)
+from torchmigrate.analysis.devices.meeting import device_met_by, own_weight
+from torchmigrate.analysis.devices.neighbours import neighbour_of
+from torchmigrate.analysis.devices.programs import programs_with
+from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.scope import (
+    device_in_scope,
+    gpu_option_in_scope,
+    switch_in_scope,
+)
+from torchmigrate.analysis.kinds import Made, only
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.scopes import owning_scope, running_scope
+from torchmigrate.analysis.syntax import (
+    Def,
+    enclosing_def,
+    parent,
+    receiver,
+    source_of,
+)
+from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting import Code, Edit
+from torchmigrate.sources.source import Source
+
+from ._default import default_device
+from ._indices import tensor_devices_for
+from ._sites import Site, sites_by_scope
+
+
+class Choice(NamedTuple):
+    device: Code | ast.expr | str
+    edits: Sequence[Edit] = ()
+
+
+@memo
+def device_at_hand(site: Site) -> Choice | None:
+    """A device that the code already has."""
+    call, gpu = site.call, site.gpu
+    if isinstance(gpu, ast.expr):
+        if edits := tensor_devices_for(gpu):
+            return Choice(gpu, edits)
+        if {kind.name for kind in only(value_of(gpu), Made)} == {"torch.device"}:
+            return Choice(gpu)
+    if must_stay_as_asked(site):
+        return None
+    if moves_module(call):
+        # A layer that is made on the spot runs beside the module's other layers.
+        is_new = isinstance(call.func, ast.Attribute) and isinstance(receiver(call), ast.Call)
+        weight = own_weight(call) if is_new and _is_kept_local(call) else None
+        declared = None if is_particular(site) else _in_scope(call)
+        device = weight.text if weight else declared
+    else:
+        device = _nearby(call) if is_particular(site) else _device_at(call)
+    return Choice(device) if device else None
+
+
+def is_particular(site: Site) -> bool:
+    """Whether it asks for a GPU that a device in scope may not be: any but a lone number."""
+    if not isinstance(site.gpu, int) or site.gpu == 0:
+        return bool(site.gpu)
+    return None in map(gpu_of, placements(source_of(site.call)))
+
+
+def must_stay_as_asked(site: Site) -> bool:
+    """In a `cuda()` method, and in one part of a model that other files put on other GPUs."""
+    function, source = enclosing_def(site.call), source_of(site.call)
+    if function and function.name == "cuda":
+        return True
+    return isinstance(site.gpu, int) and len(_gpus_in_program(source)) > 1
+
+
+@memo
+def _gpus_in_program(source: Source) -> frozenset[int]:
+    return frozenset().union(*map(gpu_numbers, programs_with(source)))
+
+
+def _is_kept_local(call: ast.Call) -> bool:
+    function = enclosing_def(call)
+    stores = getattr(parent(call), "targets", ())
+    is_stored = any(not isinstance(target, ast.Name) for target in stores)
+    return function is not None and function.name == "forward" and not is_stored
+
+
+def _device_at(call: ast.Call) -> Code | str | None:
+    """The device for the tensor that a call gives, if the code around the call has one."""
+    name = device_in_scope(call)
+    is_local = name is not None and "." not in name and isinstance(owning_scope(name, call), Def)
+    if not is_local and _follows_weights(call) and (met := _nearby(call)):
+        return met
+    return _in_scope(call) or _nearby(call)
+
+
+def device_for_tensors(call: ast.Call) -> Code | str | None:
+    """What to pass to a function that makes tensors."""
+    return _device_at(call) or device_for_modules(call)
+
+
+def device_for_modules(call: ast.Call) -> Code | str | None:
+    """What to pass to a function that places a model: no weight says yet where that is."""
+    if device := _in_scope(call):
+        return device
+    # An option such as `--gpu 1` reaches a callee by itself only through `set_device`.
+    gpu = gpu_option_in_scope(call)
+    is_current = calls_of(source_of(call), "torch.cuda.set_device")
+    return default_device(call, gpu) if gpu and not is_current else None
+
+
+def _follows_weights(node: ast.AST) -> bool:
+    """Replicas and `model.to(...)` move tensors and weights, but not a stored device."""
+    function = enclosing_def(node)
+    cls = class_of(function) if function else None
+    return cls is not None and is_torch_module(cls)
+
+
+def _in_scope(at: ast.AST) -> Code | str | None:
+    return device_in_scope(at) or switched_device(at)
+
+
+def switched_device(at: ast.AST) -> Code | None:
+    """The program's own switch, as an expression that gives a device."""
+    switch = switch_in_scope(at)
+    if switch is None:
+        return None
+    is_plain = switch.checks_hardware and not switch.gpu
+    on = Code('"cuda"') if is_plain else default_device(at, switch.gpu)
+    template = '{on} if {test} else "cpu"' if switch.outcome else '"cpu" if {test} else {on}'
+    return Code(template, on=on, test=Code("{test}", test=switch.test))
+
+
+def _nearby(call: ast.Call) -> str | None:
+    """Where the code itself decides the model's device, asking a tensor would go in a circle."""
+    source = source_of(call)
+    is_decided = decides_device(running_scope(call)) or (
+        _builds_model_on_import(source) and not _follows_weights(call)
+    )
+    if is_decided and not guarded_placements(source):
+        return None
+    met = device_met_by(call) or neighbour_of(call)
+    return met.text if met else None
+
+
+@memo
+def decides_device(scope: ast.AST) -> bool:
+    if isinstance(scope, ast.Module) or (isinstance(scope, Def) and is_entry_point(scope)):
+        return True
+    sites = sites_by_scope(source_of(scope)).get(scope, ())
+    return any(moves_module(site.call) and not _is_kept_local(site.call) for site in sites)
+
+
+@memo
+def _builds_model_on_import(source: Source) -> bool:
+    sites = sites_by_scope(source).get(source.tree, ())
+    return any(moves_module(site.call) and not under_main_check(site.call) for site in sites)

@@ -1,0 +1,154 @@
+"""Migrated programs print on every machine what they printed on CUDA."""
+
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.migrating import migrate
+from support.running import assert_same_output, run
+
+HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
+EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
+PROGRAMS = {
+    "a model that places itself": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.layer = nn.Linear(2, 1)
+            def place(self):
+                self.layer.cuda()
+            def place_by_name(self):
+                device = torch.device('cuda')
+                self.to(device)
+            def score(self, by_name):
+                self.place_by_name() if by_name else self.place()
+                return self.layer(torch.ones(2).cuda()).item()
+        print(Net().score(False), Net().score(True))
+        """,
+    ),
+    "a device in scope that is the CPU": (
+        EVERYWHERE,
+        """
+        def main():
+            device = torch.device('cpu')
+            net = nn.Linear(2, 1).cuda()
+            print(net(torch.ones(2).cuda()).to(device).item())
+        main()
+        """,
+    ),
+    "a switch that is off by default": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        parser = argparse.ArgumentParser()
+        parser.add_argument('--gpu_cache', action='store_true')
+        args = parser.parse_args()
+        cache = torch.ones(2)
+        if args.gpu_cache:
+            cache = cache.cuda()
+        print(nn.Linear(2, 1).cuda()(torch.ones(2).cuda()).item())
+        """,
+    ),
+    "a GPU option without set_device": (
+        [*EVERYWHERE, "cuda=cuda:1 --gpu 1"],
+        """
+        def ones(n):
+            return torch.ones(n).cuda()
+        def main():
+            parser = argparse.ArgumentParser()
+            parser.add_argument('--gpu', type=int, default=0)
+            args = parser.parse_args()
+            print(nn.Linear(2, 1).cuda(args.gpu)(ones(2)).item())
+        main()
+        """,
+    ),
+    "a lone second GPU": (
+        ["cpu", "cuda=cuda:1", "mps=mps:0"],
+        """
+        def ones(n):
+            return torch.ones(n, device='cuda:1')
+        print(f"{nn.Linear(2, 1).cuda(1)(ones(2) + torch.ones(2, device='cuda:1')).item()}")
+        """,
+    ),
+    "a batch class with its own cuda()": (
+        EVERYWHERE,
+        """
+        class Batch:
+            def __init__(self, rows):
+                self.rows = rows
+            def cuda(self):
+                return Batch(self.rows.cuda())
+        net = nn.Linear(2, 1).cuda()
+        for batch in torch.utils.data.DataLoader([1], collate_fn=lambda _: Batch(torch.ones(2))):
+            print(net(batch.cuda().rows).item())
+        """,
+    ),
+    "a module with no weight to name": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu cpu"],
+        """
+        import sys
+        class Net(nn.Module):
+            def __init__(self, body):
+                super().__init__()
+                self.body = body
+            def forward(self, x):
+                out = torch.zeros(x.size(0), device='cuda')
+                out[0] = x[1]
+                return self.body(out)
+        device = 'cuda' if torch.cuda.is_available() and 'cpu' not in sys.argv else 'cpu'
+        print(Net(getattr(nn, 'Linear')(2, 1)).to(device)(torch.ones(2).to(device)).item())
+        """,
+    ),
+}
+
+
+def assert_runs(code, runs):
+    migrated = migrate(code, "device").files
+    expected = run(code, "cuda")
+    for machine, *args in map(str.split, runs):
+        assert_same_output(run(migrated, machine, args), expected)
+    assert migrate(migrated, "device").files == migrated
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(name):
+    runs, code = PROGRAMS[name]
+    assert_runs(HEADER + textwrap.dedent(code), runs)
+
+
+PLACEMENTS = [
+    "torch.ones(n).cuda()",
+    "torch.ones(n).to('cuda')",
+    "torch.ones(n, device=torch.device('cuda:0'))",
+    "torch.cuda.FloatTensor(n).fill_(1)",
+    "torch.ones(n).type(torch.cuda.FloatTensor)",
+]
+RELAYS = [
+    "def f{0}(n):\n    return f{1}(n)\n",
+    "def f{0}(n, *rest):\n    return f{1}(*[n])\n",
+    "def f{0}(n, **options):\n    return f{1}(n=n)\n",
+    "def f{0}(n, device='phone'):\n    return f{1}(n) * len(device)\n",
+]
+
+
+@settings(derandomize=True, max_examples=12, deadline=None)
+@given(st.sampled_from(PLACEMENTS), st.lists(st.sampled_from(RELAYS), max_size=3))
+def test_device_is_passed_down_any_chain_of_calls(placement, relays):
+    chain = "".join(relay.format(depth + 1, depth) for depth, relay in enumerate(relays))
+    main = f"""
+    def main():
+        import sys
+        device = torch.device('cuda' if torch.cuda.is_available() and not sys.argv[1:] else 'cpu')
+        print(nn.Linear(2, 1).to(device)(f{len(relays)}(2)).item())
+    main()
+    """
+    code = f"{HEADER}def f0(n):\n    return {placement}\n{chain}{textwrap.dedent(main)}"
+    assert_runs(code, ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"])
+
+
+def test_project_for_several_accelerators_means_cuda():
+    check = "import torch\nfast = torch.xpu.is_available()\n"
+    code = {"main.py": "import torch\nx = torch.ones(1).cuda()\n", "a.py": check, "b.py": check}
+    assert not migrate(code, "cuda-calls").plan.findings
