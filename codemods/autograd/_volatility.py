@@ -4,17 +4,12 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.derivation import cuts_history, derived, reaches_backward, trains
-from torchmigrate.analysis.kinds import Class, Function, Items, Tensor, Unknown, some
-from torchmigrate.analysis.library.tables import words
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.kinds import Function, some
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     block_of,
-    call_of,
     is_read,
     literal,
     method_name,
@@ -28,13 +23,10 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import value_of
 
+from ._graphs import may_bring_graph, may_hold_tensor, may_run_layers, operands
 from ._weights import weight_verdicts
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
-_NEVER_LAYERS = words("""
-    cuda cpu to format append view long float type update squeeze unsqueeze max sum mean contiguous
-    t transpose
-""")
 
 
 def is_setting(attribute: ast.AST, to: bool) -> bool:
@@ -92,14 +84,14 @@ class Spread:
     def _meets_weights(self, node: ast.AST) -> bool:
         if not isinstance(node, ast.Call | ast.BinOp) or cuts_history(node):
             return False
-        operands = _operands(node)
-        if self.volatile.isdisjoint(operands):
+        given = operands(node)
+        if self.volatile.isdisjoint(given):
             return False
-        if isinstance(node, ast.Call) and _may_run_layers(node):
+        if isinstance(node, ast.Call) and may_run_layers(node):
             return True
         return any(
             any(weight_verdicts(each)) or each in self._tracked
-            for each in operands
+            for each in given
             if each not in self.volatile
         )
 
@@ -107,7 +99,7 @@ class Spread:
     def _tracked(self) -> set[ast.AST]:
         """What may hold a graph that does not come from a volatile value."""
         plain = (node for node in own_nodes(self.scope) if node not in self.volatile)
-        return derived(filter(_may_bring_graph, plain), self._cleared)
+        return derived(filter(may_bring_graph, plain), self._cleared)
 
     @cached_property
     def _doubtful(self) -> set[ast.AST]:
@@ -117,11 +109,11 @@ class Spread:
         return self._tracked | derived(doubted, self._cleared)
 
     def _may_drop_flag(self, call: ast.Call) -> bool:
-        others = [each for each in _operands(call) if each not in self.volatile]
-        if len(others) == len(_operands(call)) or not _may_run_layers(call) or cuts_history(call):
+        others = [each for each in operands(call) if each not in self.volatile]
+        if len(others) == len(operands(call)) or not may_run_layers(call) or cuts_history(call):
             return False
         is_function = bool(some(value_of(call.func), Function))
-        return is_function or any(map(_may_hold_tensor, others))
+        return is_function or any(map(may_hold_tensor, others))
 
     def can_lose_graph(self, statement: ast.stmt) -> bool:
         """Whether nothing in the statement needs a gradient later."""
@@ -171,39 +163,3 @@ def neighbours(statements: Sequence[ast.stmt]) -> Iterator[list[ast.stmt]]:
             run = []
         run.append(statement)
     yield from [run] if run else ()
-
-
-def _may_bring_graph(node: ast.AST) -> bool:
-    """A layer's output, arithmetic on weights, or a tensor that other code computed."""
-    if isinstance(node, ast.Name) and is_read(node):
-        is_given = any(isinstance(binding, ast.arg) for binding in definitions(node))
-        return is_given and not call_of(node) and _may_hold_tensor(node)
-    if isinstance(node, ast.Attribute) and class_of_self(node.value) and is_read(node):
-        return bool(some(value_of(node), Tensor)) and not all(weight_verdicts(node))
-    if not isinstance(node, ast.Call | ast.BinOp) or cuts_history(node):
-        return False
-    if isinstance(node, ast.Call) and _may_run_layers(node):
-        return _may_hold_tensor(node)
-    return any(any(weight_verdicts(each)) for each in _operands(node))
-
-
-def _operands(node: ast.AST) -> list[ast.AST]:
-    if isinstance(node, ast.Call):
-        owner = [receiver(node)] if method_name(node) and not _may_run_layers(node) else []
-        return [*owner, *node.args, *(given.value for given in node.keywords)]
-    return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-
-
-def _may_run_layers(call: ast.Call) -> bool:
-    if qualified_name(call.func) or some(value_of(call.func), Class):
-        return False
-    if sites(call) or not method_name(call):
-        return True
-    owner = value_of(receiver(call))
-    if any(isinstance(kind, Tensor | Items) for kind in owner):
-        return False
-    return method_name(call) not in _NEVER_LAYERS
-
-
-def _may_hold_tensor(node: ast.AST) -> bool:
-    return any(isinstance(kind, Tensor | Unknown | Items) for kind in value_of(node))

@@ -52,9 +52,12 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
         yield from _compared(above, call, is_old)
     elif is_old and call_of(call) and only(value_of(tensor), Tensor):
         yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
-    elif is_old and (cast := call_given(call)) and method_name(cast) == "type":
-        if not any(map(is_module, value_of(receiver(cast)))):
-            yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
+    elif is_old and (cast := call_given(call)) and _casts_tensor(cast):
+        yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
+
+
+def _casts_tensor(call: ast.Call) -> bool:
+    return method_name(call) == "type" and not any(map(is_module, value_of(receiver(call))))
 
 
 def _compared(test: ast.Compare, call: ast.Call, is_old: bool | None) -> Outcomes:

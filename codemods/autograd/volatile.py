@@ -13,8 +13,8 @@ flag was cleared again now receives gradients.
 
 A function that only infers is decorated. In one that also trains, only the statements that run
 layers on volatile values are wrapped, in `set_grad_enabled` if the flag was a variable. Volatile
-results are followed into callers. Where they go out of sight, the flag stays and is reported.
-Code for 0.4 or later never had the behaviour, and stays.
+results are followed into callers. Where they go out of sight, or meet values that are trained, the
+flag is reported. Code for 0.4 or later never had the behaviour, and stays.
 """
 
 import ast
@@ -47,8 +47,10 @@ def flags(project: Project) -> Outcomes:
         edits = flows.edits_for(mark)
         if edits or mark not in flows.lost:
             yield Fix(mark, MESSAGE, removal, *edits)
-        else:
-            yield Report(mark, MESSAGE, REMEDY, Effect.ADVICE)
+        if mark in flows.lost:
+            yield Report(
+                mark, f"{MESSAGE}, and not every use can be followed", REMEDY, Effect.ADVICE
+            )
     for attribute in filter(_is_on_tensor, project.attributes_named("volatile")):
         if is_read(attribute) and not isinstance(parent(attribute), ast.keyword):
             yield Fix(attribute, MESSAGE, replace(attribute, "not $torch.is_grad_enabled()"))

@@ -3,13 +3,15 @@
 import ast
 from collections.abc import Container, Iterable, Iterator
 
-from torchmigrate.analysis.calls import callers, sites
+from torchmigrate.analysis.calls import callers, functions_returning, sites
 from torchmigrate.analysis.classes import derives_from
+from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
 from torchmigrate.analysis.syntax import (
+    AnyFunction,
     Def,
     ancestors,
     call_given,
@@ -20,6 +22,7 @@ from torchmigrate.analysis.syntax import (
     own_nodes,
     parent,
     receiver,
+    returned,
 )
 from torchmigrate.analysis.values import library_name
 
@@ -32,6 +35,7 @@ _CUTTING_BUILTINS = {
     f"builtins.{name}"
     for name in ("len", "int", "float", "bool", "str", "print", "range", "isinstance", "type")
 }
+_CONVERSIONS = words("cuda cpu to type float double half long")
 _DIFFERENTIATING = ("torch.autograd.backward", "torch.autograd.grad")
 _COMBINING = (ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Dict, ast.Starred, ast.keyword,
               ast.Subscript, ast.ListComp, ast.GeneratorExp, ast.BoolOp, ast.Compare)  # fmt: skip
@@ -63,8 +67,29 @@ def cuts_history(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         if qualified_name(node.func) in _CUTTING_BUILTINS or cuts_history(node.func):
             return True
-        return last_name(node.func) in ("Variable", "Parameter") or makes_variable(node)
+        if last_name(node.func) in ("Variable", "Parameter") or makes_variable(node):
+            return True
+        functions = functions_returning(node)
+        return bool(functions) and all(map(_returns_no_graph, functions))
     return isinstance(node, ast.Attribute) and node.attr in _CUTTING_ATTRIBUTES
+
+
+@recursive(empty=False, too_deep=False)
+def _returns_no_graph(function: AnyFunction) -> bool:
+    """As helpers such as `to_var` and `get_batch` do."""
+    results = returned(function)
+    return bool(results) and all(map(_is_fresh, results))
+
+
+def _is_fresh(value: ast.AST) -> bool:
+    if isinstance(value, ast.Tuple):
+        return all(map(_is_fresh, value.elts))
+    if isinstance(value, ast.Name):
+        made = origins(value) or ()
+        return bool(made) and all(node and not path and cuts_history(node) for node, path in made)
+    if isinstance(value, ast.Call) and method_name(value) in _CONVERSIONS:
+        return _is_fresh(receiver(value))
+    return cuts_history(value)
 
 
 def derived(starts: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> set[ast.AST]:
@@ -84,6 +109,10 @@ def _next(node: ast.AST) -> Iterable[ast.AST]:
     if isinstance(node, ast.Name) and not is_read(node):
         scope = running_scope(node)
         return [read for read in local_readers(node, node.id) if running_scope(read) is scope]
+    if isinstance(above, ast.Tuple) and (targets := _paired_targets(above)):
+        return next(
+            _names(to) for to, held in zip(targets, above.elts, strict=True) if held is node
+        )
     if isinstance(above, ast.Assign):
         return [name for target in above.targets for name in _names(target)]
     if isinstance(above, ast.AugAssign | ast.AnnAssign):
@@ -97,6 +126,14 @@ def _next(node: ast.AST) -> Iterable[ast.AST]:
     if isinstance(above, ast.Attribute | ast.Call):
         return () if cuts_history(above) else [above]
     return [above] if isinstance(above, _COMBINING) else []
+
+
+def _paired_targets(values: ast.Tuple) -> list[ast.expr]:
+    """`a` and `b` in `a, b = x, y`."""
+    above = parent(values)
+    target = above.targets[0] if isinstance(above, ast.Assign) else None
+    is_paired = isinstance(target, ast.Tuple) and len(target.elts) == len(values.elts)
+    return target.elts if is_paired and isinstance(target, ast.Tuple) else []
 
 
 def _names(target: ast.AST) -> list[ast.AST]:
