@@ -1,0 +1,165 @@
+"""Each program fails on a device as written. Migrated, it gives there what it gave on the CPU."""
+
+import textwrap
+
+import pytest
+import torch
+from support.migrating import migrate
+
+from torchmigrate.verify.faults import DeviceError
+from torchmigrate.verify.simulation import simulate
+
+CODEMODS = ("cpu-tensor", "cpu-hidden-state", "cpu-tensor-type", "numpy-of-device-tensor")
+HEADER = """\
+import numpy as np
+import torch
+import torch.nn as nn
+import torch.nn.functional as F
+from torch.autograd import Variable
+torch.manual_seed(0)
+x = torch.arange(24.0).cos().view(4, 2, 3).to(device)
+"""
+
+
+def module(init, forward, use="result = net(x)", methods=""):
+    def body(code):
+        return textwrap.indent(code.replace("; ", "\n"), " " * 8)
+
+    return (
+        f"class Net(nn.Module):\n    def __init__(self):\n        super().__init__()\n{body(init)}\n"
+        f"    def forward(self, x, state=None):\n{body(forward)}\n"
+        f"{textwrap.indent(methods, '    ')}\nnet = Net().to(device)\n{use.replace('; ', chr(10))}\n"
+    )
+
+
+LINEAR, GRU, LSTM = "self.fc = nn.Linear(3, 3)", "self.rnn = nn.GRU(3, 2)", "self.rnn = nn.LSTM(3, 2)"
+BLANK = "torch.zeros(1, 2, 2)"
+PROGRAMS = {
+    "one tensor for both states": module(LSTM, f"h = c = {BLANK}; return self.rnn(x, (h, c))[0]"),
+    "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
+    "generator of states": module(LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"),
+    "unbound states": module(LSTM, "h, c = torch.randn(2, 1, 2, 2); return self.rnn(x, (h, c))[0]"),
+    "default state": module(GRU, f"return self.rnn(x, state if state is not None else {BLANK})[0]"),
+    "forward by name": module(GRU, f"return self.rnn.forward(x, {BLANK})[0]"),
+    "state in a dict": module(GRU, f"s = {{'h': {BLANK}}}; return self.rnn(x, s['h'])[0]"),
+    "state set on first use": module(
+        f"{GRU}; self.h = None",
+        f"if self.h is None:;     self.h = {BLANK}; out, self.h = self.rnn(x, self.h); return out",
+    ),
+    "state set from outside": module(
+        LSTM, "return self.rnn(x, self.h)[0]", f"net.h = ({BLANK}, {BLANK}); result = net(x)"
+    ),
+    "state reset by a method": module(
+        f"{LSTM}; self.reset()",
+        "out, (self.h, self.c) = self.rnn(x, (self.h, self.c)); return out",
+        "net(x); net.reset(); result = net(x)",
+        f"def reset(self):\n    self.h, self.c = {BLANK}, {BLANK}",
+    ),
+    "state from the script": module(
+        LSTM, "return self.rnn(x, state)[0]", f"h = ({BLANK}, {BLANK}); result = net(x, h)"
+    ),
+    "state packed with the input": module(
+        "self.cell = nn.LSTMCell(3, 2)",
+        "x, (h, c) = x; return self.cell(x, (h, c))[0]",
+        "h = Variable(torch.zeros(2, 2)); c = Variable(torch.zeros(2, 2)); result = net((x[0], (h, c)))",
+    ),
+    "state from a static method": module(
+        GRU, "return self.rnn(x, self.blank())[0]", methods=f"@staticmethod\ndef blank():\n    return {BLANK}"
+    ),
+    "state from a property": module(
+        GRU, "return self.rnn(x, self.h0)[0]", methods=f"@property\ndef h0(self):\n    return {BLANK}"
+    ),
+    "appended states": module(
+        "self.cells = nn.ModuleList(); for _ in range(2):;     self.cells.append(nn.LSTMCell(3, 3))",
+        "states = []; for _ in range(2):;     states.append((torch.zeros(2, 3), torch.zeros(2, 3))); "
+        "h = x[0]; for i in range(2):;     h, c = self.cells[i](h, states[i]); return h",
+    ),
+    "zipped states": module(
+        "self.cells = nn.ModuleList([nn.GRUCell(3, 3), nn.GRUCell(3, 3)])",
+        "x = x[0]; for cell, h in zip(self.cells, [torch.zeros(2, 3)] * 2):;     x = cell(x, h); return x",
+    ),
+    "packed input": module(
+        f"{GRU}; self.top = nn.GRU(2, 2)",
+        "p = nn.utils.rnn.pack_padded_sequence(x, [4, 2]); out, _ = self.rnn(p); "
+        f"return self.top(out, {BLANK})[1]",
+    ),
+    "subclass of a layer": f"class Net(nn.GRU):\n    def forward(self, x):\n"
+    f"        return super().forward(x, {BLANK})[0]\nresult = Net(3, 2).to(device)(x)",
+    "hand-written recurrence": module(
+        "self.w = nn.Parameter(torch.rand(3, 3))",
+        "h = torch.zeros(2, 3); for step in x:;     h = torch.tanh(step + h @ self.w); return h",
+    ),
+    "noise": module(LINEAR, "std = self.fc(x); eps = torch.FloatTensor(std.size()).normal_(); "
+                    "eps = Variable(eps); return eps.mul(std).add_(x)"),
+    "position table": module(
+        f"{LINEAR}; pe = torch.zeros(9, 3); pe[:, 0] = torch.arange(9.0).sin(); self.pe = pe.unsqueeze(1)",
+        "return self.fc(x + Variable(self.pe[:x.size(0)], requires_grad=False))",
+    ),
+    "fixed kernel": module(
+        "self.kernel = torch.ones(1, 2, 2)", "return F.conv1d(x, self.kernel)"
+    ),
+    "kernel by keyword": module(LINEAR, "return F.linear(x, weight=torch.eye(3))"),
+    "where": module(LINEAR, "return torch.where(x > 0, x, torch.zeros(x.shape))"),
+    "maximum": module(LINEAR, "return torch.max(self.fc(x), torch.Tensor([0.0]))"),
+    "masked assignment": module(
+        LINEAR, "out = torch.zeros(4, 2, 3); keep = x > 0; out[keep] = x[keep]; return self.fc(out)"
+    ),
+    "values for a mask": module(
+        LINEAR, "y = self.fc(x); y[torch.tensor([0, 2])] = torch.ones(2, 2, 3); return y"
+    ),
+    "attention mask": module(
+        "self.attend = nn.MultiheadAttention(3, 1)",
+        "return self.attend(x, x, x, attn_mask=torch.ones(4, 4).triu(1))[0]",
+    ),
+    "type alias": "dtype = torch.FloatTensor\n"
+    + module(LINEAR, "return self.fc(x) * torch.ones(3).type(dtype)"),
+    "constructor alias": "Tensor = torch.FloatTensor\n" + module(LINEAR, "return self.fc(x) * Tensor([1, 2, 3])"),
+    "module constant": "MEAN = torch.Tensor([1, 2, 3])\n" + module(LINEAR, "return self.fc(x - MEAN)"),
+    "loss targets": module(
+        LINEAR, "return self.fc(x).sigmoid()",
+        "def step(net, criterion):;     real = torch.ones(4, 2, 3);     return criterion(net(x), real); "
+        "result = step(net, nn.BCELoss())",
+    ),
+    "class weights": module(
+        LINEAR, "return self.fc(x[0])",
+        "loss = nn.CrossEntropyLoss(weight=torch.Tensor([1, 2, 3])); result = loss(net(x), x[0].argmax(1))",
+    ),
+    "gradient outputs": module(
+        LINEAR, "return self.fc(x)",
+        "y = net(x.requires_grad_()); y.backward(torch.ones(y.size()), retain_graph=True); "
+        "result = torch.autograd.grad(y, x, grad_outputs=torch.ones(y.size()))[0]",
+    ),
+    "agent": "class Agent:\n    def __init__(self):\n"
+    "        self.net = nn.Sequential(nn.Linear(3, 2), nn.ReLU()).to(device)\n"
+    "    def act(self, seen):\n        return self.net(torch.FloatTensor(seen).unsqueeze(0))\n"
+    "result = Agent().act([1, 2, 3])",
+    "cast of a comparison": module(LINEAR, "y = self.fc(x); return y * (y > 0).type(torch.FloatTensor)"),
+    "weights to NumPy": module(LINEAR, "pass", "result = net.fc.weight.data.numpy()"),
+    "parameters to NumPy": module(LINEAR, "pass", "result = [p.data.numpy().sum() for p in net.parameters()]"),
+    "state dict to NumPy": module(LINEAR, "pass", "result = [v.numpy().sum() for k, v in net.state_dict().items()]"),
+    "gradient to NumPy": module(
+        LINEAR, "return self.fc(x)", "net(x.requires_grad_()).sum().backward(); result = x.grad.numpy()"
+    ),
+    "indices to NumPy": module(LINEAR, "return self.fc(x)", "_, best = torch.max(net(x).data, 1); result = best.numpy()"),
+    "library model to NumPy": "net = nn.Sequential(nn.Linear(3, 1))\nnet.to(device)\n"
+    "result = np.concatenate([net(row).detach() for row in x])",
+}  # fmt: skip
+
+
+def result_of(code, machine, device):
+    names = {"device": device}
+    with simulate(machine):
+        exec(code, names)
+        return torch.as_tensor(names["result"]).detach().cpu()
+
+
+@pytest.mark.parametrize("program", PROGRAMS.values(), ids=PROGRAMS)
+def test_runs_on_a_device_with_the_same_numbers(program):
+    before = HEADER + program
+    with pytest.raises(DeviceError):
+        result_of(before, "cuda", "cuda:1")
+    after = migrate(before, *CODEMODS).code
+    expected = result_of(before, "cpu", "cpu")
+    for machine, device in ("cpu", "cpu"), ("cuda", "cuda:1"), ("cuda", "cpu"), ("mps", "mps"):
+        torch.testing.assert_close(result_of(after, machine, device), expected)
+    assert migrate(after, *CODEMODS).code == after
