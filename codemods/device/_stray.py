@@ -30,11 +30,13 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
     call_given,
+    call_of,
     enclosing_def,
     is_inside,
     keyword,
     method_called_on,
     method_name,
+    parent,
     project_of,
     returned,
 )
@@ -56,8 +58,7 @@ _MAKES_STATE = re.compile(r"(init|zero|begin|blank|start|new).*(hidden|state|h0)
 
 def meetings_of(origin: ast.Call) -> list[Meeting]:
     """The operations that fail on a device because this CPU tensor takes part."""
-    journey = journey_of(origin)
-    if journey.is_moved or not journey.meetings or is_meant_for_cpu(origin):
+    if is_meant_for_cpu(origin) or (journey := journey_of(origin)).is_moved:
         return []
     # A function that nothing calls may be given tensors on a device, as a library's is.
     is_library = any(
@@ -78,6 +79,14 @@ def _is_during_construction(meeting: Meeting) -> bool:
     """As when a constructor passes zeros through its layers to learn a size."""
     function = enclosing_def(meeting.entry or meeting.operation)
     return bool(function and Where.PLACED not in meeting.where and runs_in_init(function))
+
+
+def moves_from(factory: ast.expr) -> Iterator[Move]:
+    """For each tensor made with one mention of `torch.zeros` or its like, or an alias of it."""
+    is_aliased = isinstance(parent(factory), ast.Assign)
+    for call in calls.calls_through(factory) if is_aliased else filter(None, [call_of(factory)]):
+        if factory_name(call):
+            yield from moves_for(call)
 
 
 @memo

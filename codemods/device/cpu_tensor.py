@@ -16,16 +16,14 @@ that nothing moves. Where no device can be named, the use is reported.
 
 import ast
 
-from torchmigrate.analysis.devices.operations import factory_name
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
-from ._stray import FACTORIES, moves_for
+from ._stray import FACTORIES, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 
-@codemod.on_call(*FACTORIES)
-def made(call: ast.Call) -> Outcomes:
-    if factory_name(call):
-        yield from (move.outcome for move in moves_for(call) if not move.is_state)
+@codemod.on_reference(*FACTORIES)
+def made(factory: ast.expr) -> Outcomes:
+    yield from (move.outcome for move in moves_from(factory) if not move.is_state)

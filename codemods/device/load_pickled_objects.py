@@ -17,7 +17,6 @@ decision about trust, and is never added.
 
 import ast
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.kinds import Array, Instance, Kind, Made
@@ -60,11 +59,6 @@ _REMEDY = (
 )
 
 
-class Saved(NamedTuple):
-    keys: frozenset[object]
-    refused: frozenset[str]
-
-
 @codemod.on_call("torch.load")
 def load(call: ast.Call) -> Outcomes:
     if keyword(call, "weights_only") or unpacks_arguments(call) or _is_allowed(call):
@@ -91,8 +85,8 @@ def _refused_in(call: ast.Call) -> frozenset[str]:
     entries = [above for above in map(parent, uses) if isinstance(above, ast.Subscript)]
     keys = {literal(entry.slice) for entry in entries if is_read(entry)}
     keys = {key for key in keys if isinstance(key, str)}
-    saves = [save for save in _saves(project_of(call)) if keys and keys <= save.keys]
-    found = frozenset[str]().union(*(save.refused for save in saves))
+    saves = [save for save in _saves(project_of(call)) if keys <= save.keys()] if keys else []
+    found = frozenset(name for save in saves for held in save.values() for name in _refused(held))
     objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
     return found | {"a whole model"} if any(map(_is_used_as_model, objects)) else found
 
@@ -105,15 +99,13 @@ def _is_used_as_model(use: ast.AST) -> bool:
 
 
 @memo
-def _saves(project: Project) -> Sequence[Saved]:
-    found = []
-    for call in filter(None, map(call_of, references(project, "torch.save"))):
-        saved = argument(call, 0, "obj")
-        for maker, path in flow.producers(saved) if saved else ():
-            if not path and maker and (entries := _entries(maker)):
-                refused = (name for held in entries.values() for name in _refused(held))
-                found.append(Saved(frozenset(entries), frozenset(refused)))
-    return found
+def _saves(project: Project) -> Sequence[dict[object, ast.expr]]:
+    """The entries of each dict that the project saves."""
+    calls = filter(None, map(call_of, references(project, "torch.save")))
+    saved = filter(None, (argument(call, 0, "obj") for call in calls))
+    plain = (node for node in saved if method_name(node) != "state_dict")
+    makers = (maker for node in plain for maker, path in flow.producers(node) if maker and not path)
+    return [entries for maker in makers if (entries := _entries(maker))]
 
 
 def _entries(maker: ast.AST) -> dict[object, ast.expr]:
@@ -132,7 +124,8 @@ def _entries(maker: ast.AST) -> dict[object, ast.expr]:
 def _refused(held: ast.expr) -> Iterator[str]:
     if isinstance(held, ast.Dict):
         yield from (name for inner in held.values for name in _refused(inner))
-    yield from filter(None, map(_name_if_refused, value_of(held)))
+    elif method_name(held) != "state_dict":
+        yield from filter(None, map(_name_if_refused, value_of(held)))
 
 
 def _name_if_refused(kind: Kind) -> str | None:

@@ -21,9 +21,9 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
+    reaches,
     step_back,
     upstream,
-    where_along,
 )
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, only
@@ -40,6 +40,7 @@ from torchmigrate.analysis.syntax import (
     position,
     project_of,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -63,7 +64,7 @@ def converted(call: ast.Call) -> Outcomes:
     if call.args or call.keywords or not _may_be_on_device(Trail(tensor)):
         return
     if any(map(_is_written, flow.consumers(call))):
-        if where_along(Trail(tensor)) & Where.PLACED and _is_shared(tensor):
+        if reaches(Trail(tensor), Where.PLACED) and _is_shared(tensor):
             remedy = "write to the tensor itself: a copy on the CPU would lose the change"
             yield Report(call, f"{_MESSAGE}, and the code writes to the array", remedy)
         if _is_shared(tensor):
@@ -73,24 +74,27 @@ def converted(call: ast.Call) -> Outcomes:
 
 @codemod.on_call(*(f"numpy.{name}" for name in _FUNCTIONS))
 def given(call: ast.Call) -> Outcomes:
-    for node in call.args[:1]:
-        containers = only(value_of(node), Items)
-        holds_tensors = containers and all(only(kind.element, Tensor) for kind in containers)
-        if is_tensor(node) and _may_be_on_device(trail := Trail(node)):
-            yield Fix(node, _MESSAGE, replace(node, _on_cpu("{x}", trail), x=node))
-        elif holds_tensors and _may_be_on_device(trail := Trail(node, (None,))):
-            template = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
-            yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
+    if not call.args or b"torch" not in source_of(call).content or is_meant_for_cpu(call):
+        return
+    node = call.args[0]
+    containers = only(value_of(node), Items)
+    holds_tensors = containers and all(only(kind.element, Tensor) for kind in containers)
+    if is_tensor(node) and _may_be_on_device(trail := Trail(node)):
+        yield Fix(node, _MESSAGE, replace(node, _on_cpu("{x}", trail), x=node))
+    elif holds_tensors and _may_be_on_device(trail := Trail(node, (None,))):
+        template = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
+        yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
 
 
 def _may_be_on_device(trail: Trail) -> bool:
     node = trail.node
-    place = where_along(trail)
-    is_argument = Where.ARGUMENT in place and is_tensor(node) and predates_mps(project_of(node))
-    if not (place & WITH_MODEL or is_argument) or is_meant_for_cpu(node):
+    if is_meant_for_cpu(node):
+        return False
+    takes_any = predates_mps(project_of(node)) and reaches(trail, Where.ARGUMENT | WITH_MODEL)
+    if not (reaches(trail, WITH_MODEL) or (takes_any and is_tensor(node))):
         return False
     function = enclosing_def(node)
-    if function and Where.PLACED not in place and runs_in_init(function):
+    if function and runs_in_init(function) and not reaches(trail, Where.PLACED):
         return False
     makers = upstream(trail, through_operations=False)
     return not any(isinstance(each, Trail) and method_name(each.node) == "cpu" for each in makers)
@@ -119,7 +123,9 @@ def _may_require_grad(start: Trail) -> bool:
 
 def _has_no_gradient(trail: Trail) -> bool:
     node = trail.node
-    if method_name(node) == "detach" or (last_name(node) in ("data", "grad") and operation(node)):
+    if method_name(node) in ("detach", "state_dict") or (
+        last_name(node) in ("data", "grad") and operation(node)
+    ):
         return True
     dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
     if dtypes and dtypes.isdisjoint(("float", None)):

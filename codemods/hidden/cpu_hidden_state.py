@@ -16,19 +16,17 @@ that the code moves itself stay.
 
 import ast
 
-from torchmigrate.analysis.devices.operations import factory_name
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
 from ..device._stray import (
     FACTORIES,
-    moves_for,
+    moves_from,
 )
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 
-@codemod.on_call(*FACTORIES)
-def state(call: ast.Call) -> Outcomes:
-    if factory_name(call):
-        yield from (move.outcome for move in moves_for(call) if move.is_state)
+@codemod.on_reference(*FACTORIES)
+def state(factory: ast.expr) -> Outcomes:
+    yield from (move.outcome for move in moves_from(factory) if move.is_state)

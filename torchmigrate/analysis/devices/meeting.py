@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of_self, self_attributes
+from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operations import (
-    PARAMETER,
     Operation,
     cpu_type_of,
     is_move,
+    layer_called,
     operation,
 )
 from torchmigrate.analysis.devices.placed import (
@@ -21,33 +21,29 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
-    is_part_of_module,
     is_tensor_operand,
     where_along,
     where_module,
 )
 from torchmigrate.analysis.devices.weights import (
-    RECURRENT_LAYERS,
     DeviceOf,
     is_parallel,
     model_called,
     own_weight,
 )
 from torchmigrate.analysis.flow import Part
-from torchmigrate.analysis.kinds import Made, Tensor, only, some
+from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     call_given,
     is_read,
+    literal,
     method_called_on,
     method_name,
     parent,
-    statement_of,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.values import value_of
 
-_ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",
-               "format", "list", "tuple", "zip", "enumerate", "reversed")  # fmt: skip
 _MAX_PATH = 4
 
 
@@ -99,6 +95,7 @@ class _Walk:
     def __init__(self, start: ast.AST) -> None:
         self.journey = Journey(visited=[Trail(start)])
         self._entries: dict[ast.Call, ast.expr] = {}
+        self._keys: set[object] = set()
         pending, seen = self.journey.visited, {Trail(start)}
         for trail in pending:
             if len(seen) > MAX_STEPS:
@@ -114,23 +111,27 @@ class _Walk:
         above = parent(node)
         user = method_called_on(node) or call_given(node) or above
         if isinstance(above, ast.Tuple | ast.List) and (joining := call_given(above)):
-            user = joining if _has_operand(joining, trail) else user
-        if _is_placed_by(user, node):
+            user = joining if uses.has_operand(joining, trail) else user
+        if uses.is_placed_by(user, node):
             self.journey.is_moved |= not path or is_move(user)
             return ()
-        if isinstance(user, ast.Call) and _takes_as_state(user, node):
-            self._meet(trail, user, Operation([Part(user.args[0])], layer=user.func), True)
+        if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
+            self._meet(trail, user, Operation([Part(user.args[0])], layer=layer_called(user)), True)
             return ()
-        if (found := operation(user)) and _has_operand(user, trail):
+        if (found := operation(user)) and uses.has_operand(user, trail):
             return self._compute(trail, user, found)
         if isinstance(above, ast.Subscript) and not path:
             return self._index(trail, above)
-        if isinstance(user, ast.Call) and not calls.sites(user):
-            self.journey.may_need_cpu |= not _takes_any_device(user, node)
-        if isinstance(above, ast.Dict) or (isinstance(above, ast.AugAssign) and path):
-            self.journey.may_need_cpu = True
+        if not path and (operations := uses.joins_later(user)):
+            for joined, found in operations:
+                self._meet(trail, joined, found, is_state=False)
             return ()
-        return list(self._handed_on(Trail(node, path or _unpacked(node), entered)))
+        if isinstance(user, ast.Call) and not calls.sites(user):
+            self.journey.may_need_cpu |= not uses.takes_any_device(user, node)
+        if isinstance(above, ast.AugAssign | ast.BinOp) and path:
+            later = uses.reads_after(above) if isinstance(above, ast.AugAssign) else [above]
+            return [Trail(longer, (None, *path[1:]), entered) for longer in later]
+        return list(self._handed_on(Trail(node, path or uses.unpacked(node), entered)))
 
     def _compute(self, trail: Trail, user: ast.AST, found: Operation) -> Sequence[Trail]:
         if method_name(user) == "cpu" or cpu_type_of(user):
@@ -140,7 +141,7 @@ class _Walk:
         if any(kind.rank == 0 for kind in only(value_of(user), Tensor)):
             return ()  # A 0-dim tensor mixes with any device.
         if isinstance(user, ast.AugAssign):
-            return [Trail(read, (), trail.calls) for read in _reads_after(user)]
+            return [Trail(read, (), trail.calls) for read in uses.reads_after(user)]
         return [Trail(user, (), trail.calls)]
 
     def _meet(self, trail: Trail, user: ast.AST, found: Operation, is_state: bool) -> bool:
@@ -186,9 +187,7 @@ class _Walk:
             indexed = where_along(Trail(subscript.value, (), trail.calls))
             self.journey.may_need_cpu |= not indexed & WITH_MODEL
             return ()
-        index = subscript.slice
-        parts = index.elts if isinstance(index, ast.Tuple) else [index]
-        tensors = Operation([Part(part) for part in parts if _is_index_tensor(part)])
+        tensors = Operation(uses.index_tensors(subscript))
         if is_read(subscript):
             return self._compute(trail, subscript, tensors)
         self._meet(trail, subscript, tensors, is_state=False)
@@ -204,8 +203,13 @@ class _Walk:
         if call and isinstance(node, ast.expr) and calls.sites(call) and call not in entered:
             self._entries[call] = node
             entered = (*entered, call)[-MAX_CALLS:]
+        self._keys.update(uses.keys_given(node))
+        key = literal(above.slice) if isinstance(above, ast.Subscript) else None
+        if isinstance(key, str) and key not in self._keys:
+            return
+        yield from (Trail(read, path) for read in uses.reads_of_property(above))
         for target in getattr(above, "targets", ()):
-            yield from (Trail(updated, path) for updated in _updates_of(target))
+            yield from (Trail(updated, path) for updated in uses.updates_of(target))
         for later, way in flow.destinations(Part(node, path)):
             assert later is not None
             if isinstance(above, ast.Return | ast.Lambda) and entered:
@@ -216,75 +220,3 @@ class _Walk:
                 yield Trail(later, way)
             else:
                 yield Trail(later, way, entered)
-
-
-def _has_operand(user: ast.AST, trail: Trail) -> bool:
-    found = operation(user)
-    return found is not None and any(
-        node is trail.node and bool(path) == bool(trail.path) for node, path in found.operands
-    )
-
-
-def _is_placed_by(user: ast.AST, node: ast.AST) -> bool:
-    if not isinstance(user, ast.Call):
-        return False
-    if method_called_on(node):
-        return is_move(user)
-    if method_name(user) in ("register_buffer", "register_parameter"):
-        return True
-    holder = statement_of(user)
-    is_local = isinstance(holder, ast.Assign) and type(holder.targets[0]) is ast.Name
-    is_used_at_once = is_local and getattr(parent(holder), "name", "") == "forward"
-    return library_name(user.func) == PARAMETER and not is_used_at_once
-
-
-def _takes_as_state(call: ast.Call, node: ast.AST) -> bool:
-    """Whether the node is the state given to a recurrent layer."""
-    given = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "hx")]
-    if node not in given or not call.args:
-        return False
-    if made := some(value_of(call.func), Made):
-        return any(kind.name in RECURRENT_LAYERS for kind in made)
-    if calls.sites(call):
-        return False
-    # A layer chosen at run time, as by `getattr(nn, kind)`, shows by giving back a pair.
-    targets = getattr(parent(call), "targets", ())
-    is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
-    return is_pair and len(call.args) == 2 and is_part_of_module(call.func) and not operation(call)
-
-
-def _is_index_tensor(index: ast.expr) -> bool:
-    """An element of a tensor selects like an int, from any device."""
-    ranks = [kind.rank for kind in only(value_of(index), Tensor)]
-    if not ranks or 0 in ranks:
-        return False
-    return None not in ranks or not any(path for _, path in flow.producers(index))
-
-
-def _takes_any_device(call: ast.Call, node: ast.AST) -> bool:
-    if method_called_on(node):
-        return method_name(call) != "numpy"
-    name = library_name(call.func) or ""
-    if name.startswith("torch.") or operation(call):
-        return not name.startswith(("torch.nn.", "torch.utils.", "torch.save"))
-    return name.removeprefix("builtins.") in _ANY_DEVICE or method_name(call) == "append"
-
-
-def _unpacked(node: ast.AST) -> flow.Path:
-    """The rows of a tensor and the results of `chunk` are where it is."""
-    above = parent(node)
-    is_split = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
-    return (None,) if is_split or getattr(above, "iter", None) is node else ()
-
-
-def _updates_of(store: ast.AST) -> list[ast.Attribute]:
-    """Each `self.name += ...` in the class of a store to `self.name`."""
-    if not isinstance(store, ast.Attribute) or not (cls := class_of_self(store.value)):
-        return []
-    mentions = self_attributes(cls)[store.attr]
-    return [node for node in mentions if not is_read(node) and type(parent(node)) is ast.AugAssign]
-
-
-def _reads_after(update: ast.AugAssign) -> Sequence[ast.AST]:
-    target = update.target
-    return flow.reads_of(target) if isinstance(target, ast.Name | ast.Attribute) else ()

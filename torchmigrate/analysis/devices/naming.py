@@ -11,17 +11,19 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.devices.operations import is_move, is_tensor, operation
 from torchmigrate.analysis.devices.placed import (
-    MAX_STEPS,
     Trail,
     Where,
+    reaches,
     step_back,
     upstream,
+    where,
     where_along,
 )
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
     has_parameters,
+    holds_module,
     is_always_set,
     method_around,
     moves_of,
@@ -51,6 +53,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import library_name, value_of
 
+_MAX_KIN = 60
 _SURE = Where.PLACED | Where.WEIGHTS | Where.INPUT | Where.ARGUMENT
 
 
@@ -71,10 +74,10 @@ def devices_like(
         elif isinstance(node, ast.Attribute) and weight_path(node) == "":
             later.append(device_of_layer(node, at))
         elif isinstance(node, ast.Call) and not method_around(at):
-            later.append(_device_given(node, at))
-        if is_moved_on_some_paths(trail):
-            earlier = [found for found in earlier if where_along(found) & Where.PLACED]
-        if len(seen) < MAX_STEPS:
+            later.append(_device_given(node, at) or _device_of_model(node, at))
+        if len(earlier) > 1 and not found and is_moved_on_some_paths(trail):
+            earlier = [each for each in earlier if reaches(each, Where.PLACED)]
+        if len(seen) < _MAX_KIN:
             pending += [found for found in earlier if found not in seen]
             seen.update(earlier)
     yield from filter(None, later)
@@ -91,7 +94,7 @@ def _stands_for_device(read: Trail, at: ast.AST) -> bool:
         return False
     if (value >= NONE and not _is_read_with(name, at)) or _may_be_packed(name):
         return False
-    return bool(where_along(read) & _SURE) and not may_be_stray(read)
+    return reaches(read, _SURE) and not may_be_stray(read)
 
 
 @recursive(empty=False, too_deep=True)
@@ -128,6 +131,11 @@ def may_be_stray(trail: Trail) -> bool:
     """Whether on some path the tensor is made on the CPU, with no path that moves it instead."""
     places = [where_along(maker) for maker in _makers(trail)]
     return Where.CPU in places and not is_moved_on_some_paths(trail)
+
+
+def _device_of_model(call: ast.Call, at: ast.AST) -> DeviceOf | None:
+    is_placed = holds_module(call.func) and Where.CPU not in where(call)
+    return device_of_layer(call.func, at) if is_placed else None
 
 
 def _device_given(call: ast.Call, at: ast.AST) -> DeviceOf | None:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis import calls
+from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.flow import Part, bindings_of
 from torchmigrate.analysis.kinds import Array, Items, Library, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver
+from torchmigrate.analysis.syntax import argument, enclosing, keyword, method_name, receiver
 from torchmigrate.analysis.values import library_name, value_of
 
 TENSOR_TYPE = re.compile(r"torch\.(?:Float|Double|Half|Long|Int|Short|Char|Byte|Bool)?Tensor")
@@ -34,7 +35,7 @@ _TENSORS_ONLY = {
                      "maximum", "minimum", "atan2", "equal", "allclose", "take", "masked_fill",
                      "masked_select", "logical_and", "logical_or", "solve", "gesv", "embedding",
                      "grid_sample", "cosine_similarity", "pairwise_distance", "kl_div", "l1_loss",
-                     "mse_loss", "smooth_l1_loss"), (0, 1)),
+                     "mse_loss", "smooth_l1_loss", "backward"), (0, 1)),
     **dict.fromkeys(("masked_scatter", "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d",
                      "conv_transpose2d", "conv_transpose3d", "cross_entropy", "nll_loss",
                      "binary_cross_entropy", "binary_cross_entropy_with_logits",
@@ -45,10 +46,11 @@ _TENSORS_ONLY = {
 }  # fmt: skip
 _JOINING = ("cat", "stack", "concat", "hstack", "vstack", "pad_sequence")
 _KEYWORDS = ("input", "other", "index", "mask", "src", "source", "weight", "bias", "target", "grid",
-             "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx")  # fmt: skip
+             "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx",
+             "gradient", "outputs", "grad_outputs")  # fmt: skip
 _SAME_TENSOR = ("data", "grad", "T", "values", "indices")
 _NOT_TENSORS = ("size", "dim", "ndimension", "numel", "nelement", "item", "tolist", "numpy",
-                "backward", "get_device", "is_tensor", "save", "load")  # fmt: skip
+                "get_device", "is_tensor", "save", "load")  # fmt: skip
 _NO_WEIGHTS = re.compile(
     r"Loss|Pool|Pad|Dropout|Upsampl|Shuffle|Soft|Sigmoid|Tanh|Identity|Flatten|[fF]old|Distance"
     r"|Similarity|(?<!PRe)LU|InstanceNorm|ResponseNorm"
@@ -112,6 +114,11 @@ def is_move(node: ast.AST) -> bool:
 def operation(node: ast.AST) -> Operation | None:
     """None unless the node is an operator, or a call into torch that computes with tensors."""
     if isinstance(node, ast.BinOp):
+        if any(
+            isinstance(side, ast.Tuple | ast.List | ast.ListComp)
+            for side in (node.left, node.right)
+        ):
+            return None
         return Operation([Part(node.left), Part(node.right)], type(node.op) is not ast.MatMult)
     if isinstance(node, ast.AugAssign):
         return Operation([Part(node.target), Part(node.value)], takes_numbers=True)
@@ -132,12 +139,12 @@ def _call(call: ast.Call) -> Operation | None:
     module, _, name = dotted.rpartition(".")
     if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
-    callee = value_of(call.func)
-    layers = [made.name for made in some(callee, Made) if made.name.startswith("torch.nn.")]
-    if layers:
+    if dotted == "torch.autograd.grad":
+        return Operation(_parts(call.args[:3:2], call))
+    if layers := layer_names(call):
         has_weights = not all(map(_NO_WEIGHTS.search, layers))
         given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
-        return Operation(_parts(given, call), layer=call.func if has_weights else None)
+        return Operation(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
     owner = value_of(receiver(call))
@@ -145,6 +152,23 @@ def _call(call: ast.Call) -> Operation | None:
     if is_on_tensor or (_is_shared(call.func.attr) and not some(owner, Items)):
         return _function(call.func.attr, [receiver(call), *call.args], call)
     return None
+
+
+def layer_called(call: ast.Call) -> ast.expr:
+    """`layer` in `layer(x)` and in `layer.forward(x)`."""
+    return receiver(call) if method_name(call) == "forward" else call.func
+
+
+def layer_names(call: ast.Call) -> list[str]:
+    """The classes of torch's whose `forward` a call can run."""
+    names = [made.name for made in some(value_of(layer_called(call)), Made)]
+    if (
+        "builtins.super" in names
+        and not calls.sites(call)
+        and (cls := enclosing(call, ast.ClassDef))
+    ):
+        names = library_bases(cls)
+    return [name for name in names if name.startswith("torch.nn.")]
 
 
 def _activation(callee: ast.expr) -> str:

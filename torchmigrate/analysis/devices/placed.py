@@ -41,7 +41,9 @@ from torchmigrate.analysis.syntax import (
     Def,
     argument,
     default_of,
+    enclosing,
     function_of,
+    last_name,
     literal,
     method_name,
     parameters,
@@ -49,9 +51,10 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import library_name, value_of
 
-MAX_STEPS = 250
+MAX_STEPS = 150
 MAX_CALLS = 5
 _MAX_PATH = 4
+_MAX_CALLERS = 8
 _RUN_BY_LOADERS = ("__call__", "__getitem__", "collate_fn")
 
 
@@ -107,7 +110,12 @@ def is_on_cpu(node: ast.AST) -> bool:
 
 def may_be_placed(node: ast.AST) -> bool:
     """Whether something shows that the tensor can be on a device."""
-    return bool(where(node) & WITH_MODEL)
+    return reaches(Trail(node), WITH_MODEL)
+
+
+def reaches(start: Trail, wanted: Where) -> bool:
+    """Like testing `where_along`, but it stops at the first sign."""
+    return any(isinstance(each, Where) and each & wanted for each in upstream(start))
 
 
 def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail | Where]:
@@ -202,7 +210,7 @@ def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = (
 
 def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
     """Where a call puts its result, or the tensor with which it puts it."""
-    if factory_name(call) or cpu_type_of(call) or method_name(call) == "cpu":
+    if method_name(call) == "cpu" or cpu_type_of(call) or factory_name(call):
         return Where.CPU
     if method_name(call) == "type_as":
         return argument(call, 0, "tensor", "other")
@@ -258,9 +266,12 @@ def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
     return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
 
 
+@recursive(empty=False, too_deep=False)
 def _is_left_on_cpu(parameter: ast.arg) -> bool:
     """Whether every caller that moves the model passes a CPU tensor, as is usual for lengths."""
     sites = calls.callers(function_of(parameter)).sites
+    if len(sites) > _MAX_CALLERS:
+        return False
     given = [
         site.argument_for(parameter)
         for site in sites
@@ -273,11 +284,16 @@ def _opaque(trail: Trail) -> Earlier:
     node = trail.node
     if isinstance(node, ast.Attribute) and only(value_of(node.value), Made):
         return [where_module(node.value) if holds_module(node.value) else Where.UNKNOWN]
+    if isinstance(node, ast.BinOp):
+        sides = [side for side in (node.left, node.right) if not only(value_of(side), Scalar)]
+        return [Trail(side, (None, *trail.path[1:]), trail.calls) for side in sides]
     if not isinstance(node, ast.Call):
         return [Where.UNKNOWN]
     if library_name(node.func) == "builtins.next" and node.args:
         return [Trail(node.args[0], (None, *trail.path), trail.calls)]
-    if method_name(node) == "parameters":
+    if method_name(node) in ("items", "values") and not node.args:
+        return [Trail(receiver(node), (None,), trail.calls)]
+    if method_name(node) in ("parameters", "named_parameters", "state_dict"):
         return [where_module(receiver(node))]
     if is_part_of_module(node.func) or holds_module(node.func):
         return [where_module(node.func)]
@@ -288,7 +304,8 @@ def is_part_of_module(node: ast.AST) -> bool:
     """Whether this is `self`, `self.name` or `self.name[i]` in a `torch.nn.Module`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
-    cls = class_of_self(node)
+    is_super = isinstance(node, ast.Call) and last_name(node.func) == "super"
+    cls = enclosing(node, ast.ClassDef) if is_super else class_of_self(node)
     return bool(cls and is_torch_module(cls))
 
 

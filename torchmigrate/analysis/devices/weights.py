@@ -9,6 +9,7 @@ from torchmigrate.analysis.classes import (
     class_of,
     find_method,
     is_torch_module,
+    library_bases,
     project_lineage,
     self_attributes,
     self_parameter,
@@ -123,7 +124,7 @@ def _path_of_made(maker: ast.AST | None) -> str | None:
 @recursive(empty=None, too_deep=None)
 def _weight_in(cls: ast.ClassDef) -> str | None:
     """Recurrent layers come first, since most tensors that need a device are their states."""
-    paths = []
+    paths = [path for base in library_bases(cls) if (path := _WEIGHT_OF.get(base))]
     for name in dict.fromkeys(store.attr for store in _stores(cls)):
         stores = attributes.stores_on(Instance(cls), name)
         if is_always_set(cls, name) and all(type(store) is ast.Attribute for store in stores):
@@ -213,12 +214,14 @@ def _unmoved(maker: ast.AST) -> ast.AST:
     return _unmoved(receiver(maker)) if isinstance(maker, ast.Call) and is_move(maker) else maker
 
 
-def moves_of(module: ast.AST) -> list[ast.Call]:
+@recursive(empty=(), too_deep=())
+def moves_of(module: ast.AST) -> Sequence[ast.Call]:
     """The `.cuda()` and `.to(device)` calls on a module."""
     called = (method_called_on(use) for use in uses_of_module(module) if use)
-    return [call for call in called if call and is_move(call)]
+    return tuple(call for call in called if call and is_move(call))
 
 
+@recursive(empty=False, too_deep=True)
 def is_parallel(module: ast.AST) -> bool:
     """Whether it may be wrapped in `DataParallel`, which moves its inputs itself."""
     uses = [use for use in uses_of_module(module) if use]

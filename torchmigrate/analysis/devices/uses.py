@@ -1,0 +1,152 @@
+"""What one use of a tensor means for its device, and where else the tensor goes from there."""
+
+import ast
+from collections.abc import Sequence
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
+from torchmigrate.analysis.devices.operations import (
+    PARAMETER,
+    Operation,
+    is_move,
+    layer_names,
+    operation,
+)
+from torchmigrate.analysis.devices.placed import (
+    Trail,
+    is_part_of_module,
+)
+from torchmigrate.analysis.devices.weights import (
+    RECURRENT_LAYERS,
+    moves_of,
+)
+from torchmigrate.analysis.flow import Part
+from torchmigrate.analysis.kinds import Tensor, only, some
+from torchmigrate.analysis.syntax import (
+    decorated_with,
+    enclosing_def,
+    is_read,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    statement_of,
+)
+from torchmigrate.analysis.values import library_name, value_of
+
+_ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",
+               "format", "list", "tuple", "zip", "enumerate", "reversed")  # fmt: skip
+
+
+def has_operand(user: ast.AST, trail: Trail) -> bool:
+    found = operation(user)
+    return found is not None and any(
+        node is trail.node and bool(path) == bool(trail.path) for node, path in found.operands
+    )
+
+
+def is_placed_by(user: ast.AST, node: ast.AST) -> bool:
+    if not isinstance(user, ast.Call):
+        return False
+    if method_called_on(node):
+        return is_move(user)
+    if method_name(user) in ("register_buffer", "register_parameter"):
+        return True
+    holder = statement_of(user)
+    is_local = isinstance(holder, ast.Assign) and type(holder.targets[0]) is ast.Name
+    is_used_at_once = is_local and getattr(parent(holder), "name", "") == "forward"
+    return library_name(user.func) == PARAMETER and not is_used_at_once
+
+
+def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
+    """Whether the node is the state given to a recurrent layer."""
+    given = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "hx")]
+    if node not in given or not call.args:
+        return False
+    if made := layer_names(call):
+        return not RECURRENT_LAYERS.keys().isdisjoint(made)
+    if calls.sites(call):
+        return False
+    # A layer chosen at run time, as by `getattr(nn, kind)`, shows by giving back a pair.
+    targets = getattr(parent(call), "targets", ())
+    is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
+    return is_pair and len(call.args) == 2 and is_part_of_module(call.func) and not operation(call)
+
+
+def _is_index_tensor(index: ast.expr) -> bool:
+    """An element of a tensor selects like an int, from any device."""
+    ranks = [kind.rank for kind in only(value_of(index), Tensor)]
+    if not ranks or 0 in ranks:
+        return False
+    return None not in ranks or not any(path for _, path in flow.producers(index))
+
+
+def takes_any_device(call: ast.Call, node: ast.AST) -> bool:
+    if method_called_on(node):
+        return method_name(call) != "numpy"
+    name = library_name(call.func) or ""
+    if name.startswith("torch.") or operation(call):
+        return not name.startswith(("torch.nn.", "torch.utils.", "torch.save"))
+    return name.removeprefix("builtins.") in _ANY_DEVICE or method_name(call) == "append"
+
+
+def unpacked(node: ast.AST) -> flow.Path:
+    """The rows of a tensor and the results of `chunk` are where it is."""
+    above = parent(node)
+    is_split = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
+    return (None,) if is_split or getattr(above, "iter", None) is node else ()
+
+
+def updates_of(store: ast.AST) -> list[ast.Attribute]:
+    """Each `self.name += ...` in the class of a store to `self.name`."""
+    if not isinstance(store, ast.Attribute) or not (cls := class_of_self(store.value)):
+        return []
+    mentions = self_attributes(cls)[store.attr]
+    return [node for node in mentions if not is_read(node) and type(parent(node)) is ast.AugAssign]
+
+
+def reads_after(update: ast.AugAssign) -> Sequence[ast.AST]:
+    target = update.target
+    return flow.reads_of(target) if isinstance(target, ast.Name | ast.Attribute) else ()
+
+
+def joins_later(user: ast.AST) -> list[tuple[ast.AST, Operation]]:
+    """What a tensor meets by being assigned to part of another, or by weighting a loss."""
+    targets = user.targets if isinstance(user, ast.Assign) else []
+    if len(targets) == 1 and isinstance(target := targets[0], ast.Subscript):
+        if not some(value_of(target.value), Tensor):
+            return []
+        # Slices take their values from any device.
+        return [(user, Operation([Part(target.value)] if index_tensors(target) else []))]
+    name = library_name(user.func) or "" if isinstance(user, ast.Call) else ""
+    if not (name.startswith("torch.nn.") and name.endswith("Loss")):
+        return []
+    holder = parent(user)
+    is_stored = any(map(is_part_of_module, getattr(holder, "targets", ())))
+    if is_stored or moves_of(user):
+        return []
+    return [(call, Operation([*map(Part, call.args)])) for call in calls.calls_through(user)]
+
+
+def index_tensors(subscript: ast.Subscript) -> list[Part]:
+    index = subscript.slice
+    parts = index.elts if isinstance(index, ast.Tuple) else [index]
+    return [Part(part) for part in parts if _is_index_tensor(part)]
+
+
+def keys_given(node: ast.AST) -> list[object]:
+    """The keys under which an expression is put into a dict."""
+    above = parent(node)
+    if isinstance(above, ast.Dict):
+        return [
+            literal(key) for key, held in zip(above.keys, above.values, strict=True) if held is node
+        ]
+    targets = above.targets if isinstance(above, ast.Assign) else []
+    return [literal(target.slice) for target in targets if isinstance(target, ast.Subscript)]
+
+
+def reads_of_property(statement: ast.AST) -> list[ast.Attribute]:
+    method = enclosing_def(statement) if isinstance(statement, ast.Return) else None
+    if not method or not decorated_with(method, "property") or not (cls := class_of(method)):
+        return []
+    return list(filter(is_read, self_attributes(cls).get(method.name, ())))
