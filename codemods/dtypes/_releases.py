@@ -1,4 +1,4 @@
-"""A gate for codemods whose pattern is everywhere in newer code."""
+"""Tests of the whole project that several codemods share."""
 
 from torchmigrate.sources.project import Project
 
@@ -6,3 +6,8 @@ from torchmigrate.sources.project import Project
 def has_known_release(project: Project) -> bool:
     """Without one their fixes would become advice, nearly all of it beside the point."""
     return project.source_release.release is not None
+
+
+def may_have_byte_masks(project: Project) -> bool:
+    """Code for a release that refuses them is not worth searching."""
+    return project.written_before("2.0") is not False

@@ -27,7 +27,9 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, rename_attribute, replace
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2")
+from ._releases import may_have_byte_masks
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2", applies=may_have_byte_masks)
 
 PADDING_MASKS = [f"{of}key_padding_mask" for of in ("", "src_", "tgt_", "memory_")]
 # These may also be floats that are added to the scores.
@@ -76,7 +78,7 @@ def combined_in_place(node: ast.AugAssign) -> Outcomes:
 def filled_through_index(statement: ast.Assign) -> Outcomes:
     """Assigning one value through a mask is `masked_fill_` underneath."""
     target = statement.targets[0]
-    if not isinstance(target, ast.Subscript) or project_of(target).written_before("2.0") is False:
+    if not isinstance(target, ast.Subscript):
         return
     for index in target.slice.elts if isinstance(target.slice, ast.Tuple) else [target.slice]:
         if not isinstance(index, ast.Constant | ast.Slice) and _is_byte_index(index):

@@ -70,8 +70,12 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     is_proven = has_tensor and all(map(is_whole, left | right))
     if is_proven or (not may_be_float and _gives_index(node, left, has_tensor)):
         yield Fix(node, MESSAGE, truncating(node))
-    elif (only(left, Tensor) or not may_be_float) and _may_be_whole(node, dividend):
+    elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
+
+
+def _fits_helper(node: Division, left: Value) -> bool:
+    return isinstance(node, ast.BinOp) and bool(only(left, Tensor))
 
 
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
@@ -98,7 +102,7 @@ def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | R
     is_whole_array = all(map(is_whole_tensor, left)) and rank_of(left) != 0
     if keeps_dtype and is_whole_array and not any(map(is_float, old_value(divisor))):
         return Fix(node, MESSAGE, truncating(node))
-    if only(left, Tensor) and isinstance(node, ast.BinOp):
+    if _fits_helper(node, left):
         edit = replace(node, "{divide}({a}, {b})", divide=DIVIDE, a=dividend, b=divisor)
         return Fix(node, MESSAGE, edit)
     return Report(

@@ -24,10 +24,9 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 
 from ._casts import as_bytes, updated_as_bytes
+from ._releases import may_have_byte_masks
 
-codemod = Codemod(
-    __name__, __doc__, Effect.CRASH, applies=lambda code: code.written_before("2.0") is not False
-)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=may_have_byte_masks)
 
 NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub")
 MESSAGE = "a comparison now gives a bool tensor, which is not a number"

@@ -15,6 +15,7 @@ nothing shows that `x` can be a comparison.
 
 import ast
 
+from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.masks import COMPARED, Mask, Masks, is_complement, is_mask, masks_of
 from torchmigrate.analysis.syntax import (
     ancestors,
@@ -30,11 +31,14 @@ from torchmigrate.analysis.usage import (
     is_subscript_index,
     is_surely_tensor,
 )
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2")
+from ._releases import may_have_byte_masks
+
+codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2", applies=may_have_byte_masks)
 
 CALLED_ON_MASKS = ("float", "long", "byte", "type_as", "to", "type", "nonzero", "any", "all")
 ONE_MINUS = Helper(
@@ -50,11 +54,7 @@ ONE_MINUS = Helper(
 
 @codemod.on_node(ast.BinOp)
 def complement(node: ast.BinOp) -> Outcomes:
-    if not is_complement(node):
-        return
-    is_recent = project_of(node).written_before("2.0") is False
-    edit = None if is_recent and not is_mask_argument(node) else _negated(node)
-    if edit and not _follows_dtype_test(node):
+    if is_complement(node) and (edit := _negated(node)) and not _follows_dtype_test(node):
         yield Fix(node, "a comparison now gives a bool tensor, which cannot be subtracted", edit)
 
 
@@ -96,7 +96,10 @@ def _is_tensor(node: ast.BinOp) -> bool:
 
 
 def _suits_mask(use: ast.AST) -> bool:
-    return is_subscript_index(use) or method_name(method_called_on(use)) in CALLED_ON_MASKS
+    call = method_called_on(use)
+    if call and dtype_of(value_of(call)) == "bool":
+        return False  # Code that casts to bool already knows about it.
+    return is_subscript_index(use) or method_name(call) in CALLED_ON_MASKS
 
 
 def _follows_dtype_test(node: ast.AST) -> bool:
