@@ -18,7 +18,7 @@ import ast
 from torchmigrate.analysis.kinds import Tensor, only, some
 from torchmigrate.analysis.operations import operation, spellings
 from torchmigrate.analysis.plain_tensors import REDUCTIONS, needs_tensor, was_plain_tensor
-from torchmigrate.analysis.syntax import parent
+from torchmigrate.analysis.syntax import enclosing_def, parent, source_of, text_of
 from torchmigrate.analysis.usage import derived
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -49,6 +49,9 @@ def rounding(call: ast.Call) -> Outcomes:
 
 
 def _gave_number(call: ast.Call) -> bool:
+    scope = enclosing_def(call)
+    if ".data" not in (text_of(scope) if scope else source_of(call).text):
+        return False
     done, results = operation(call), only(value_of(call), Tensor)
     if done is None or not results or any(result.rank != 0 for result in results):
         return False
