@@ -72,6 +72,8 @@ def _makes_iterator(node: ast.AST | None) -> bool:
     name = qualified_name(node.func)
     if name and (name in PYTHON_ITERATORS or name.startswith("itertools.")):
         return True
+    if method_name(node) in ("iteritems", "iterkeys", "itervalues"):
+        return True
     if method_name(node) == "__iter__":
         iterable = receiver(node)
     elif name in ("builtins.iter", *map(canonical, CLASSES)) and node.args:
