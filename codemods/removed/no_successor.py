@@ -89,7 +89,8 @@ def imported(alias: ast.alias) -> Outcomes:
         return
     if _is_used(alias):
         yield Report(alias, f"`{name}` was removed", REMEDIES[name])
-        if edits := _deferred(alias):
+        # A file that needs `ffi` is the extension itself, and has nothing else to offer.
+        if name != "torch.utils.ffi" and (edits := _deferred(alias)):
             yield Fix(alias, f"importing `{name}` stops code that does not use it", *edits)
     else:
         yield Fix(alias, f"`{name}` was removed, and is not used here", *drop_import(alias))

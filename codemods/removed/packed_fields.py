@@ -15,57 +15,84 @@ with `isinstance`.
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis.flow import assigned
+from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.flow import Part, Path, assigned, trace_forward
+from torchmigrate.analysis.kinds import Items, some
 from torchmigrate.analysis.library.functional import PACKED
-from torchmigrate.analysis.names import references_in
 from torchmigrate.analysis.syntax import (
     call_given,
+    call_of,
     enclosing,
     enclosing_def,
-    is_read,
     last_name,
+    own_nodes,
     parent,
     same_code,
-    source_of,
 )
 from torchmigrate.analysis.values import value_of_parts
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
-from torchmigrate.sources.project import Project
 
-MAKERS = ("pack_padded_sequence", "pack_sequence", "PackedSequence")
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
-
-def packs_sequences(project: Project) -> bool:
-    return project.written_before("2.0") is not False and any(map(project.mentioning, MAKERS))
-
-
-codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=packs_sequences)
+CLASS = "torch.nn.utils.rnn.PackedSequence"
+MAKERS = (CLASS, "torch.nn.utils.rnn.pack_padded_sequence", "torch.nn.utils.rnn.pack_sequence")
+MESSAGE = "a `PackedSequence` has four fields"
 
 
-@codemod.on_node(ast.Tuple)
-def pair(target: ast.Tuple) -> Outcomes:
-    if is_read(target) or len(target.elts) != 2 or ast.Starred in map(type, target.elts):
+@codemod.on_call(*MAKERS)
+def made(call: ast.Call) -> Outcomes:
+    for node, path in _holders(call):
+        above = parent(node) if node else None
+        if isinstance(above, ast.Assign) and above.value is node:
+            targets = above.targets
+        elif isinstance(above, ast.For | ast.comprehension) and above.iter is node and path:
+            targets, path = [above.target], path[1:]
+        else:
+            continue
+        for pair in (pair for target in targets for pair in _pairs(target, path)):
+            value = value_of_parts(assigned(pair))
+            if value >= PACKED and not some(value, Items):
+                yield _first_two(pair)
+
+
+def _holders(maker: ast.Call) -> list[Part]:
+    """Where the sequence goes, also through the layers that give a packed output for it."""
+    found = dict.fromkeys(trace_forward(maker))
+    pending = list(found)
+    for node, path in pending:
+        layer = call_given(node) if node and not path else None
+        if layer and not sites(layer) and value_of_parts([Part(layer, (0,))]) >= PACKED:
+            later = [part for part in trace_forward(layer, (0,)) if part not in found]
+            found.update(dict.fromkeys(later))
+            pending += later
+    return pending
+
+
+def _pairs(target: ast.expr, path: Path) -> Iterator[ast.Tuple]:
+    if not isinstance(target, ast.Tuple) or ast.Starred in map(type, target.elts):
         return
-    statement = parent(target)
-    value = statement.value if isinstance(statement, ast.Assign) else None
-    if isinstance(value, ast.Tuple) or isinstance(getattr(value, "slice", None), ast.Slice):
-        return
-    is_tested = value and any(same_code(value, tested) for tested in _tested_near(target))
-    if not is_tested and not value_of_parts(assigned(target)) >= PACKED:
-        return
-    if value and isinstance(statement, ast.Assign) and len(statement.targets) == 1:
-        edit = replace(value, "{packed}[:2]", packed=value)
-    else:
-        edit = replace(target, "({names}, *_)", names=target.elts)
-    yield Fix(target, "a `PackedSequence` has four fields", edit)
+    if not path and len(target.elts) == 2:
+        yield target
+    for index, element in enumerate(target.elts):
+        if path and path[0] in (None, index):
+            yield from _pairs(element, path[1:])
 
 
-def _tested_near(target: ast.Tuple) -> Iterator[ast.expr]:
-    """What the function tests for being packed, if the unpacking depends on some test."""
-    for mention in references_in(source_of(target), "torch.nn.utils.rnn.PackedSequence"):
-        test = call_given(mention)
-        is_near = enclosing(target, ast.If) and enclosing_def(mention) is enclosing_def(target)
-        if test and is_near and last_name(test.func) == "isinstance":
-            yield test.args[0]
+@codemod.on_reference(CLASS)
+def tested(mention: ast.expr) -> Outcomes:
+    test, function = call_given(mention), enclosing_def(mention)
+    if call_of(mention) or not test or not function or last_name(test.func) != "isinstance":
+        return
+    for node in own_nodes(function):
+        is_unpacked = isinstance(node, ast.Assign) and same_code(node.value, test.args[0])
+        if is_unpacked and isinstance(node, ast.Assign) and enclosing(node, ast.If):
+            yield from map(_first_two, _pairs(node.targets[0], ()))
+
+
+def _first_two(pair: ast.Tuple) -> Fix:
+    statement = parent(pair)
+    if isinstance(statement, ast.Assign) and len(statement.targets) == 1:
+        return Fix(pair, MESSAGE, replace(statement.value, "{it}[:2]", it=statement.value))
+    return Fix(pair, MESSAGE, replace(pair, "({names}, *_)", names=pair.elts))
