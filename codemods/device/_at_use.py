@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.placed import Where, may_be_placed
+from torchmigrate.analysis.devices.placed import Trail, Where, may_be_placed, may_become_number
 from torchmigrate.analysis.devices.weights import (
     DeviceOf,
     method_around,
     moves_of,
     own_weight,
 )
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
@@ -94,7 +94,11 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
     if device is None and is_with_weights(meeting):
         device = own_weight(operand)
     if device is None and not meeting.layer:
-        plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
+        plain = (
+            node
+            for node, path, _ in meeting.partners
+            if not path and is_repeatable(node) and not may_become_number(Trail(node))
+        )
         return next((DeviceOf(ast.unparse(node)) for node in plain if may_be_placed(node)), None)
     return device
 
@@ -102,6 +106,8 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
 def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
     """`is_tensor` says that the use shows it, where the value cannot be followed."""
     value = value_of(node)
+    if is_tensor and method_called_on(node):
+        value = value - {*some(value, Items)}
     if value >= NONE and not is_tensor:
         return None
     if only(value - UNKNOWN if is_tensor else value, Tensor) or (is_tensor and value == UNKNOWN):

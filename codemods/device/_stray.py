@@ -26,6 +26,7 @@ from torchmigrate.analysis.devices.weights import (
     own_weight,
     runs_in_init,
 )
+from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
@@ -40,7 +41,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     returned,
 )
-from torchmigrate.analysis.values import library_name
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Edit, change_call, replace
 
@@ -128,6 +129,8 @@ def _is_named_state(origin: ast.Call) -> bool:
     """Whether an `init_hidden` returns it. Its name tells, where the callers cannot be seen."""
     method = method_around(origin)
     if not method or not _MAKES_STATE.search(method.name) or "dict" in method.name:
+        return False
+    if any(kind.dtype not in ("float", None) for kind in some(value_of(origin), Tensor)):
         return False
     journey = journey_of(origin)
     if journey.is_moved or is_meant_for_cpu(origin) or _is_cast_later(origin, journey):

@@ -21,9 +21,9 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
+    may_become_number,
     reaches,
     step_back,
-    upstream,
 )
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, only
@@ -79,10 +79,12 @@ def given(call: ast.Call) -> Outcomes:
     node = call.args[0]
     containers = only(value_of(node), Items)
     holds_tensors = containers and all(only(kind.element, Tensor) for kind in containers)
-    if is_tensor(node) and _may_be_on_device(trail := Trail(node)):
-        yield Fix(node, _MESSAGE, replace(node, _on_cpu("{x}", trail), x=node))
-    elif holds_tensors and _may_be_on_device(trail := Trail(node, (None,))):
-        template = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
+    trail = Trail(node, (None,) if holds_tensors else ())
+    if not (holds_tensors or is_tensor(node)) or not _may_be_on_device(trail):
+        return
+    if not may_become_number(trail):
+        each = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
+        template = each if holds_tensors else _on_cpu("{x}", trail)
         yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
 
 
@@ -94,10 +96,7 @@ def _may_be_on_device(trail: Trail) -> bool:
     if not (reaches(trail, WITH_MODEL) or (takes_any and is_tensor(node))):
         return False
     function = enclosing_def(node)
-    if function and runs_in_init(function) and not reaches(trail, Where.PLACED):
-        return False
-    makers = upstream(trail, through_operations=False)
-    return not any(isinstance(each, Trail) and method_name(each.node) == "cpu" for each in makers)
+    return not (function and runs_in_init(function)) or reaches(trail, Where.PLACED)
 
 
 def _on_cpu(hole: str, trail: Trail) -> str:

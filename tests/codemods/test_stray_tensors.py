@@ -22,22 +22,32 @@ x = torch.arange(24.0).cos().view(4, 2, 3).to(device)
 
 
 def module(init, forward, use="result = net(x)", methods=""):
-    def body(code):
-        return textwrap.indent(code.replace("; ", "\n"), " " * 8)
+    """A program around one model. A semicolon starts a new line."""
+    lines = [
+        "class Net(nn.Module):",
+        "    def __init__(self):",
+        *(f"        {line}" for line in f"super().__init__(); {init}".split("; ")),
+        "    def forward(self, x, state=None):",
+        *(f"        {line}" for line in forward.split("; ")),
+        textwrap.indent(methods, "    "),
+        "net = Net().to(device)",
+        *use.split("; "),
+    ]
+    return "\n".join(lines) + "\n"
 
-    return (
-        f"class Net(nn.Module):\n    def __init__(self):\n        super().__init__()\n{body(init)}\n"
-        f"    def forward(self, x, state=None):\n{body(forward)}\n"
-        f"{textwrap.indent(methods, '    ')}\nnet = Net().to(device)\n{use.replace('; ', chr(10))}\n"
-    )
 
-
-LINEAR, GRU, LSTM = "self.fc = nn.Linear(3, 3)", "self.rnn = nn.GRU(3, 2)", "self.rnn = nn.LSTM(3, 2)"
+LINEAR, GRU, LSTM = (
+    "self.fc = nn.Linear(3, 3)",
+    "self.rnn = nn.GRU(3, 2)",
+    "self.rnn = nn.LSTM(3, 2)",
+)
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
     "one tensor for both states": module(LSTM, f"h = c = {BLANK}; return self.rnn(x, (h, c))[0]"),
     "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
-    "generator of states": module(LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"),
+    "generator of states": module(
+        LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"
+    ),
     "unbound states": module(LSTM, "h, c = torch.randn(2, 1, 2, 2); return self.rnn(x, (h, c))[0]"),
     "default state": module(GRU, f"return self.rnn(x, state if state is not None else {BLANK})[0]"),
     "forward by name": module(GRU, f"return self.rnn.forward(x, {BLANK})[0]"),
@@ -61,22 +71,27 @@ PROGRAMS = {
     "state packed with the input": module(
         "self.cell = nn.LSTMCell(3, 2)",
         "x, (h, c) = x; return self.cell(x, (h, c))[0]",
-        "h = Variable(torch.zeros(2, 2)); c = Variable(torch.zeros(2, 2)); result = net((x[0], (h, c)))",
+        "h = Variable(torch.zeros(2, 2)); c = torch.zeros(2, 2); result = net((x[0], (h, c)))",
     ),
     "state from a static method": module(
-        GRU, "return self.rnn(x, self.blank())[0]", methods=f"@staticmethod\ndef blank():\n    return {BLANK}"
+        GRU,
+        "return self.rnn(x, self.blank())[0]",
+        methods=f"@staticmethod\ndef blank():\n    return {BLANK}",
     ),
     "state from a property": module(
-        GRU, "return self.rnn(x, self.h0)[0]", methods=f"@property\ndef h0(self):\n    return {BLANK}"
+        GRU,
+        "return self.rnn(x, self.h0)[0]",
+        methods=f"@property\ndef h0(self):\n    return {BLANK}",
     ),
     "appended states": module(
-        "self.cells = nn.ModuleList(); for _ in range(2):;     self.cells.append(nn.LSTMCell(3, 3))",
-        "states = []; for _ in range(2):;     states.append((torch.zeros(2, 3), torch.zeros(2, 3))); "
+        "self.cells = nn.ModuleList(); for _ in 'ab':;     self.cells.append(nn.LSTMCell(3, 3))",
+        "states = []; for _ in 'ab':;     states.append((torch.zeros(2, 3), torch.ones(2, 3))); "
         "h = x[0]; for i in range(2):;     h, c = self.cells[i](h, states[i]); return h",
     ),
     "zipped states": module(
         "self.cells = nn.ModuleList([nn.GRUCell(3, 3), nn.GRUCell(3, 3)])",
-        "x = x[0]; for cell, h in zip(self.cells, [torch.zeros(2, 3)] * 2):;     x = cell(x, h); return x",
+        "x = x[0]; for cell, h in zip(self.cells, [torch.zeros(2, 3)] * 2):; "
+        "    x = cell(x, h); return x",
     ),
     "packed input": module(
         f"{GRU}; self.top = nn.GRU(2, 2)",
@@ -89,15 +104,22 @@ PROGRAMS = {
         "self.w = nn.Parameter(torch.rand(3, 3))",
         "h = torch.zeros(2, 3); for step in x:;     h = torch.tanh(step + h @ self.w); return h",
     ),
-    "noise": module(LINEAR, "std = self.fc(x); eps = torch.FloatTensor(std.size()).normal_(); "
-                    "eps = Variable(eps); return eps.mul(std).add_(x)"),
+    "tensor or pair": module(
+        LINEAR,
+        "h = (torch.ones(2), torch.ones(2)) if state else torch.ones(2); np.shape(h); "
+        "return x if state else h.index_select(0, self.fc(x)[0, :, :2].argmax(1))",
+    ),
+    "noise": module(
+        LINEAR,
+        "std = self.fc(x); eps = torch.FloatTensor(std.size()).normal_(); "
+        "eps = Variable(eps); return eps.mul(std).add_(x)",
+    ),
     "position table": module(
-        f"{LINEAR}; pe = torch.zeros(9, 3); pe[:, 0] = torch.arange(9.0).sin(); self.pe = pe.unsqueeze(1)",
+        f"{LINEAR}; pe = torch.zeros(9, 3); pe[:, 0] = torch.arange(9.0).sin(); "
+        "self.pe = pe.unsqueeze(1)",
         "return self.fc(x + Variable(self.pe[:x.size(0)], requires_grad=False))",
     ),
-    "fixed kernel": module(
-        "self.kernel = torch.ones(1, 2, 2)", "return F.conv1d(x, self.kernel)"
-    ),
+    "fixed kernel": module("self.kernel = torch.ones(1, 2, 2)", "return F.conv1d(x, self.kernel)"),
     "kernel by keyword": module(LINEAR, "return F.linear(x, weight=torch.eye(3))"),
     "where": module(LINEAR, "return torch.where(x > 0, x, torch.zeros(x.shape))"),
     "maximum": module(LINEAR, "return torch.max(self.fc(x), torch.Tensor([0.0]))"),
@@ -113,19 +135,26 @@ PROGRAMS = {
     ),
     "type alias": "dtype = torch.FloatTensor\n"
     + module(LINEAR, "return self.fc(x) * torch.ones(3).type(dtype)"),
-    "constructor alias": "Tensor = torch.FloatTensor\n" + module(LINEAR, "return self.fc(x) * Tensor([1, 2, 3])"),
-    "module constant": "MEAN = torch.Tensor([1, 2, 3])\n" + module(LINEAR, "return self.fc(x - MEAN)"),
+    "constructor alias": "Tensor = torch.FloatTensor\n"
+    + module(LINEAR, "return self.fc(x) * Tensor([1, 2, 3])"),
+    "module constant": "MEAN = torch.Tensor([1, 2, 3])\n"
+    + module(LINEAR, "return self.fc(x - MEAN)"),
     "loss targets": module(
-        LINEAR, "return self.fc(x).sigmoid()",
-        "def step(net, criterion):;     real = torch.ones(4, 2, 3);     return criterion(net(x), real); "
+        LINEAR,
+        "return self.fc(x).sigmoid()",
+        "def step(net, criterion):;     real = torch.ones(4, 2, 3); "
+        "    return criterion(net(x), real); "
         "result = step(net, nn.BCELoss())",
     ),
     "class weights": module(
-        LINEAR, "return self.fc(x[0])",
-        "loss = nn.CrossEntropyLoss(weight=torch.Tensor([1, 2, 3])); result = loss(net(x), x[0].argmax(1))",
+        LINEAR,
+        "return self.fc(x[0])",
+        "loss = nn.CrossEntropyLoss(weight=torch.Tensor([1, 2, 3])); "
+        "result = loss(net(x), x[0].argmax(1))",
     ),
     "gradient outputs": module(
-        LINEAR, "return self.fc(x)",
+        LINEAR,
+        "return self.fc(x)",
         "y = net(x.requires_grad_()); y.backward(torch.ones(y.size()), retain_graph=True); "
         "result = torch.autograd.grad(y, x, grad_outputs=torch.ones(y.size()))[0]",
     ),
@@ -133,17 +162,27 @@ PROGRAMS = {
     "        self.net = nn.Sequential(nn.Linear(3, 2), nn.ReLU()).to(device)\n"
     "    def act(self, seen):\n        return self.net(torch.FloatTensor(seen).unsqueeze(0))\n"
     "result = Agent().act([1, 2, 3])",
-    "cast of a comparison": module(LINEAR, "y = self.fc(x); return y * (y > 0).type(torch.FloatTensor)"),
-    "weights to NumPy": module(LINEAR, "pass", "result = net.fc.weight.data.numpy()"),
-    "parameters to NumPy": module(LINEAR, "pass", "result = [p.data.numpy().sum() for p in net.parameters()]"),
-    "state dict to NumPy": module(LINEAR, "pass", "result = [v.numpy().sum() for k, v in net.state_dict().items()]"),
-    "gradient to NumPy": module(
-        LINEAR, "return self.fc(x)", "net(x.requires_grad_()).sum().backward(); result = x.grad.numpy()"
+    "cast of a comparison": module(
+        LINEAR, "y = self.fc(x); return y * (y > 0).type(torch.FloatTensor)"
     ),
-    "indices to NumPy": module(LINEAR, "return self.fc(x)", "_, best = torch.max(net(x).data, 1); result = best.numpy()"),
+    "weights to NumPy": module(LINEAR, "pass", "result = net.fc.weight.data.numpy()"),
+    "parameters to NumPy": module(
+        LINEAR, "pass", "result = [p.data.numpy().sum() for p in net.parameters()]"
+    ),
+    "state dict to NumPy": module(
+        LINEAR, "pass", "result = [v.numpy().sum() for k, v in net.state_dict().items()]"
+    ),
+    "gradient to NumPy": module(
+        LINEAR,
+        "return self.fc(x)",
+        "net(x.requires_grad_()).sum().backward(); result = x.grad.numpy()",
+    ),
+    "indices to NumPy": module(
+        LINEAR, "return self.fc(x)", "_, best = torch.max(net(x).data, 1); result = best.numpy()"
+    ),
     "library model to NumPy": "net = nn.Sequential(nn.Linear(3, 1))\nnet.to(device)\n"
     "result = np.concatenate([net(row).detach() for row in x])",
-}  # fmt: skip
+}
 
 
 def result_of(code, machine, device):
@@ -163,3 +202,44 @@ def test_runs_on_a_device_with_the_same_numbers(program):
     for machine, device in ("cpu", "cpu"), ("cuda", "cuda:1"), ("cuda", "cpu"), ("mps", "mps"):
         torch.testing.assert_close(result_of(after, machine, device), expected)
     assert migrate(after, *CODEMODS).code == after
+
+
+WORKING = {
+    "fetched behind a switch": module(
+        LINEAR, "y = self.fc(x); if y.is_cuda:;     y = y.cpu(); return y * torch.ones(3)"
+    ),
+    "lengths left on the CPU": module(
+        LINEAR,
+        "return self.fc(x) * (torch.arange(2) < state).sum()",
+        "result = net(x, torch.tensor([2, 1]))",
+    ),
+    "inputs of DataParallel": module(
+        LINEAR, "return self.fc(x)", "result = nn.DataParallel(net)(torch.ones(4, 3))"
+    ),
+    "size probe in the constructor": module(
+        f"{LINEAR}; self.top = nn.Linear(self.fc(torch.zeros(1, 3)).size(1), 1)",
+        "return self.top(self.fc(x))",
+    ),
+    "model that is never moved": "result = nn.Linear(3, 1)(torch.ones(3)).detach().numpy()",
+    "other key of a dict": module(
+        LINEAR, "s = {'x': x, 'counts': torch.ones(3)}; return self.fc(s['x']) * s['counts'].sum()"
+    ),
+    "copied into a slice": module(
+        LINEAR, "y = x.clone(); y[0] = torch.ones(2, 3); return self.fc(y[0])"
+    ),
+}
+
+
+@pytest.mark.parametrize("program", WORKING.values(), ids=WORKING)
+def test_leaves_code_that_works_on_a_device(program):
+    code = HEADER + program
+    result_of(code, "cuda", "cuda:0")
+    migrated = migrate(code, *CODEMODS)
+    assert migrated.code == code
+    assert not migrated.reported
+
+
+def test_numpy_is_not_given_cpu_of_what_becomes_a_number():
+    use = "losses = [net(x).sum().data[0]]; result = np.mean(losses) + np.exp(losses[0])"
+    code = HEADER + module(LINEAR, "return self.fc(x)", use)
+    assert ".cpu()" not in migrate(code, torch="0.3").code

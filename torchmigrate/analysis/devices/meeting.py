@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.naming import devices_like
+from torchmigrate.analysis.devices.operands import (
+    is_tensor_operand,
+)
 from torchmigrate.analysis.devices.operations import (
     Operation,
     cpu_type_of,
@@ -21,7 +24,6 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
-    is_tensor_operand,
     where_along,
     where_module,
 )

@@ -13,6 +13,7 @@ from torchmigrate.analysis.devices.operations import is_move, is_tensor, operati
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
+    may_become_number,
     reaches,
     step_back,
     upstream,
@@ -94,7 +95,7 @@ def _stands_for_device(read: Trail, at: ast.AST) -> bool:
         return False
     if (value >= NONE and not _is_read_with(name, at)) or _may_be_packed(name):
         return False
-    return reaches(read, _SURE) and not may_be_stray(read)
+    return reaches(read, _SURE) and not may_be_stray(read) and not may_become_number(read)
 
 
 @recursive(empty=False, too_deep=True)

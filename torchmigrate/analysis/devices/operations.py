@@ -83,7 +83,8 @@ def factory_name(node: ast.AST) -> str | None:
     if name in ("tensor", "as_tensor"):
         # Given a tensor, they keep its device.
         data = value_of(argument(node, 0, "data"))
-        return name if only(data, Items) or only(data, Array) else None
+        is_plain = bool(only(data, Items)) or bool(only(data, Array))
+        return name if is_plain else None
     return name if name in (*FROM_SIZES, *FROM_DATA) or TENSOR_TYPE.fullmatch(dotted) else None
 
 

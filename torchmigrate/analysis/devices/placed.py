@@ -6,7 +6,12 @@ from enum import Flag, auto
 from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module
+from torchmigrate.analysis.classes import class_of, is_torch_module
+from torchmigrate.analysis.devices.operands import (
+    is_no_tensor,
+    is_part_of_module,
+    is_tensor_operand,
+)
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
     Operation,
@@ -26,13 +31,10 @@ from torchmigrate.analysis.devices.weights import (
 )
 from torchmigrate.analysis.flow import Part, Path
 from torchmigrate.analysis.kinds import (
-    UNKNOWN,
-    Array,
     Instance,
     Library,
     Made,
     Scalar,
-    Tensor,
     only,
     some,
 )
@@ -41,12 +43,10 @@ from torchmigrate.analysis.syntax import (
     Def,
     argument,
     default_of,
-    enclosing,
     function_of,
     last_name,
     literal,
     method_name,
-    parameters,
     receiver,
 )
 from torchmigrate.analysis.values import library_name, value_of
@@ -145,7 +145,7 @@ def step_back(trail: Trail) -> Earlier:
     if isinstance(node, ast.Call) and (place := _place_of_call(node)):
         return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
-        return [earlier for holder in holders for earlier in _held(holder, trail)]
+        return _unless_fetched([each for holder in holders for each in _held(holder, trail)])
     if found := operation(node):
         return _computed_from(found, entered)
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple):
@@ -157,51 +157,35 @@ def step_back(trail: Trail) -> Earlier:
             return [Where.CPU]
         entered = (*entered, node)
     parts = flow.step_back(Part(node, path))
-    return _opaque(trail) if parts is None else _trails(parts, entered)
+    return _opaque(trail) if parts is None else _unless_fetched(_trails(parts, entered))
+
+
+def _unless_fetched(options: Earlier) -> Earlier:
+    """After `if use_cuda: x = x.cpu()`, the tensor is on the CPU either way."""
+    fetched = [each for each in options if type(each) is Trail and method_name(each.node) == "cpu"]
+    return fetched or options
+
+
+def may_become_number(start: Trail) -> bool:
+    """Whether it comes from `loss.data[0]`, which is migrated to `loss.item()`."""
+    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
+    return any(
+        isinstance(node, ast.Subscript)
+        and literal(node.slice) == 0
+        and last_name(node.value) == "data"
+        for node in nodes
+    )
 
 
 def _computed_from(found: Operation, entered: tuple[ast.Call, ...]) -> Earlier:
     if found.layer:
         return [where_module(found.layer)]
-    tensors = [part for part in found.operands if not _is_no_tensor(part)]
+    tensors = [part for part in found.operands if not is_no_tensor(part)]
     if found.takes_numbers:
         sure = [part for part in tensors if part.node and is_tensor_operand(part.node)]
         if sure and sure != tensors:
             return [*_trails(sure, entered), Where.UNKNOWN]
     return _trails(tensors, entered)
-
-
-def is_tensor_operand(node: ast.AST) -> bool:
-    """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
-    value = value_of(node)
-    if only(value - UNKNOWN, Tensor) or (some(value, Tensor) and not isinstance(node, ast.Name)):
-        return True
-    bindings = flow.bindings_of(node) if isinstance(node, ast.Name) else ()
-    return _is_layer_output(node) or (bool(bindings) and all(map(_holds_tensor, bindings)))
-
-
-def _is_layer_output(node: ast.AST | None) -> bool:
-    is_own = isinstance(node, ast.Call) and is_part_of_module(node.func)
-    return (
-        is_own
-        and isinstance(node, ast.Call)
-        and bool(node.args)
-        and value_of(node) == UNKNOWN
-        and not calls.sites(node)
-    )
-
-
-def _holds_tensor(binding: ast.AST) -> bool:
-    if not isinstance(binding, ast.arg):
-        return all(not path and _is_layer_output(node) for node, path in flow.assigned(binding))
-    function = function_of(binding)
-    is_forward = class_of(function) and getattr(function, "name", "") == "forward"
-    return bool(is_forward) and parameters(function)[1:2] == [binding]
-
-
-def _is_no_tensor(part: Part) -> bool:
-    value = value_of(part.node)
-    return bool(only(value, Scalar) or only(value, Array))
 
 
 def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = ()) -> Earlier:
@@ -298,15 +282,6 @@ def _opaque(trail: Trail) -> Earlier:
     if is_part_of_module(node.func) or holds_module(node.func):
         return [where_module(node.func)]
     return [Where.UNKNOWN]
-
-
-def is_part_of_module(node: ast.AST) -> bool:
-    """Whether this is `self`, `self.name` or `self.name[i]` in a `torch.nn.Module`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    is_super = isinstance(node, ast.Call) and last_name(node.func) == "super"
-    cls = enclosing(node, ast.ClassDef) if is_super else class_of_self(node)
-    return bool(cls and is_torch_module(cls))
 
 
 @recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
+from torchmigrate.analysis.devices.operands import (
+    is_part_of_module,
+)
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
     Operation,
@@ -14,7 +17,6 @@ from torchmigrate.analysis.devices.operations import (
 )
 from torchmigrate.analysis.devices.placed import (
     Trail,
-    is_part_of_module,
 )
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,

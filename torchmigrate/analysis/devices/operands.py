@@ -1,0 +1,64 @@
+"""Whether an operand is a tensor, where its value cannot be followed all the way."""
+
+import ast
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module
+from torchmigrate.analysis.flow import Part
+from torchmigrate.analysis.kinds import (
+    UNKNOWN,
+    Array,
+    Scalar,
+    Tensor,
+    only,
+    some,
+)
+from torchmigrate.analysis.syntax import (
+    enclosing,
+    function_of,
+    last_name,
+    parameters,
+)
+from torchmigrate.analysis.values import value_of
+
+
+def is_part_of_module(node: ast.AST) -> bool:
+    """Whether this is `self`, `self.name` or `self.name[i]` in a `torch.nn.Module`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    is_super = isinstance(node, ast.Call) and last_name(node.func) == "super"
+    cls = enclosing(node, ast.ClassDef) if is_super else class_of_self(node)
+    return bool(cls and is_torch_module(cls))
+
+
+def is_tensor_operand(node: ast.AST) -> bool:
+    """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
+    value = value_of(node)
+    if only(value - UNKNOWN, Tensor) or (some(value, Tensor) and not isinstance(node, ast.Name)):
+        return True
+    bindings = flow.bindings_of(node) if isinstance(node, ast.Name) else ()
+    return _is_layer_output(node) or (bool(bindings) and all(map(_holds_tensor, bindings)))
+
+
+def _is_layer_output(node: ast.AST | None) -> bool:
+    is_own = isinstance(node, ast.Call) and is_part_of_module(node.func)
+    return (
+        is_own
+        and isinstance(node, ast.Call)
+        and bool(node.args)
+        and value_of(node) == UNKNOWN
+        and not calls.sites(node)
+    )
+
+
+def _holds_tensor(binding: ast.AST) -> bool:
+    if not isinstance(binding, ast.arg):
+        return all(not path and _is_layer_output(node) for node, path in flow.assigned(binding))
+    function = function_of(binding)
+    is_forward = class_of(function) and getattr(function, "name", "") == "forward"
+    return bool(is_forward) and parameters(function)[1:2] == [binding]
+
+
+def is_no_tensor(part: Part) -> bool:
+    value = value_of(part.node)
+    return bool(only(value, Scalar) or only(value, Array))
