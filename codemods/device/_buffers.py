@@ -1,6 +1,7 @@
 """Tensors that a module's constructor sends to CUDA, before anyone has said where it goes."""
 
 import ast
+from collections.abc import Iterator
 
 from torchmigrate.analysis import attributes, calls
 from torchmigrate.analysis.classes import (
@@ -11,6 +12,8 @@ from torchmigrate.analysis.classes import (
     self_attributes,
 )
 from torchmigrate.analysis.devices.hardcoded import hard_coded
+from torchmigrate.analysis.devices.meeting import device_at, journey_of
+from torchmigrate.analysis.devices.operations import is_move
 from torchmigrate.analysis.devices.placed import Where, where_module
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.weights import weight_path
@@ -23,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_inside,
     is_read,
+    last_name,
     literal,
     method_called_on,
     method_name,
@@ -33,7 +37,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.analysis.values import value_of
-from torchmigrate.rewriting import Edit, replace_statement
+from torchmigrate.rewriting import Edit, replace, replace_statement
 
 _WRAPPERS = ("torch.autograd.Variable", "torch.nn.Parameter")
 
@@ -115,10 +119,35 @@ def as_buffer(call: ast.Call) -> list[Edit]:
         return []
     template = '{owner}.register_buffer("{name}", {value}, persistent=False)'
     return [
+        *_moves_at_use(target),
         replace_statement(
             statement, template, owner=target.value, name=target.attr, value=statement.value
-        )
+        ),
     ]
+
+
+def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
+    """Nobody moves a module without layers, such as a loss, so its tensor joins its inputs."""
+    cls = class_of_self(target.value)
+    if cls is None or _layers_of(cls):
+        return
+    for read in attributes.reads_in_class(target):
+        meetings = () if _in_constructor(read) else journey_of(read).meetings
+        met = next(filter(None, (device_at(meeting, read) for meeting in meetings)), None)
+        is_input = met is not None and met.tensor.isidentifier()
+        if (
+            met
+            and is_input
+            and not _is_written(read)
+            and not is_move(method_called_on(read) or read)
+        ):
+            yield replace(read, "{tensor}.to({device})", tensor=read, device=met.text)
+
+
+def _is_written(read: ast.Attribute) -> bool:
+    above = parent(read)
+    is_part = isinstance(above, ast.Subscript | ast.Attribute)
+    return is_part and (not is_read(above) or (last_name(above) or "").endswith(("_", "data")))
 
 
 @memo
@@ -143,8 +172,7 @@ def follows_module(call: ast.Call) -> bool:
 
 
 @memo
-def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
-    """It has layers that its constructor leaves on the CPU, and places none."""
+def _layers_of(cls: ast.ClassDef) -> list[ast.expr]:
     stores = [
         parent(node)
         for owner in project_lineage(cls)
@@ -153,7 +181,13 @@ def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
         if not is_read(node) and _in_constructor(node)
     ]
     values = [store.value for store in stores if isinstance(store, ast.Assign)]
-    layers = [value for value in values if weight_path(value)]
+    return [value for value in values if weight_path(value)]
+
+
+@memo
+def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
+    """It has layers that its constructor leaves on the CPU, and places none."""
+    layers = _layers_of(cls)
     placed = [
         node
         for node in hard_coded(source_of(cls))

@@ -5,7 +5,7 @@ import ast
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, method_name, receiver
+from torchmigrate.analysis.syntax import argument, method_name, project_of, receiver
 from torchmigrate.rewriting import Edit, replace
 
 
@@ -16,7 +16,12 @@ def tensor_asked(node: ast.AST | None) -> ast.expr | None:
     if name := qualified_name(node.func):
         return argument(node, 0, "input") if name == "torch.get_device" else None
     is_bare = method_name(node) == "get_device" and not node.args and not node.keywords
-    return receiver(node) if is_bare and not calls.sites(node) else None
+    return receiver(node) if is_bare and not _is_own_method(node) else None
+
+
+def _is_own_method(call: ast.Call) -> bool:
+    is_defined = any(b"def get_device(self" in code for _, code in project_of(call).code)
+    return is_defined and bool(calls.sites(call))
 
 
 def as_device(node: ast.AST | None) -> Edit | None:

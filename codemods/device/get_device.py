@@ -37,7 +37,7 @@ NOT_A_DEVICE = "`get_device()` gives -1 on the CPU, which is not a device"
 @codemod.on_method("get_device")
 @codemod.on_call("torch.get_device")
 def number_as_device(call: ast.Call) -> Outcomes:
-    if tensor_asked(call) is None or not is_unconditional(call):
+    if not is_unconditional(call) or tensor_asked(call) is None:
         return
     uses = [use for use in final_uses(call) if is_given_as_device(use) and is_unconditional(use)]
     if uses and (edit := as_device(call)):

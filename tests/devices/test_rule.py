@@ -85,6 +85,21 @@ PROGRAMS = {
             print(net(batch.cuda().rows).item())
         """,
     ),
+    "a loss that nobody moves": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu cpu"],
+        """
+        import sys
+        class Loss(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.weights = torch.Tensor([1, 2]).cuda()
+            def forward(self, x):
+                return (x * self.weights).sum()
+        loss = Loss()
+        device = 'cuda' if torch.cuda.is_available() and 'cpu' not in sys.argv else 'cpu'
+        print(loss(nn.Linear(2, 2).to(device)(torch.ones(2).to(device))).item())
+        """,
+    ),
     "a module with no weight to name": (
         ["cpu", "cuda=cuda:0", "cuda=cpu cpu"],
         """

@@ -10,10 +10,12 @@ from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
     argument,
     call_given,
+    default_of,
     enclosing,
     is_read,
     keyword,
@@ -61,8 +63,18 @@ def setting_on(node: ast.AST, machine: Machine) -> Constants:
         return setting_on(node.body if taken else node.orelse, machine)
     if isinstance(node, ast.Call) and (name := qualified_name(node.func)):
         return _called(name, node, machine)
+    if machine == "cpu" and _is_off_unless_asked(node):
+        return ANYTHING  # Its callers could only show that it is on, and are costly to find.
     found = frozenset().union(*(_given(each, machine) for each in sources_of_setting(node)))
     return found if len(found) <= _MAX_CONSTANTS else ANYTHING
+
+
+def _is_off_unless_asked(node: ast.AST) -> bool:
+    """A tensor's `is_cuda`, or a parameter such as `cuda=False` or `gpu=-1`."""
+    if not isinstance(node, ast.Name):
+        return last_name(node) == "is_cuda" and not class_of_self(getattr(node, "value", node))
+    given = [binding for binding in definitions(node) if isinstance(binding, ast.arg)]
+    return any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
 
 
 def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
