@@ -42,17 +42,22 @@ GROWING = ast.Add | ast.Sub | ast.Mult | ast.Pow | ast.LShift
 def conversion(call: ast.Call) -> Outcomes:
     if len(call.args) != 1 or isinstance(call.args[0], ast.Constant | ast.Starred):
         return
-    if "numpy" not in source_of(call).text:
-        return
-    if _has_axes(call.args[0]):
+    if _is_worth_tracing(call.args[0]) and _has_axes(call.args[0]):
         edit = replace(call.args[0], "{array}.item()", array=call.args[0])
         yield Fix(call, "NumPy no longer converts an array of one element to a number", edit)
 
 
+def _is_worth_tracing(node: ast.expr) -> bool:
+    """Conversions are everywhere, so in recent code only NumPy's own calls are looked at."""
+    if project_of(node).written_before("2.0") is False:
+        return (qualified_name(getattr(node, "func", node)) or "").startswith("numpy.")
+    return "numpy" in source_of(node).text
+
+
 def _has_axes(node: ast.expr) -> bool:
-    """`item` is harmless at rank 0, so in old code it is enough that the rank may be higher."""
+    """`item` is harmless at rank 0, so it is enough that the rank may be higher."""
     ranks = {kind.rank for kind in only(value_of(node), Array)}
-    if (ranks and None not in ranks) or project_of(node).written_before("2.0") is False:
+    if ranks and None not in ranks:
         return any(ranks)
     made = [None if path else found for found, path in producers(node)]
     if ranks:
