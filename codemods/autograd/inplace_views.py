@@ -16,6 +16,7 @@ keeps training.
 """
 
 import ast
+import re
 
 from torchmigrate.analysis.calls import callers, sites
 from torchmigrate.analysis.derivation import cuts_history, is_without_grad
@@ -24,9 +25,13 @@ from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_read,
+    last_name,
     method_called_on,
     method_name,
     parent,
+    source_of,
+    statement_of,
+    text_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -42,6 +47,8 @@ codemod = Codemod(
     needs="1.7",
     applies=lambda project: project.written_before("1.7") is not False,
 )
+
+MAKES_WEIGHT = re.compile(r"Parameter|parameters|requires_grad|weight|bias")
 
 
 def _is_edited(node: ast.AST) -> bool:
@@ -66,11 +73,20 @@ def part_of_weight(part: ast.Subscript) -> Outcomes:
     whole = part.value
     if not isinstance(whole, ast.Name | ast.Attribute) or not _is_edited(part):
         return
-    if not only(value_of(whole), Tensor):
+    if not _is_named_like_weight(whole) or not only(value_of(whole), Tensor):
         return
     if (verdicts := weight_verdicts(whole)) and all(verdicts) and _records_graph(part):
         message = "a part of a leaf that requires a gradient can no longer be edited in place"
         yield Fix(part, message, replace(whole, "{weight}.data", weight=whole))
+
+
+def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
+    """A cheap first test: a layer's own weight, or a name that this file gives to one."""
+    name = str(last_name(whole))
+    stores = [each for each in source_of(whole).index.mentions(name) if not is_read(each)]
+    return name.startswith(("weight", "bias")) or any(
+        MAKES_WEIGHT.search(text_of(statement_of(store)).partition(":\n")[0]) for store in stores
+    )
 
 
 @codemod.on_attribute("chunk", "split")
