@@ -102,7 +102,7 @@ def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | R
     is_whole_array = all(map(is_whole_tensor, left)) and rank_of(left) != 0
     if keeps_dtype and is_whole_array and not any(map(is_float, old_value(divisor))):
         return Fix(node, MESSAGE, truncating(node))
-    if _fits_helper(node, left):
+    if isinstance(node, ast.BinOp) and _fits_helper(node, left):
         edit = replace(node, "{divide}({a}, {b})", divide=DIVIDE, a=dividend, b=divisor)
         return Fix(node, MESSAGE, edit)
     return Report(

@@ -57,6 +57,8 @@ def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
 def _rank_after(rank: int | None, index: ast.expr, evaluate: Evaluate) -> int | None:
     if rank is None:
         return None
+    if rank == 0 and literal(index) == 0:
+        return 0  # Old code indexed its losses.
     tensors = 0
     for part in index.elts if isinstance(index, ast.Tuple) else [index]:
         if isinstance(part, ast.Slice) or literal(part) is Ellipsis:
