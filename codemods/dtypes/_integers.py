@@ -6,7 +6,7 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.operations import operands_of
-from torchmigrate.analysis.syntax import last_name, literal, project_of
+from torchmigrate.analysis.syntax import last_name, project_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
 
@@ -18,7 +18,10 @@ def old_value(node: ast.expr) -> Value:
     value = value_of(node) - NONE
     if not some(value, Tensor) or not project_of(node).written_before("0.4"):
         return value
-    is_element = any(_is_element_of_data(part.node) for part in producers(node))
+    # `x.data[0]` was nearly always a number, even where the rank of `x` cannot be seen.
+    is_element = any(
+        made and last_name(made) == "data" and path == (0,) for made, path in producers(node)
+    )
     numbers = (0, None) if is_element else (0,)
     return frozenset(
         Scalar("int" if is_whole(kind) else "number")
@@ -26,13 +29,6 @@ def old_value(node: ast.expr) -> Value:
         else kind
         for kind in value
     )
-
-
-def _is_element_of_data(node: ast.AST | None) -> bool:
-    """`x.data[0]` was nearly always a number, even where the rank of `x` cannot be seen."""
-    if not isinstance(node, ast.Subscript) or last_name(node.value) != "data":
-        return False
-    return literal(node.slice) == 0
 
 
 def is_whole(kind: Kind) -> bool:
