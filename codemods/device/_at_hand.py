@@ -13,7 +13,7 @@ from torchmigrate.analysis.devices.hardcoded import (
     guarded_placements,
     placements,
 )
-from torchmigrate.analysis.devices.meeting import device_met_by, own_weight
+from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.neighbours import neighbour_of
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.scope import (
     gpu_option_in_scope,
     switch_in_scope,
 )
+from torchmigrate.analysis.devices.weights import own_weight
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope

@@ -7,7 +7,7 @@ from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
 from torchmigrate.analysis.devices.operations import is_move, is_tensor
 from torchmigrate.analysis.devices.placed import Trail, Where, where
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
-from torchmigrate.analysis.kinds import NONE, Array, Items, some
+from torchmigrate.analysis.kinds import NONE, Array, Items
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
@@ -59,7 +59,7 @@ def _tensors_in(method: Def) -> list[ast.Name]:
 
 def _is_used_as_tensor(name: ast.Name) -> bool:
     value = value_of(name)
-    if value >= NONE or some(value, Array) or some(value, Items):
+    if value >= NONE or any(isinstance(kind, Array | Items) for kind in value):
         return False
     return is_tensor(name) or (last_name(parent(name)) == "shape" and where(name) == Where.WEIGHTS)
 

@@ -99,6 +99,10 @@ def _holders(source: Source) -> Sequence[ast.AST]:
     given = [device_argument(call) for call in takers if isinstance(call, ast.Call)]
     found += [node for node in given if node and _is_dotted(node) and _holds_device(node)]
     found += filter(_is_device_parameter, index.declarations.get("device", ()))
+    known = {_code(node) for node in found}
+    for store in index.attributes.get("device", ()):
+        value = getattr(parent(store), "value", None)
+        found += [store] if not is_read(store) and value and _code(value) in known else ()
     distinct = {(_code(node), enclosing_def(node)): node for node in reversed(found)}
     return list(distinct.values())
 
@@ -175,7 +179,9 @@ def switch_in_scope(at: ast.AST) -> Switch | None:
         is_on = truth_on(test, "cuda") is outcome or not _hard_codes_a_model(source)
         if is_on and is_valid_at(test, at) and not (gpu and not is_valid_at(gpu, at)):
             checks = truth_on(test, "cpu") is (not outcome)
-            return Switch(source.text_of(test), outcome, gpu and source.text_of(gpu), checks)
+            return Switch(
+                source.text_of(test), outcome, source.text_of(gpu) if gpu else None, checks
+            )
     return _declared_switch(at)
 
 
