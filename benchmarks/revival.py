@@ -81,8 +81,10 @@ def execute(probe: Path, work: str, run: str, reply: Connection) -> None:
         frames = [
             frame for frame in traceback.extract_tb(error.__traceback__) if work in frame.filename
         ]
-        place = f"{os.path.relpath(frames[-1].filename)}:{frames[-1].lineno}: " if frames else ""
-        return reply.send(f"{place}{error!r}"[:300])
+        place = (
+            f"{os.path.relpath(frames[-1].filename, work)}:{frames[-1].lineno}: " if frames else ""
+        )
+        return reply.send(f"{place}{type(error).__name__}: {error}"[:300])
     if not same_output(printed.getvalue(), (probe / "expected.txt").read_text()):
         return reply.send(f"wrong output: {printed.getvalue()[:200]!r}")
     if kind != "cpu" and machine.computed_on != set(must_compute_on.split(",")):

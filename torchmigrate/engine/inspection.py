@@ -61,7 +61,10 @@ class Inspector:
             for outcome in handle(subject):
                 self._take(codemod, outcome)
         except CannotRewrite as error:
-            self._take(codemod, Report(subject, f"not rewritten: {error}", by_hand(codemod)))
+            if isinstance(subject, ast.AST):
+                self._take(codemod, Report(subject, f"not rewritten: {error}", by_hand(codemod)))
+            else:
+                self.record_failure(codemod, path, subject, error)
         except Exception as error:
             self.record_failure(codemod, path, subject, error)
         return len(fixes) > before
