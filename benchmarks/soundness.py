@@ -17,11 +17,11 @@ from pathlib import Path
 
 from pyflakes import checker, messages  # type: ignore[import-untyped]
 
+from torchmigrate.discovery import find_scopes, open_workspace
 from torchmigrate.engine.planner import plan_migration
 from torchmigrate.options import Options
 from torchmigrate.plan import Plan
 from torchmigrate.release import parse_release
-from torchmigrate.sources.discovery import find_scopes, open_workspace
 from torchmigrate.sources.document import open_document
 from torchmigrate.sources.source import parse
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES, Workspace

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from torchmigrate.config import Settings, options_for
+from torchmigrate.discovery import Scope, find_scopes, open_workspace
 from torchmigrate.errors import Refusal
 from torchmigrate.git.branch import commit_plan, undo_unfinished
 from torchmigrate.git.changes import touched_since
 from torchmigrate.git.checkout import check_branch_name, open_checkout
 from torchmigrate.git.commits import Commit
 from torchmigrate.plan import Plan
-from torchmigrate.sources.discovery import Scope, find_scopes, open_workspace
 from torchmigrate.writing import Journal, exclusive, write_plan
 
 DEFAULT_BRANCH = "torchmigrate"

@@ -4,17 +4,12 @@ import ast
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.derivation import cuts_history
 from torchmigrate.analysis.kinds import Class, Items, Tensor, Unknown, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import (
-    call_of,
-    is_read,
-    method_name,
-    receiver,
-)
+from torchmigrate.analysis.syntax import call_of, is_read, method_name, receiver
+from torchmigrate.analysis.tensors.gradients import cuts_history
 from torchmigrate.analysis.values import value_of
 
 from ._weights import weight_verdicts

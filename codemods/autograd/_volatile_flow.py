@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from torchmigrate.analysis.calls import Site, callers
-from torchmigrate.analysis.derivation import is_without_grad
 from torchmigrate.analysis.flow import bindings_of, reads_of
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.scopes import definitions, running_scope
@@ -24,6 +23,7 @@ from torchmigrate.analysis.syntax import (
     position,
     statement_of,
 )
+from torchmigrate.analysis.tensors.gradients import is_without_grad
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit, insert_before, wrap_in
 from torchmigrate.rewriting.layout import indent_of

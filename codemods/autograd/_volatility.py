@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from torchmigrate.analysis.derivation import cuts_history, derived, reaches_backward, trains
 from torchmigrate.analysis.kinds import Function, some
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
@@ -20,6 +19,12 @@ from torchmigrate.analysis.syntax import (
     returned,
     source_of,
     statement_of,
+)
+from torchmigrate.analysis.tensors.gradients import (
+    computed_from,
+    cuts_history,
+    reaches_backward,
+    trains,
 )
 from torchmigrate.analysis.values import value_of
 
@@ -58,7 +63,7 @@ class Spread:
         barred = set(self._cleared)
         self.is_mixed = False
         while True:
-            self.volatile = derived(starts, barred)
+            self.volatile = computed_from(starts, barred)
             mixed = set() if conditional else set(filter(self._is_mixed, self.volatile)) - {*starts}
             if not mixed:
                 break
@@ -99,14 +104,14 @@ class Spread:
     def _tracked(self) -> set[ast.AST]:
         """What may hold a graph that does not come from a volatile value."""
         plain = (node for node in own_nodes(self.scope) if node not in self.volatile)
-        return derived(filter(may_bring_graph, plain), self._cleared)
+        return computed_from(filter(may_bring_graph, plain), self._cleared)
 
     @cached_property
     def _doubtful(self) -> set[ast.AST]:
         """The same, and the results of calls that may not pass the flag on."""
         calls = (node for node in self.volatile if isinstance(node, ast.Call))
         doubted = [call for call in calls if self._may_drop_flag(call)]
-        return self._tracked | derived(doubted, self._cleared)
+        return self._tracked | computed_from(doubted, self._cleared)
 
     def _may_drop_flag(self, call: ast.Call) -> bool:
         others = [each for each in operands(call) if each not in self.volatile]
@@ -120,7 +125,7 @@ class Spread:
         parts = set(ast.walk(vars(statement)["value"]))
         if trains(statement) or reaches_backward(parts & self._doubtful, self._cleared):
             return False
-        return derived(parts & self._tracked, self._cleared).isdisjoint(self._escaping)
+        return computed_from(parts & self._tracked, self._cleared).isdisjoint(self._escaping)
 
     @cached_property
     def _escaping(self) -> list[ast.expr]:

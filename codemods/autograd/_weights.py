@@ -2,11 +2,11 @@
 
 import ast
 
-from torchmigrate.analysis.derivation import VARIABLE
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, literal, method_name
+from torchmigrate.analysis.tensors.gradients import VARIABLE
 from torchmigrate.analysis.values import value_of
 
 

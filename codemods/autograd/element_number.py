@@ -19,8 +19,8 @@ import ast
 
 from torchmigrate.analysis.flow import consumers, origins, producers
 from torchmigrate.analysis.kinds import Items, Tensor, only, some
-from torchmigrate.analysis.plain_tensors import needs_tensor, was_plain_tensor
 from torchmigrate.analysis.syntax import is_read
+from torchmigrate.analysis.tensors.plain import needs_tensor, was_plain_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

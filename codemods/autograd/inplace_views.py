@@ -19,7 +19,6 @@ import ast
 import re
 
 from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.derivation import cuts_history, is_without_grad
 from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Tensor, only, some
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
@@ -33,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     statement_of,
     text_of,
 )
+from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

@@ -14,11 +14,9 @@ old code does not show which of the two it is, a small helper decides when the c
 
 import ast
 
-from torchmigrate.analysis.derivation import reaches_backward
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
 from torchmigrate.analysis.names import qualified_name, readers
-from torchmigrate.analysis.plain_tensors import needs_tensor
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -35,6 +33,8 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.gradients import reaches_backward
+from torchmigrate.analysis.tensors.plain import needs_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

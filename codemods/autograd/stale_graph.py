@@ -15,7 +15,6 @@ make both backward passes before it. Only a step and a backward pass in one bloc
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis.derivation import backward_calls, derived
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -26,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     statement_of,
 )
+from torchmigrate.analysis.tensors.gradients import backward_calls, computed_from
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 
@@ -52,7 +52,7 @@ def step(call: ast.Call) -> Outcomes:
         for node in ast.walk(each)
         if isinstance(node, ast.Call) and any(same_code(node.func, model) for model in models)
     ]
-    for backward in sorted(later & derived(passes), key=position)[:1]:
+    for backward in sorted(later & computed_from(passes), key=position)[:1]:
         yield Report(
             call,
             f"this step changes weights that the backward pass on line {backward.lineno} needs",

@@ -16,7 +16,6 @@ In code for 0.4 or later, only the comparison `type(x) == Variable` changes.
 
 import ast
 
-from torchmigrate.analysis.derivation import VARIABLE
 from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.names import qualified_name
@@ -28,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.gradients import VARIABLE
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

@@ -15,10 +15,10 @@ with no count. `Variable(x)` and `isinstance(x, Variable)` still work, and stay.
 import ast
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.derivation import is_differentiating
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import is_read, parent, project_of, receiver
+from torchmigrate.analysis.tensors.gradients import is_differentiating
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect

@@ -20,9 +20,9 @@ flag is reported. Code for 0.4 or later never had the behaviour, and stays.
 import ast
 from collections.abc import Iterator, Sequence
 
-from torchmigrate.analysis.derivation import makes_variable
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
 from torchmigrate.analysis.syntax import is_read, is_repeatable, parent, statement_of
+from torchmigrate.analysis.tensors.gradients import makes_variable
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect

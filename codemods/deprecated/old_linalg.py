@@ -21,8 +21,8 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, replace
 
-from ..removed._functions import OldFunction, flag, options, subscribe
-from ..removed._triangular import TRIANGULAR_SIGNATURE, solve_triangular
+from .._shared.old_functions import OldFunction, flag, options, subscribe
+from .._shared.triangular import TRIANGULAR_SIGNATURE, solve_triangular
 
 codemod = Codemod(__name__, __doc__, Effect.ADVICE, needs="1.13")
 

@@ -18,7 +18,7 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.signatures import can_reorder
 from torchmigrate.analysis.syntax import literal, method_name, receiver, unpacks_arguments
-from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

@@ -4,8 +4,8 @@ import ast
 
 from torchmigrate.analysis.kinds import Array, Tensor, only
 from torchmigrate.analysis.library.methods import CASTS
-from torchmigrate.analysis.operations import rearranged_from
 from torchmigrate.analysis.syntax import method_called_on, method_name, project_of
+from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement

@@ -5,8 +5,8 @@ import ast
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
-from torchmigrate.analysis.operations import operands_of
 from torchmigrate.analysis.syntax import last_name, project_of
+from torchmigrate.analysis.tensors.operations import operands_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
 

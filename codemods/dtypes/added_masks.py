@@ -16,14 +16,14 @@ mask is reported.
 import ast
 
 from torchmigrate.analysis.kinds import Array, only
-from torchmigrate.analysis.masks import COMPARED, Mask, is_mask, masks_of
-from torchmigrate.analysis.operations import operands_of, operation, spellings
 from torchmigrate.analysis.syntax import literal, method_called_on, method_name, parent, source_of
-from torchmigrate.analysis.usage import (
-    derived,
+from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
+from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
+from torchmigrate.analysis.tensors.usage import (
     is_mask_argument,
     is_subscript_index,
     is_surely_tensor,
+    later_uses,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -47,7 +47,7 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
 
 
 @codemod.on_method("add", "add_")
-@codemod.on_call(*spellings("add"))
+@codemod.on_call(*as_functions("add"))
 def method(call: ast.Call) -> Outcomes:
     done = operation(call)
     if done and (other := done.argument(0, "other")):
@@ -62,7 +62,7 @@ def _sum(node: ast.AST, left: ast.expr, right: ast.expr) -> Outcomes:
         if all(Mask.UNKNOWN in masks for masks in sides) and _test_of(node) in TESTS_OF_COUNT:
             yield from _count_of_anything(node, left)
         return
-    uses = list(derived(node))
+    uses = list(later_uses(node))
     if not _counts(uses):
         return
     if only(value_of(left), Array) or any(map(is_surely_tensor, (left, right, node))):

@@ -18,10 +18,10 @@ import ast
 
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
 from torchmigrate.analysis.library.tensors import MASKED
-from torchmigrate.analysis.masks import COMPARED, Mask, is_mask, masks_of
-from torchmigrate.analysis.operations import operation, spellings
 from torchmigrate.analysis.syntax import call_given, is_repeatable, method_name, project_of
-from torchmigrate.analysis.usage import is_mask_elsewhere, is_surely_tensor
+from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
+from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -37,7 +37,7 @@ ATTENTION_MASKS = ["attn_mask", "src_mask", "tgt_mask", "memory_mask", "mask"]
 
 
 @codemod.on_method(*MASKED)
-@codemod.on_call(*spellings(*MASKED))
+@codemod.on_call(*as_functions(*MASKED))
 def masked(call: ast.Call) -> Outcomes:
     done = operation(call)
     mask = done.argument(0, "mask") if done else None

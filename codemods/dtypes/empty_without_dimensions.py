@@ -14,8 +14,8 @@ A test that tells a single number from a vector, as newer code does before `item
 import ast
 
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.operations import operation
 from torchmigrate.analysis.syntax import literal, method_name, parent, receiver, statement_of
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

@@ -14,7 +14,7 @@ index, which floats never could be.
 
 import ast
 
-from torchmigrate.analysis.usage import uses_as_index
+from torchmigrate.analysis.tensors.usage import uses_as_index
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

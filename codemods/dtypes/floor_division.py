@@ -17,8 +17,13 @@ import ast
 from torchmigrate.analysis.flow import Part, producers
 from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.dtypes import dtype_of
-from torchmigrate.analysis.operations import operands_of, operation, rearranged_from, spellings
 from torchmigrate.analysis.syntax import last_name
+from torchmigrate.analysis.tensors.operations import (
+    as_functions,
+    operands_of,
+    operation,
+    rearranged_from,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -48,7 +53,7 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
 
 
 @codemod.on_method("floor_divide", "floor_divide_")
-@codemod.on_call(*spellings("floor_divide"))
+@codemod.on_call(*as_functions("floor_divide"))
 def method(call: ast.Call) -> Outcomes:
     done = operation(call)
     divisor = done.argument(0, "other") if done else None

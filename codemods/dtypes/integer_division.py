@@ -18,7 +18,6 @@ import ast
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.operations import operands_of, operation, spellings
 from torchmigrate.analysis.syntax import (
     call_given,
     enclosing_def,
@@ -26,7 +25,8 @@ from torchmigrate.analysis.syntax import (
     project_of,
     unpacks_arguments,
 )
-from torchmigrate.analysis.usage import is_index_argument, uses_as_index
+from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
+from torchmigrate.analysis.tensors.usage import is_index_argument, uses_as_index
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -53,7 +53,7 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
 
 
 @codemod.on_method("div", "div_")
-@codemod.on_call(*spellings("div", "div_"))
+@codemod.on_call(*as_functions("div", "div_"))
 def method(call: ast.Call) -> Outcomes:
     done = operation(call)
     divisor = done.argument(0, "other", "value") if done else None

@@ -14,9 +14,9 @@ The new form is also right for bool tensors and arrays, so a mask of unknown dty
 
 import ast
 
-from torchmigrate.analysis.masks import Mask, masks_of
 from torchmigrate.analysis.syntax import source_of
-from torchmigrate.analysis.usage import derived, is_subscript_index, is_surely_tensor
+from torchmigrate.analysis.tensors.masks import Mask, masks_of
+from torchmigrate.analysis.tensors.usage import is_subscript_index, is_surely_tensor, later_uses
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -42,7 +42,7 @@ def _may_be_bytes(node: ast.UnaryOp) -> bool:
         return False
     if is_surely_tensor(node.operand) or is_surely_tensor(node):
         return True
-    uses = derived(node, arithmetic=True)
+    uses = later_uses(node, arithmetic=True)
     return "torch" in source_of(node).text and any(
         is_subscript_index(use) or is_surely_tensor(use) for use in uses
     )

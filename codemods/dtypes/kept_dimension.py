@@ -15,14 +15,9 @@ A reduction stays if its result is reshaped at once, or if it may be of a NumPy 
 import ast
 
 from torchmigrate.analysis.kinds import Scalar, only
-from torchmigrate.analysis.operations import operation, spellings
-from torchmigrate.analysis.syntax import (
-    keyword,
-    method_called_on,
-    method_name,
-    unpacks_arguments,
-)
-from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.analysis.syntax import keyword, method_called_on, method_name, unpacks_arguments
+from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -39,7 +34,7 @@ DIM_AT = {
 
 
 @codemod.on_method(*DIM_AT)
-@codemod.on_call(*spellings(*DIM_AT))
+@codemod.on_call(*as_functions(*DIM_AT))
 def reduction(call: ast.Call) -> Outcomes:
     done = operation(call)
     dim = done.argument(DIM_AT[done.name], "dim") if done else None

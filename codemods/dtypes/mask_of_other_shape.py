@@ -16,9 +16,9 @@ import ast
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.masks import is_mask, masks_of
-from torchmigrate.analysis.operations import operation
 from torchmigrate.analysis.syntax import is_repeatable, literal
+from torchmigrate.analysis.tensors.masks import is_mask, masks_of
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect

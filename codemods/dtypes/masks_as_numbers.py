@@ -15,10 +15,10 @@ for positions. uint8 wraps below zero, as it always did. `1 - mask` has a codemo
 import ast
 
 from torchmigrate.analysis.kinds import Tensor, some
-from torchmigrate.analysis.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
-from torchmigrate.analysis.operations import operands_of, operation, spellings
 from torchmigrate.analysis.syntax import literal, method_called_on
-from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.analysis.tensors.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
+from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
+from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -63,7 +63,7 @@ def negation(node: ast.UnaryOp) -> Outcomes:
 
 
 @codemod.on_method(*NEED_NUMBERS)
-@codemod.on_call(*spellings(*NEED_NUMBERS))
+@codemod.on_call(*as_functions(*NEED_NUMBERS))
 def method(call: ast.Call) -> Outcomes:
     if done := operation(call):
         yield from _cast(call, done.subject, done.argument(0) if done.name == "sub" else None)

@@ -16,7 +16,6 @@ nothing shows that `x` can be a comparison.
 import ast
 
 from torchmigrate.analysis.library.dtypes import dtype_of
-from torchmigrate.analysis.masks import COMPARED, Mask, Masks, is_complement, is_mask, masks_of
 from torchmigrate.analysis.syntax import (
     ancestors,
     method_called_on,
@@ -24,12 +23,20 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.analysis.usage import (
-    derived,
+from torchmigrate.analysis.tensors.masks import (
+    COMPARED,
+    Mask,
+    Masks,
+    is_complement,
+    is_mask,
+    masks_of,
+)
+from torchmigrate.analysis.tensors.usage import (
     is_mask_argument,
     is_mask_elsewhere,
     is_subscript_index,
     is_surely_tensor,
+    later_uses,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -75,7 +82,7 @@ def _negated(node: ast.BinOp) -> Edit | None:
 
 
 def _of_any_dtype(node: ast.BinOp, masks: Masks) -> Edit | None:
-    uses = list(derived(node))
+    uses = list(later_uses(node))
     if any(map(is_mask_argument, uses)) or is_mask_elsewhere(node.right):
         return _is_zero(node)
     cast = method_called_on(node)

@@ -16,10 +16,10 @@ stays if the result is used as a tensor. Other tensors are converted where they 
 import ast
 
 from torchmigrate.analysis.kinds import Tensor, only, some
-from torchmigrate.analysis.operations import operation, spellings
-from torchmigrate.analysis.plain_tensors import REDUCTIONS, needs_tensor, was_plain_tensor
 from torchmigrate.analysis.syntax import enclosing_def, parent, source_of, text_of
-from torchmigrate.analysis.usage import derived
+from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
+from torchmigrate.analysis.tensors.usage import later_uses
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -31,11 +31,11 @@ codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.4", applies=h
 
 
 @codemod.on_method(*REDUCTIONS)
-@codemod.on_call(*spellings(*REDUCTIONS))
+@codemod.on_call(*as_functions(*REDUCTIONS))
 def reduction(call: ast.Call) -> Outcomes:
     if not _gave_number(call):
         return
-    uses = derived(call, arithmetic=True)
+    uses = later_uses(call, arithmetic=True)
     if not any(needs_tensor(use) or _joins_larger_tensor(use) for use in uses):
         edit = replace(call, "{reduced}.item()", reduced=call)
         yield Fix(call, "a full reduction now gives a tensor, not a Python number", edit)

@@ -16,9 +16,9 @@ import ast
 
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.operations import operation, spellings
 from torchmigrate.analysis.syntax import call_given, last_name, method_called_on, parent
-from torchmigrate.analysis.usage import is_surely_tensor
+from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -34,7 +34,7 @@ MESSAGE = "`squeeze()` on a single element now leaves no dimension"
 
 
 @codemod.on_method("squeeze")
-@codemod.on_call(*spellings("squeeze"))
+@codemod.on_call(*as_functions("squeeze"))
 def squeeze(call: ast.Call) -> Outcomes:
     done = operation(call)
     if not done or done.argument(0, "dim", "axis") or _is_given_to(call, "atleast_1d"):

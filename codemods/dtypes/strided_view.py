@@ -16,9 +16,9 @@ import ast
 
 from torchmigrate.analysis.kinds import Array, some
 from torchmigrate.analysis.library.dtypes import dtype_meant
-from torchmigrate.analysis.strides import inheriting_strides
 from torchmigrate.analysis.syntax import last_name, receiver
-from torchmigrate.analysis.usage import derived, is_written_to
+from torchmigrate.analysis.tensors.strides import inheriting_strides
+from torchmigrate.analysis.tensors.usage import is_written_to, later_uses
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -49,4 +49,4 @@ def view(call: ast.Call) -> Outcomes:
 
 def _needs_shared_memory(call: ast.Call) -> bool:
     """Whether the view is written to, while the tensor behind it has a name to be read by."""
-    return not isinstance(receiver(call), ast.Call) and any(map(is_written_to, derived(call)))
+    return not isinstance(receiver(call), ast.Call) and any(map(is_written_to, later_uses(call)))

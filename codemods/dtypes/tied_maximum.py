@@ -16,9 +16,9 @@ import ast
 
 from torchmigrate.analysis.flow import Part, destinations
 from torchmigrate.analysis.library.methods import CASTS
-from torchmigrate.analysis.masks import Mask, is_mask, masks_of
-from torchmigrate.analysis.operations import operation, spellings
 from torchmigrate.analysis.syntax import last_name, parent
+from torchmigrate.analysis.tensors.masks import Mask, is_mask, masks_of
+from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 
@@ -28,7 +28,7 @@ EXTREMES = ("max", "min", "argmax", "argmin")
 
 
 @codemod.on_method(*EXTREMES)
-@codemod.on_call(*spellings(*EXTREMES))
+@codemod.on_call(*as_functions(*EXTREMES))
 def extreme(call: ast.Call) -> Outcomes:
     done = operation(call)
     if done is None or not (done.name.startswith("arg") or _uses_indices(call)):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from torchmigrate.rewriting.layout import STRING
+from torchmigrate.sources.tokens import STRING
 
 _TOKEN = re.compile(
     rf"(?P<skip>#[^\r\n]*|\\(?:\r\n?|\n)|[ \t\f]+)|(?P<newline>\r\n?|\n)"

@@ -19,7 +19,7 @@ from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
-from ._functions import OldFunction, always, options, subscribe
+from .._shared.old_functions import OldFunction, always, options, subscribe
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.13")
 

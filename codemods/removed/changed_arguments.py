@@ -17,7 +17,7 @@ import ast
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import argument, keyword, unpacks_arguments
-from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, rename_attribute

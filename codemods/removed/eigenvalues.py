@@ -20,7 +20,7 @@ from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
-from ._functions import OldFunction, always, flag, options, subscribe
+from .._shared.old_functions import OldFunction, always, flag, options, subscribe
 from ._symmetric import with_old_gradient
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.11")

@@ -32,7 +32,7 @@ from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
-from ._functions import OldFunction, Rewrite, flag, subscribe
+from .._shared.old_functions import OldFunction, Rewrite, flag, subscribe
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.8")
 

@@ -23,8 +23,8 @@ from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
 
-from ._functions import OldFunction, always, is_matrix, subscribe
-from ._triangular import TRIANGULAR_SIGNATURE, solve_triangular
+from .._shared.old_functions import OldFunction, always, is_matrix, subscribe
+from .._shared.triangular import TRIANGULAR_SIGNATURE, solve_triangular
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.11")
 

@@ -28,7 +28,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
-from torchmigrate.analysis.tensor_methods import defines_method
+from torchmigrate.analysis.tensors.methods import defines_method
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import is_taken

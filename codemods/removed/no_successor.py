@@ -17,7 +17,7 @@ from torchmigrate.analysis.names import imported_name, qualified_name, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import parent, statement_of
-from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import drop_import, is_taken, is_taken_elsewhere
 from torchmigrate.plan import Effect

@@ -27,7 +27,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     unpacks_arguments,
 )
-from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, change_call, replace

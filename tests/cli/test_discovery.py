@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 from support.repositories import commit_files, git, make_repository, write_files
 
+from torchmigrate.discovery import find_scopes, open_workspace
 from torchmigrate.git.listing import TRAILER
-from torchmigrate.sources.discovery import find_scopes, open_workspace
 
 
 def workspace(*paths, exclude=()):

@@ -15,7 +15,7 @@ from support.running import assert_same_output, run
 from torchmigrate.codemods.python._tokens import statements
 
 from benchmarks.soundness import compiles, damage
-from torchmigrate.rewriting.layout import comments_in
+from torchmigrate.sources.tokens import comments_in
 
 SINGLE_FILES = [
     fixture

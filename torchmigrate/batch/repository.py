@@ -11,12 +11,12 @@ from torchmigrate.batch.entries import Entry
 from torchmigrate.batch.outcome import Outcome
 from torchmigrate.batch.store import Record, Store, load, save
 from torchmigrate.config import Settings
+from torchmigrate.discovery import find_scopes, open_workspace
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import TRAILER, commit_named
 from torchmigrate.git.process import query_line
 from torchmigrate.migration import DEFAULT_BRANCH, Request, migrate_on_branch, preview
 from torchmigrate.plan import Plan
-from torchmigrate.sources.discovery import find_scopes, open_workspace
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 
 

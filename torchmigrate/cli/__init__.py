@@ -67,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    from torchmigrate.reports.wording import printable
+    from torchmigrate.wording import printable
 
     print(f"error: {printable(message)}", file=sys.stderr)
     sys.exit(2)

@@ -40,7 +40,7 @@ def apply(
     from torchmigrate.config import Settings
     from torchmigrate.reports.patch import render_patch
     from torchmigrate.reports.relocation import relocated
-    from torchmigrate.reports.wording import counted, printable
+    from torchmigrate.wording import counted, printable
 
     if no_commit and branch is not None:
         raise Refusal("--no-commit makes no branch; drop it or --branch")

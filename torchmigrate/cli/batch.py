@@ -112,6 +112,6 @@ def _describe(outcome: "Outcome") -> str:
 
 
 def _say(line: str) -> None:
-    from torchmigrate.reports.wording import printable
+    from torchmigrate.wording import printable
 
     print(printable(line), file=sys.stderr, flush=True)

@@ -36,11 +36,11 @@ def check(
     """List what breaks on today's PyTorch, and write nothing."""
     from torchmigrate.cli import terminal
     from torchmigrate.config import Settings
+    from torchmigrate.discovery import find_scopes
     from torchmigrate.migration import Request, plan_scope
     from torchmigrate.plan import Effect
     from torchmigrate.reports import summary
     from torchmigrate.reports.text import totals
-    from torchmigrate.sources.discovery import find_scopes
 
     settings = Settings.parse(select, ignore, exclude, from_torch, to_torch)
     with terminal.progress() as progress:

@@ -47,7 +47,7 @@ def compare(
     """
     from torchmigrate.compare.comparison import Request, compare_sides
     from torchmigrate.compare.report import render
-    from torchmigrate.reports.wording import printable
+    from torchmigrate.wording import printable
 
     request = Request(command or [], old_python, base, steps, tolerance, timeout, link or [])
     comparison = compare_sides(request, lambda line: print(printable(line), file=sys.stderr))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from torchmigrate.reports.wording import printable
+from torchmigrate.wording import printable
 
 _QUIET_SECONDS = 0.5
 _TERMINAL_INTERVAL = 0.1

@@ -9,7 +9,7 @@ from torchmigrate.compare.comparison import Comparison
 from torchmigrate.compare.judging import Check, batches_differ
 from torchmigrate.compare.sides import Run
 from torchmigrate.compare.tracer.records import SCRIPT, Layer
-from torchmigrate.reports.wording import counted, printable
+from torchmigrate.wording import counted, printable
 
 _MOST_BY_CHANCE = 10
 

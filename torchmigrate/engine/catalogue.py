@@ -11,7 +11,7 @@ from torchmigrate.options import Options
 
 _PACKAGE = "torchmigrate.codemods"
 FAMILIES = ("python", "numpy", "thnn", "autograd", "removed", "dtypes", "defaults", "device",
-            "hidden", "deprecated", "project")  # fmt: skip
+            "deprecated", "project")  # fmt: skip
 """The folders of codemods, in the order of their commits."""
 
 
@@ -19,8 +19,8 @@ FAMILIES = ("python", "numpy", "thnn", "autograd", "removed", "dtypes", "default
 def all_codemods() -> Sequence[Codemod]:
     """In commit order. Syntax repairs lead, since other edits are made to the repaired text."""
     found: list[Codemod] = []
-    for family in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__):
-        package = importlib.import_module(f"{_PACKAGE}.{family.name}")
+    for family in FAMILIES:
+        package = importlib.import_module(f"{_PACKAGE}.{family}")
         for module in pkgutil.iter_modules(package.__path__):
             if not module.name.startswith("_"):
                 found.append(importlib.import_module(f"{package.__name__}.{module.name}").codemod)

@@ -10,11 +10,12 @@ from torchmigrate.engine.codemod import Codemod, Fix
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.rewriting import Edit, Helper, helpers, imports, insert_before, remove_import
 from torchmigrate.rewriting.edit import Layer
-from torchmigrate.rewriting.layout import comments_in, indent_of
+from torchmigrate.rewriting.layout import indent_of
 from torchmigrate.rewriting.render import Renderer, Speller
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 from torchmigrate.sources.splices import Splice
+from torchmigrate.sources.tokens import comments_in
 
 
 @dataclass(eq=False)

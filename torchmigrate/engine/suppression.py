@@ -8,8 +8,8 @@ from torchmigrate.analysis.syntax import statement_of
 from torchmigrate.engine.catalogue import all_codemods, expand
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.errors import Refusal
-from torchmigrate.rewriting.layout import comment_tokens
 from torchmigrate.sources.source import Source
+from torchmigrate.sources.tokens import comment_tokens
 
 _DIRECTIVE = re.compile(r"#\s*torchmigrate:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from torchmigrate.release import Release, parse_release
-from torchmigrate.rewriting.layout import is_code_at
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.tokens import is_code_at
 
 # Each row: a release, a word to search for, and the pattern that must match around it.
 _LAST_WORKED_IN = (
@@ -65,7 +65,7 @@ def _found(project: Project, rows: tuple[tuple[str, str, str], ...]) -> Iterator
         for source, code in project.code:
             if needle in code and re.search(pattern.encode(), code) and not source.problem:
                 matches = re.finditer(pattern, source.text)
-                if found := next((m for m in matches if is_code_at(source, m.start())), None):
+                if found := next((m for m in matches if is_code_at(source.text, m.start())), None):
                     line = source.document.position(source.original_offset(found.start())).line
                     quoted = found[0].rstrip("(= ").rpartition(" ")[2][-40:]
                     yield Idiom(parse_release(release), f'{source.path}:{line} has "{quoted}"')

@@ -7,7 +7,7 @@ from torchmigrate import __version__
 from torchmigrate.git.listing import TRAILER
 from torchmigrate.plan import Effect, Plan, Step
 from torchmigrate.release import format_release
-from torchmigrate.reports.wording import counted, printable
+from torchmigrate.wording import counted, printable
 
 _WIDTH = 72
 _MOST_FILES = 20

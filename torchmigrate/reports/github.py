@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.plan import Effect, Finding, Plan
-from torchmigrate.reports.wording import full_message, shown_path
+from torchmigrate.wording import full_message, shown_path
 
 _LEVELS = {Effect.CRASH: "error", Effect.SILENT: "warning", Effect.ADVICE: "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -7,7 +7,7 @@ from typing import Any
 
 from torchmigrate.plan import Finding, Plan
 from torchmigrate.release import format_release
-from torchmigrate.reports.wording import shown_path
+from torchmigrate.wording import shown_path
 
 FORMAT_VERSION = 1
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from torchmigrate import __version__
 from torchmigrate.engine.catalogue import codemod_named, explanation
 from torchmigrate.plan import Effect, Finding, Plan, Position, Skipped
-from torchmigrate.reports.wording import full_message
+from torchmigrate.wording import full_message
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -8,7 +8,7 @@ from typer import style
 
 from torchmigrate.plan import Effect, Finding, Plan
 from torchmigrate.release import format_release
-from torchmigrate.reports.wording import counted, place, printable, shown_path
+from torchmigrate.wording import counted, place, printable, shown_path
 
 _MOST_SHOWN = 6
 _MOST_ADVICE = 2

@@ -8,7 +8,7 @@ from pathlib import Path
 from typer import style
 
 from torchmigrate.plan import Effect, Finding, Plan
-from torchmigrate.reports.wording import counted, place, printable
+from torchmigrate.wording import counted, place, printable
 
 _COLOURS = {Effect.CRASH: "red", Effect.SILENT: "yellow", Effect.ADVICE: "blue"}
 _CONTEXT = 100

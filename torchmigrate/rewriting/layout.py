@@ -7,26 +7,15 @@ import sys
 from torchmigrate.analysis.syntax import enclosing, parent, source_of
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.sources.source import Source, parse
+from torchmigrate.sources.tokens import TOKEN
 
-STRING = (
-    r"""'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*\""""
-)
-_TOKEN = re.compile(rf"{STRING}|(?P<comment>#[^\r\n]*)|(?P<bracket>[()])", re.DOTALL)
 _LINE_REST = re.compile(r"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
-
-
-def comment_tokens(code: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(code) if token["comment"]] if "#" in code else []
-
-
-def comments_in(code: str) -> list[str]:
-    return [token[0].rstrip() for token in comment_tokens(code)]
 
 
 def bracket_span(source: Source, offset: int) -> tuple[int, int]:
     """The first `(...)` that opens at or after an offset."""
     depth, start = 0, offset
-    for token in _TOKEN.finditer(source.text, offset):
+    for token in TOKEN.finditer(source.text, offset):
         if token["bracket"] == "(":
             start = start if depth else token.start()
             depth += 1
@@ -71,10 +60,3 @@ def indent_of(statement: ast.stmt) -> str | None:
     is_elif = isinstance(parent(statement), ast.If) and source.text.startswith("elif", start)
     is_elif = is_elif and isinstance(statement, ast.If)
     return None if indent.strip() or end != source.line_end(end) or is_elif else indent
-
-
-def is_code_at(source: Source, offset: int) -> bool:
-    """Whether an offset lies outside strings and comments."""
-    tokens = _TOKEN.finditer(source.text)
-    covering = next((token for token in tokens if token.end() > offset), None)
-    return not covering or covering.start() >= offset or bool(covering["bracket"])

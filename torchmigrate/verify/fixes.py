@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from torchmigrate.discovery import Scope, find_scopes
 from torchmigrate.engine.catalogue import codemod_named
 from torchmigrate.errors import Refusal
 from torchmigrate.migration import Request, plan_scope
 from torchmigrate.plan import Finding
-from torchmigrate.sources.discovery import Scope, find_scopes
 from torchmigrate.verify.faults import Fault, Site
-
-_DEVICE_FAMILIES = ("device", "hidden")
 
 
 @dataclass(frozen=True)
@@ -57,5 +55,5 @@ def _device_fixes(scope: Scope, project: Path) -> list[Finding]:
     return [
         finding
         for finding in plan_scope(whole, Request()).findings
-        if finding.fixed and codemod_named(finding.codemod).family in _DEVICE_FAMILIES
+        if finding.fixed and codemod_named(finding.codemod).family == "device"
     ]

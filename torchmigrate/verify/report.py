@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from torchmigrate.reports.wording import printable, shown_path
 from torchmigrate.verify.faults import Fault, Site
 from torchmigrate.verify.fixes import Fixes
 from torchmigrate.verify.outcome import Failure, Outcome
+from torchmigrate.wording import printable, shown_path
 
 
 def outcome_text(outcome: Outcome, fixes: Fixes) -> str:

@@ -45,7 +45,7 @@ class Condition(NamedTuple):
 
 
 @recursive(empty=True, too_deep=False)
-def is_guarded(node: ast.AST) -> bool:
+def is_behind_switch(node: ast.AST) -> bool:
     return bool(guards_of(node)) or is_protected(node)
 
 
@@ -58,9 +58,11 @@ def is_protected(node: ast.AST) -> bool:
         return False
     if isinstance(function, Def) and function.name == "cuda" and class_of(function):
         # The callers of one that switches CUDA on are given a guard.
-        return switches_cuda_on(function) or all(map(is_guarded, calls_of_own_method(function)))
+        return switches_cuda_on(function) or all(
+            map(is_behind_switch, calls_of_own_method(function))
+        )
     sites, escapes = calls.callers(function)
-    return bool(sites) and not escapes and all(is_guarded(site.call) for site in sites)
+    return bool(sites) and not escapes and all(is_behind_switch(site.call) for site in sites)
 
 
 def guards_of(node: ast.AST) -> list[Condition]:

@@ -5,7 +5,12 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of, guards_of, is_guarded
+from torchmigrate.analysis.devices.guards import (
+    chooses_cuda,
+    conditions_of,
+    guards_of,
+    is_behind_switch,
+)
 from torchmigrate.analysis.devices.settings import makers_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (
     cuda_mentions,
@@ -68,7 +73,7 @@ def names_cuda_by_habit(project: Project) -> bool:
 def is_unconditional(node: ast.AST) -> bool:
     """Neither guarded, nor in the body of a block that selects a GPU."""
     blocks = [parent(above) for above in ancestors(node) if isinstance(above, ast.stmt)]
-    return not is_guarded(node) and not any(map(_selects_gpu, blocks))
+    return not is_behind_switch(node) and not any(map(_selects_gpu, blocks))
 
 
 def _takes_effect(placement: ast.expr) -> bool:

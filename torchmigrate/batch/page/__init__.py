@@ -10,7 +10,7 @@ import jinja2
 
 from torchmigrate.batch.outcome import Outcome
 from torchmigrate.batch.totals import Totals
-from torchmigrate.reports.wording import counted
+from torchmigrate.wording import counted
 
 # These keep the page of a large fleet small enough to send. The JSON and the patches are whole.
 DIFF_LINES = 3000

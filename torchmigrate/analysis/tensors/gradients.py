@@ -92,7 +92,7 @@ def _is_fresh(value: ast.AST) -> bool:
     return cuts_history(value)
 
 
-def derived(starts: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> set[ast.AST]:
+def computed_from(starts: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> set[ast.AST]:
     """The starts, and the expressions and variables of their scope that are computed from them."""
     pending = list(starts)
     found = set(pending)
@@ -163,7 +163,7 @@ def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) 
     pending = [*nodes]
     left: set[Def | None] = set()
     while pending:
-        later, pending = derived(pending, barred), []
+        later, pending = computed_from(pending, barred), []
         if any(backward_calls(later)):
             return True
         exits = {enclosing_def(node) for node in later if isinstance(parent(node), ast.Return)}

@@ -7,7 +7,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.library.methods import CASTS
 from torchmigrate.analysis.library.tables import words
-from torchmigrate.analysis.operations import MOVES, operation
+from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
 
 _MAX_TRACE = 80

@@ -19,10 +19,7 @@ import ast
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
-from ..device._stray import (
-    FACTORIES,
-    moves_from,
-)
+from ._stray import FACTORIES, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 

@@ -26,7 +26,7 @@ from torchmigrate.analysis.syntax import (
     text_of,
     unpacks_arguments,
 )
-from torchmigrate.analysis.tensor_methods import is_tensor_method
+from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import is_taken

@@ -4,8 +4,8 @@ import ast
 
 from torchmigrate.analysis.flow import bindings_of, origins
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.operations import operands_of, operation
 from torchmigrate.analysis.syntax import call_given, parent
+from torchmigrate.analysis.tensors.operations import operands_of, operation
 
 REDUCTIONS = ("sum", "prod", "mean", "std", "var", "max", "min", "median", "norm", "dot", "dist")
 _MAX_STEPS = 10

@@ -27,7 +27,7 @@ class Operation(NamedTuple):
         return argument(self.call, None if index is None else index + self.is_function, *names)
 
 
-def spellings(*names: str) -> list[str]:
+def as_functions(*names: str) -> list[str]:
     """The functions of torch that mirror these methods."""
     return [f"{owner}.{name}" for name in names for owner in ("torch", "torch.Tensor")]
 

@@ -1,4 +1,4 @@
-"""Small pieces of text that every report needs."""
+"""Small pieces of text that reports and commit messages share."""
 
 import os
 from functools import lru_cache

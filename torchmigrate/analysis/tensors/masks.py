@@ -7,9 +7,9 @@ from enum import Enum, auto
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Kind, Tensor, Value, only
 from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.operations import operands_of, operation, rearranged_from
 from torchmigrate.analysis.syntax import function_of, literal, project_of
-from torchmigrate.analysis.usage import is_mask_argument, uses_as_index
+from torchmigrate.analysis.tensors.operations import operands_of, operation, rearranged_from
+from torchmigrate.analysis.tensors.usage import is_mask_argument, uses_as_index
 from torchmigrate.analysis.values import value_of, value_of_parts
 
 

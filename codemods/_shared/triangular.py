@@ -3,7 +3,7 @@
 from torchmigrate.analysis.signatures import Given, can_reorder
 from torchmigrate.rewriting import Code
 
-from ._functions import flag, options
+from .old_functions import flag, options
 
 TRIANGULAR_SIGNATURE = "b|input|self A upper transpose unitriangular * out"
 

@@ -9,7 +9,6 @@ from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.operations import operation, rearranged_from
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -20,6 +19,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
 )
+from torchmigrate.analysis.tensors.operations import operation, rearranged_from
 from torchmigrate.analysis.values import value_of
 
 _MAX_DERIVED = 150
@@ -31,7 +31,7 @@ _INDEX_AT = table(
 _OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda eq ne gt ge lt le")
 
 
-def derived(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
+def later_uses(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
     """The expressions that give this value, rearranged, or computed from it by operators."""
     starts = _after_update(node) if isinstance(node, ast.AugAssign) else [node]
     seen: set[ast.AST] = set()
@@ -75,7 +75,7 @@ def is_index_argument(node: ast.AST) -> bool:
 
 
 def uses_as_index(node: ast.AST) -> list[ast.AST]:
-    uses = derived(node, arithmetic=True)
+    uses = later_uses(node, arithmetic=True)
     return [use for use in uses if is_subscript_index(use) or is_index_argument(use)]
 
 
@@ -95,7 +95,7 @@ def is_mask_elsewhere(node: ast.AST) -> bool:
     if not isinstance(node, ast.Name):
         return False
     reads = [read for binding in definitions(node) for read in local_readers(binding, node.id)]
-    return any(_demands_mask(use) for read in reads for use in derived(read))
+    return any(_demands_mask(use) for read in reads for use in later_uses(read))
 
 
 def _demands_mask(use: ast.AST) -> bool:
@@ -106,7 +106,7 @@ def _demands_mask(use: ast.AST) -> bool:
 
 def is_surely_tensor(node: ast.AST) -> bool:
     """Whether its origin, or something that is done with it, rules out arrays and numbers."""
-    return bool(only(value_of(node), Tensor)) or any(map(_demands_tensor, derived(node)))
+    return bool(only(value_of(node), Tensor)) or any(map(_demands_tensor, later_uses(node)))
 
 
 def _demands_tensor(use: ast.AST) -> bool:

@@ -1,0 +1,1 @@
+"""Code that codemods of more than one family need."""

@@ -1,1 +1,0 @@
-"""Recurrent states that start on the CPU."""
