@@ -12,6 +12,7 @@ was flattened. Wherever that code runs today, the reshaping changes nothing.
 """
 
 import ast
+from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.kinds import Tensor, only
@@ -20,6 +21,7 @@ from torchmigrate.analysis.syntax import is_repeatable, literal
 from torchmigrate.analysis.tensors.masks import is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -64,13 +66,9 @@ def _is_flattened(tensor: ast.AST) -> bool:
     )
 
 
-def _shaping(start: ast.AST) -> list[ast.AST]:
+def _shaping(start: ast.AST) -> Iterator[ast.AST]:
     """The expressions that a tensor's shape comes from, back to the last `view` on each path."""
-    found = [start]
-    for node in found:
-        if len(found) < MAX_TRACE:
-            found += [earlier for earlier in _shaped_by(node) if earlier not in found]
-    return found
+    return reachable([start], _shaped_by, MAX_TRACE)
 
 
 def _shaped_by(node: ast.AST) -> list[ast.AST]:

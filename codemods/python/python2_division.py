@@ -21,7 +21,9 @@ from torchmigrate.analysis.kinds import Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import call_given, literal, method_name, parent, source_of
+from torchmigrate.analysis.tensors.operations import operands_of
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace_operator
@@ -38,13 +40,14 @@ SIZED_LAYERS = ("Conv", "Linear", "Embedding", "LSTM", "GRU", "RNN", "MaxPool", 
                 "ReflectionPad", "ZeroPad")  # fmt: skip
 KEEPS_WHOLE = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
 
+MAX_RESULTS = 20
 Division = ast.BinOp | ast.AugAssign
 
 
 @codemod.on_node(ast.BinOp, ast.AugAssign)
 def division(node: Division) -> Outcomes:
     if not isinstance(node.op, ast.Div) or any(
-        type(literal(side)) is float for side in _sides(node)
+        type(literal(side)) is float for side in operands_of(node)
     ):
         return
     source = source_of(node)
@@ -56,15 +59,11 @@ def division(node: Division) -> Outcomes:
         yield Fix(node, "Python 2 rounded this division down", replace_operator(node, "//"))
 
 
-def _sides(node: Division) -> tuple[ast.expr, ast.expr]:
-    return (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-
-
 @recursive(empty=True, too_deep=False)
 def _is_whole(node: ast.AST) -> bool:
     """Whether Python 2 gave an integer, which it did for a division of two."""
     if isinstance(node, Division) and isinstance(node.op, KEEPS_WHOLE):
-        return all(_is_whole(side) for side in _sides(node))
+        return all(_is_whole(side) for side in operands_of(node))
     types = {scalar.type for scalar in only(value_of(node), Scalar)} - {"none"}
     if "number" not in types:
         return types == {"int"}
@@ -73,23 +72,23 @@ def _is_whole(node: ast.AST) -> bool:
 
 
 def _may_be_whole(node: Division) -> bool:
-    values = [value_of(side) for side in _sides(node)]
+    values = [value_of(side) for side in operands_of(node)]
     has_float = any(scalar.type == "float" for value in values for scalar in some(value, Scalar))
     return not has_float and not any(some(value, Tensor) or some(value, Array) for value in values)
 
 
 def _is_size(node: ast.AST, follow: bool) -> bool:
     """Whether the result, or whole arithmetic on it, is used where a float fails."""
-    pending = [node]
-    for current in pending:
-        for use in consumers(current) if follow and isinstance(current, ast.expr) else [current]:
-            above = parent(use)
-            if _demands_integer(use):
-                return True
-            is_arithmetic = isinstance(above, ast.BinOp) and isinstance(above.op, KEEPS_WHOLE)
-            if is_arithmetic and above not in pending and len(pending) < 20:
-                pending.append(above)
-    return False
+
+    def uses(result: ast.AST) -> list[ast.AST]:
+        return consumers(result) if follow and isinstance(result, ast.expr) else [result]
+
+    def arithmetic(result: ast.AST) -> list[ast.AST]:
+        around = map(parent, uses(result))
+        return [it for it in around if isinstance(it, ast.BinOp) and isinstance(it.op, KEEPS_WHOLE)]
+
+    results = reachable([node], arithmetic, MAX_RESULTS)
+    return any(_demands_integer(use) for result in results for use in uses(result))
 
 
 def _demands_integer(use: ast.AST) -> bool:

@@ -2,22 +2,17 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_coded
 from torchmigrate.analysis.devices.own_methods import switches_cuda_on
-from torchmigrate.analysis.devices.spellings import (
-    cuda_type,
-)
+from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import Module, absolute_module, imported_from
-from torchmigrate.analysis.syntax import (
-    Def,
-    enclosing_def,
-    parent,
-)
+from torchmigrate.analysis.modules import Module, imported_modules
+from torchmigrate.analysis.syntax import Def, enclosing_def, parent
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
@@ -27,25 +22,12 @@ _FLOAT64 = re.compile(r"\.double\(\)|\b(?!np\.|numpy\.)\w+\.(?:float64|double)\b
 @memo
 def imported_sources(source: Source) -> Sequence[Source]:
     """The project's files that this one imports directly."""
-    found: list[Module | str | None] = []
-    for alias in source.index.of_type(ast.alias):
-        statement = parent(alias)
-        if isinstance(statement, ast.ImportFrom):
-            owner = imported_from(statement)
-            found += [owner, owner.child(alias.name) if isinstance(owner, Module) else None]
-        else:
-            found.append(absolute_module(source, alias.name))
-    modules = [module for module in dict.fromkeys(found) if isinstance(module, Module)]
+    modules = [each for each in dict.fromkeys(imported_modules(source)) if isinstance(each, Module)]
     return [imported for module in modules if (imported := module.source)]
 
 
-def with_imports(sources: Sequence[Source]) -> list[Source]:
-    found, seen = list(sources), set(sources)
-    for source in found:
-        new = [imported for imported in imported_sources(source) if imported not in seen]
-        seen.update(new)
-        found += new
-    return found
+def with_imports(sources: Iterable[Source]) -> list[Source]:
+    return list(reachable(sources, imported_sources))
 
 
 @memo
@@ -60,12 +42,8 @@ def _importers(project: Project) -> dict[Source, list[Source]]:
 @memo
 def programs_with(source: Source) -> Sequence[Source]:
     """The files that can run in one process with this one."""
-    users, seen = [source], {source}
-    for user in users:
-        new = [each for each in _importers(source.project).get(user, ()) if each not in seen]
-        seen.update(new)
-        users += new
-    return with_imports(users)
+    importers = _importers(source.project)
+    return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
 
 
 @memo

@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     returned,
 )
 from torchmigrate.analysis.values import library_name
+from torchmigrate.analysis.walks import reachable
 
 VARIABLE = "torch.autograd.Variable"
 _CUTTING_ATTRIBUTES = words("""
@@ -93,15 +94,8 @@ def _is_fresh(value: ast.AST) -> bool:
 
 
 def computed_from(starts: Iterable[ast.AST], barred: Container[ast.AST] = ()) -> set[ast.AST]:
-    """The starts, and the expressions and variables of their scope that are computed from them."""
-    pending = list(starts)
-    found = set(pending)
-    for node in pending:
-        for later in _next(node):
-            if later not in found and later not in barred:
-                found.add(later)
-                pending.append(later)
-    return found
+    """The starts, and the expressions and variables of their scope that carry their graph on."""
+    return set(reachable(starts, lambda node: (each for each in _next(node) if each not in barred)))
 
 
 def _next(node: ast.AST) -> Iterable[ast.AST]:
@@ -154,7 +148,7 @@ def is_differentiating(call: ast.Call) -> bool:
 
 
 def backward_calls(nodes: Iterable[ast.AST]) -> Iterator[ast.Call]:
-    """Among derived expressions, the calls that start a backward pass."""
+    """Among these expressions, the calls that start a backward pass."""
     return (node for node in nodes if isinstance(node, ast.Call) and is_differentiating(node))
 
 

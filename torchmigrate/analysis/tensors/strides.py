@@ -9,6 +9,7 @@ from torchmigrate.analysis.library.methods import CASTS
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 
 _MAX_TRACE = 80
 _TRANSPOSES = words("t transpose permute swapaxes")
@@ -34,12 +35,10 @@ def inheriting_strides(node: ast.AST) -> list[ast.expr]:
 
 
 def _origins(start: ast.AST, through_copies: bool) -> Iterator[ast.AST]:
-    pending = [start]
-    for node in pending:
-        yield node
-        earlier = _shared(node) or (_copied(node) if through_copies else [])
-        if len(pending) < _MAX_TRACE:
-            pending += [found for found in earlier if found not in pending]
+    def step(node: ast.AST) -> list[ast.AST]:
+        return _shared(node) or (_copied(node) if through_copies else [])
+
+    return reachable([start], step, _MAX_TRACE)
 
 
 def _shared(node: ast.AST) -> list[ast.AST]:
