@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.placed import Trail, Where, may_be_placed, may_become_number
+from torchmigrate.analysis.devices.naming import may_be_stray
+from torchmigrate.analysis.devices.placed import (
+    Trail,
+    Where,
+    is_on_cpu,
+    may_be_placed,
+    may_become_number,
+)
 from torchmigrate.analysis.devices.weights import (
     DeviceOf,
     method_around,
@@ -21,15 +28,17 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    same_code,
     source_of,
     statement_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
+from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, insert_before, replace
 from torchmigrate.sources.source import Source
 
-_MESSAGE = "may be on the CPU, but is used with a tensor that may be on a device"
+_MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
 _REMEDY = "move it with `.to(...)` to the device of what it is used with"
 
 
@@ -40,6 +49,8 @@ class Move(NamedTuple):
 
 def is_with_weights(meeting: Meeting) -> bool:
     """Whether weights take part in the operation, or in the next one that its result meets."""
+    if meeting.may_be_on_cpu:
+        return False
     if Where.WEIGHTS in meeting.where:
         return True
     return any(Where.WEIGHTS in later.where for later in journey_of(meeting.operation).meetings)
@@ -56,11 +67,12 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
-        return once(entry, Move(Report(entry, _MESSAGE, _REMEDY), is_state)) if is_sure else None
+        return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
     operand, path, _ = meeting.operand
     while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
+    operand = _as_target(operand)
     edit = None
     if device := _device_at_use(meeting, operand):
         is_tensor = not path and not meeting.is_state
@@ -69,8 +81,22 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
             if _is_written(operand)
             else _moved(operand, device, is_tensor)
         )
-    outcome = Fix(operand, _MESSAGE, edit) if edit else Report(operand, _MESSAGE, _REMEDY)
+    if not edit and (meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))):
+        return None
+    outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
     return once(operand, Move(outcome, is_state))
+
+
+def _report(tensor: ast.expr, meeting: Meeting) -> Report:
+    is_sure = is_on_cpu(tensor) and not meeting.where & (Where.CPU | Where.UNKNOWN)
+    return Report(tensor, _MESSAGE, _REMEDY, None if is_sure else Effect.ADVICE)
+
+
+def _as_target(operand: ast.expr) -> ast.expr:
+    """In `out[i] = out[i] + x`, the one move of the target serves the read too."""
+    targets = getattr(statement_of(operand), "targets", ())
+    written = (each.value for each in targets if isinstance(each, ast.Subscript))
+    return next((each for each in written if same_code(each, operand)), operand)
 
 
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
@@ -94,13 +120,15 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
     if device is None and is_with_weights(meeting):
         device = own_weight(operand)
     if device is None and not meeting.layer:
-        plain = (
-            node
-            for node, path, _ in meeting.partners
-            if not path and is_repeatable(node) and not may_become_number(Trail(node))
-        )
-        return next((DeviceOf(ast.unparse(node)) for node in plain if may_be_placed(node)), None)
+        plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
+        return next((DeviceOf(ast.unparse(node)) for node in plain if _can_lead(node)), None)
     return device
+
+
+def _can_lead(partner: ast.AST) -> bool:
+    """One that may be moved itself cannot, or the two would swap devices."""
+    trail = Trail(partner)
+    return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 
 
 def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:

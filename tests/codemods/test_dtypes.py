@@ -67,3 +67,15 @@ def test_masks_select_what_they_did(mask, fill):
 def test_integer_division_truncates(numbers, divisor, statement):
     code = f"import torch\nresult = n = torch.LongTensor({numbers})\n{statement.format(divisor)}\n"
     assert migrated_result(code, "1.4") == [int(number / divisor) for number in numbers]
+
+
+def test_annotated_sizes_are_halved_as_integers():
+    code = """
+    from typing import Tuple
+    import torch
+    def middle(size: Tuple[int, int]):
+        return torch.tensor(size[0]) / 2
+    """
+    names = {}
+    exec(migrate(code, torch="1.0").code, names)
+    assert names["middle"]((5, 5)).item() == 2

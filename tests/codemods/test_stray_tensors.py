@@ -43,6 +43,11 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "buffer read and written under a mask": module(
+        LINEAR,
+        "y = self.fc(x); out = torch.zeros(4, 2, 3); keep = y[:, 0, 0] > 0; "
+        "out[keep] = out[keep] + y[keep]; return out",
+    ),
     "one tensor for both states": module(LSTM, f"h = c = {BLANK}; return self.rnn(x, (h, c))[0]"),
     "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
     "generator of states": module(
@@ -207,6 +212,12 @@ def test_runs_on_a_device_with_the_same_numbers(program):
 WORKING = {
     "fetched behind a switch": module(
         LINEAR, "y = self.fc(x); if y.is_cuda:;     y = y.cpu(); return y * torch.ones(3)"
+    ),
+    "decoded on the CPU": module(
+        LINEAR,
+        "y = self.fc(x); rows = [r.cpu() for r in y] if y.dim() == 3 else [y]; "
+        "moves = self.moves(); return sum(rows[i][0] + moves for i in range(4))",
+        methods="def moves(self):\n    return torch.ones(3)",
     ),
     "lengths left on the CPU": module(
         LINEAR,

@@ -51,3 +51,14 @@ def test_the_target_decides_whether_qr_is_a_fault(target, effects, tmp_path):
     workspace = lay_out("import torch\nq, r = torch.qr(torch.eye(2))\n", tmp_path)
     plan = plan_migration(workspace, Options(select=("removed",), to_torch=parse_release(target)))
     assert [finding.effect for finding in plan.findings] == effects
+
+
+def test_a_call_repeated_for_releases_without_an_option_stays():
+    code = """
+    import torch
+    try:
+        grid = torch.meshgrid(a, b, indexing="ij")
+    except TypeError:
+        grid = torch.meshgrid(a, b)
+    """
+    assert not migrate(code).plan.findings

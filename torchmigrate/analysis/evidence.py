@@ -13,6 +13,7 @@ from torchmigrate.analysis.kinds import (
     Tensor,
     Value,
     some,
+    tuple_of,
 )
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.methods import RESHAPES_IN_PLACE
@@ -35,10 +36,20 @@ _TYPE_TESTS = {"isinstance", "type", "is_tensor", "hasattr"}
 
 
 def annotated_value(annotation: ast.expr | None) -> Value | None:
+    if isinstance(annotation, ast.Subscript):
+        return _annotated_tuple(annotation)
     name = (qualified_name(annotation) if annotation else None) or ""
     if name.startswith("torch.") and name.endswith("Tensor"):
         return TENSOR
     return _ANNOTATIONS.get(name)
+
+
+def _annotated_tuple(annotation: ast.Subscript) -> Value | None:
+    """Sizes, as in `Tuple[int, int]`. Of tensors, the callers tell more than an annotation."""
+    if qualified_name(annotation.value) not in ("typing.Tuple", "builtins.tuple"):
+        return None
+    fields = [annotated_value(each) for each in getattr(annotation.slice, "elts", ())]
+    return tuple_of(*[INT] * len(fields)) if set(fields) == {INT} else None
 
 
 @memo

@@ -83,6 +83,18 @@ def _attempt(attempt: ast.Try, child: ast.AST, node: ast.AST) -> Iterator[bool]:
         tried = [name for each in attempt.body for name in _library_names(each)]
         if any(name.startswith(("torch", "collections")) for name in tried):
             yield any(map(_ABSENT.match, tried))
+    elif child in attempt.handlers and _retries_without_keyword(attempt, child, node):
+        yield False
+
+
+def _retries_without_keyword(attempt: ast.Try, handler: ast.AST, node: ast.AST) -> bool:
+    """The same call again under `except TypeError:` serves releases that lack an option."""
+    retried = qualified_name(getattr(node, "func", node))
+    tried = (each for statement in attempt.body for each in ast.walk(statement))
+    return "TypeError" in map(last_name, ast.walk(handler)) and any(
+        isinstance(each, ast.Call) and each.keywords and retried == qualified_name(each.func)
+        for each in (tried if retried else ())
+    )
 
 
 def _is_fallback(handler: ast.ExceptHandler, only_imports: bool) -> bool:

@@ -24,6 +24,7 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
+    may_be_fetched,
     where_along,
     where_module,
 )
@@ -62,6 +63,11 @@ class Meeting:
     entry: ast.expr | None = None
     """The argument by which the tensor entered the first of `operand.calls`."""
 
+    @property
+    def may_be_on_cpu(self) -> bool:
+        """Then only the partner itself can say where it is, and no weight or earlier tensor."""
+        return not self.layer and any(map(may_be_fetched, self.partners))
+
 
 @dataclass
 class Journey:
@@ -81,6 +87,8 @@ def device_met_by(node: ast.AST) -> DeviceOf | None:
 
 def device_at(meeting: Meeting, at: ast.AST) -> DeviceOf | None:
     """The device on which a meeting takes place, as it can be written at a node."""
+    if meeting.may_be_on_cpu:
+        return None
     entered = meeting.operand.calls
     layers = [meeting.layer] if meeting.layer else []
     if meeting.where & Where.WEIGHTS:
@@ -160,9 +168,9 @@ class _Walk:
             place |= each
         if place & (WITH_MODEL | Where.ARGUMENT) and self._runs_placed(trail, place):
             entry = self._entries.get(trail.calls[0]) if trail.calls else None
-            self.journey.meetings.append(
-                Meeting(trail, user, tuple(partners), place, found.layer, is_state, entry)
-            )
+            meeting = Meeting(trail, user, tuple(partners), place, found.layer, is_state, entry)
+            self.journey.meetings.append(meeting)
+            self.journey.may_need_cpu |= meeting.may_be_on_cpu
             return True
         self.journey.may_need_cpu |= bool(place) and not trail.path
         return bool(found.layer)

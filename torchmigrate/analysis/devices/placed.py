@@ -166,6 +166,17 @@ def _unless_fetched(options: Earlier) -> Earlier:
     return fetched or options
 
 
+def may_be_fetched(start: Trail) -> bool:
+    """Whether on some path the code brings the tensor to the CPU, to work on it there."""
+    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
+    return any(
+        isinstance(node, ast.Call)
+        and method_name(node) in ("cpu", "to")
+        and _place_of_call(node) == Where.CPU
+        for node in nodes
+    )
+
+
 def may_become_number(start: Trail) -> bool:
     """Whether it comes from `loss.data[0]`, which is migrated to `loss.item()`."""
     nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
