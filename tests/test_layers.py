@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 # A part imports only from earlier rows, so the parts of one row know nothing of each other.
 LAYERS = [
     ("__init__", "errors"),
-    ("release",),
+    ("release", "user_command"),
     ("plan", "options"),
     ("config", "wording", "writing"),
     ("sources",),

@@ -1,5 +1,4 @@
 import json
-import os
 
 import pytest
 from support.repositories import commit_files, make_repository
@@ -38,7 +37,6 @@ class Lab:
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
     return Lab(tmp_path)

@@ -1,4 +1,3 @@
-import os
 import sys
 from types import SimpleNamespace
 
@@ -10,12 +9,7 @@ from torchmigrate.cli import main
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """No configuration, identity or repository of the developer's reaches a test."""
-    for name in [name for name in os.environ if name.startswith("GIT_") or name == "EMAIL"]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TORCHMIGRATE_DEBUG", "1")
     monkeypatch.chdir(tmp_path)
 

@@ -47,7 +47,7 @@ def test_uncommitted_edits_are_compared_with_head(project):
 @pytest.mark.parametrize(
     ("arguments", "python", "cause"),
     [
-        ([], sys.executable, "name what to run"),
+        ([], sys.executable, "nothing to run"),
         (["--", "python", "a.py"], sys.executable, "there is no script python"),
         (["--base", "nowhere", "--", "a.py"], sys.executable, "names no commit"),
         (["--link", "..", "--", "a.py"], sys.executable, "inside the repository"),

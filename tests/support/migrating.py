@@ -5,6 +5,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.repositories import write_files
+
 from torchmigrate.engine.planner import plan_migration
 from torchmigrate.options import Options
 from torchmigrate.plan import Plan
@@ -38,9 +40,7 @@ def as_files(code):
 
 def lay_out(code, root):
     files = as_files(code)
-    for path, content in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(content)
+    write_files(root, files)
     return Workspace(root, sorted(files), sorted(files))
 
 

@@ -13,7 +13,7 @@ from torchmigrate.batch.store import Record, Store, load, save
 from torchmigrate.config import Settings
 from torchmigrate.discovery import find_scopes, open_workspace
 from torchmigrate.errors import Refusal
-from torchmigrate.git.listing import TRAILER, commit_named
+from torchmigrate.git.listing import TRAILER, commit_named, current_ref
 from torchmigrate.git.process import query_line
 from torchmigrate.migration import DEFAULT_BRANCH, Request, migrate_on_branch, preview
 from torchmigrate.plan import Plan
@@ -115,7 +115,7 @@ class Repository:
         return record if ours >= len(record.outcome.commits) else None
 
     def _is_on_branch(self, folder: Path) -> bool:
-        return query_line(folder, "symbolic-ref", "-q", "HEAD") == f"refs/heads/{self.order.branch}"
+        return current_ref(folder) == f"refs/heads/{self.order.branch}"
 
     def _stamp(self) -> str:
         folder = self.store.folder(self.entry)

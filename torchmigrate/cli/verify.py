@@ -25,9 +25,10 @@ def verify(
     This runs your code, with your permissions, once for each machine. Give `-m MODULE` in place of
     SCRIPT to run a module. Exits 0 if every run was clean, else 1.
     """
+    from torchmigrate.user_command import check_command
     from torchmigrate.verify.fixes import Fixes
     from torchmigrate.verify.report import outcome_text
-    from torchmigrate.verify.runs import check_command, require_torch, run_on
+    from torchmigrate.verify.runs import require_torch, run_on
 
     command = command or []
     check_command(command)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from torchmigrate.errors import Refusal
-from torchmigrate.git.listing import TRAILER, commit_named
+from torchmigrate.git.listing import TRAILER, commit_given, commit_named
 from torchmigrate.git.process import query, query_line, records
 
 _PATHS_AT_ONCE = 200
@@ -20,9 +20,7 @@ class Base:
 
 def find_base(top: Path, ref: str | None) -> Base:
     if ref is not None:
-        commit = commit_named(top, ref)
-        if not commit:
-            raise Refusal(f"--base {ref} names no commit here; check the name, or fetch it first")
+        commit = commit_given(top, "--base", ref)
         return Base(commit, f"--base {ref}")
     head = commit_named(top, "HEAD")
     if not head:

@@ -13,6 +13,7 @@ from torchmigrate.compare.sides import Run, Runner, Side, usable_python
 from torchmigrate.compare.tracer.records import SCRIPT
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import top_level
+from torchmigrate.user_command import check_command
 
 # Scripts number their labels in the order of a set, and a short one often repeats its order.
 # So a difference on its way into a layer, which has a place of its own, gets more than one.
@@ -61,7 +62,7 @@ class Comparison:
 
 
 def compare_sides(request: Request, progress: Callable[[str], None]) -> Comparison:
-    _check_command(request.command)
+    check_command(request.command)
     top = top_level(Path.cwd())
     if top is None:
         raise Refusal("this folder is in no git repository; run compare inside the migrated one")
@@ -95,13 +96,6 @@ def compare_sides(request: Request, progress: Callable[[str], None]) -> Comparis
                 comparison, checks=steady, by_chance=comparison.by_chance + by_chance
             )
         return comparison
-
-
-def _check_command(command: Sequence[str]) -> None:
-    if not command or list(command) == ["-m"]:
-        raise Refusal("name what to run: -- SCRIPT [ARGS], or -- -m MODULE [ARGS]")
-    if command[0] != "-m" and not Path(command[0]).exists():
-        raise Refusal(f"there is no script {command[0]}; give its path, without `python` before it")
 
 
 def _record(runner: Runner, old: Side, progress: Callable[[str], None]) -> Run:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.diffs import read_hunks
-from torchmigrate.git.listing import commit_named, untracked_files
+from torchmigrate.git.listing import commit_given, untracked_files
 from torchmigrate.git.process import query, query_line
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 
@@ -29,9 +29,7 @@ class Touched:
 
 def touched_since(top: Path, ref: str) -> Touched:
     """What differs between the files on disk and the commit where HEAD left `ref`."""
-    commit = commit_named(top, ref)
-    if not commit:
-        raise Refusal(f"--since {ref} names no commit here; check the name, or fetch it first")
+    commit = commit_given(top, "--since", ref)
     base = query_line(top, "merge-base", commit, "HEAD")
     if not base:
         raise Refusal(f"{ref} and HEAD share no history here; run git fetch --unshallow")

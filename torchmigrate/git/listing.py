@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from torchmigrate.errors import Refusal
 from torchmigrate.git.process import GitFailed, query, query_line, records
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 
@@ -60,6 +61,13 @@ def staged_entries(top: Path) -> dict[str, tuple[Entry, str]]:
 def commit_named(top: Path, name: str) -> str:
     """The id of a commit, or "" if the name means none."""
     return query_line(top, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+
+def commit_given(top: Path, option: str, name: str) -> str:
+    """The id of the commit that the user named with a command-line option."""
+    if commit := commit_named(top, name):
+        return commit
+    raise Refusal(f"{option} {name} names no commit here; check the name, or fetch it first")
 
 
 def current_ref(top: Path) -> str:

@@ -26,21 +26,6 @@ def require_torch() -> None:
         raise Refusal(f"verify needs {needed}, and {sys.executable} has {version}; {remedy}")
 
 
-def check_command(command: Sequence[str]) -> None:
-    usage = "give `-- SCRIPT [ARGS]` or `-- -m MODULE [ARGS]`"
-    if not command or list(command) == ["-m"]:
-        raise Refusal(f"nothing to run; {usage}")
-    script = Path(command[0])
-    if command[0] == "-m":
-        return
-    if not script.exists():
-        raise Refusal(f"there is no script {script}; {usage}")
-    if script.suffix in (".ipynb", ".sh") or (
-        script.is_dir() and not any(script.glob("__main__.py"))
-    ):
-        raise Refusal(f"{script} is not a Python script; {usage}")
-
-
 def run_on(machine: MachineKind, gpus: int, command: Sequence[str]) -> Outcome:
     """The program keeps this process's input, output and folder."""
     with tempfile.TemporaryDirectory(prefix="torchmigrate-") as folder:
