@@ -30,6 +30,7 @@ class _Walk:
         self._stores: dict[ast.stmt, list[ast.AST]] = {}
         self._relevant: dict[int, set[ast.stmt]] = {}
         self._jumps: list[State] = []
+        self._after_loop: dict[tuple[ast.stmt, State], State] = {}
         for table, nodes in ((self._reads, reads), (self._stores, stores)):
             for node in nodes:
                 table.setdefault(statement_of(node), []).append(node)
@@ -53,7 +54,10 @@ class _Walk:
 
     def _statement(self, statement: ast.stmt, state: State) -> State:
         if isinstance(statement, Loop):
-            return self._loop(statement, state)
+            # Each loop is walked twice, which would double the work at every level of nesting.
+            if (statement, state) not in self._after_loop:
+                self._after_loop[statement, state] = self._loop(statement, state)
+            return self._after_loop[statement, state]
         if isinstance(statement, ast.Try | ast.TryStar):
             return self._try(statement, state)
         state = self._header(statement, state)
