@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.calls import Site, callers
 from torchmigrate.analysis.flow import bindings_of, reads_of
-from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
@@ -24,7 +23,7 @@ from torchmigrate.analysis.syntax import (
     statement_of,
 )
 from torchmigrate.analysis.tensors.gradients import is_without_grad
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import scalar_types
 from torchmigrate.rewriting import Code, Edit, insert_before, wrap_in
 from torchmigrate.rewriting.layout import indent_of
 
@@ -68,7 +67,7 @@ class Flag(NamedTuple):
             parts = [self.test.left, *self.test.comparators]
         if not all(map(is_repeatable, parts)):
             return None
-        is_bool = {kind.type for kind in only(value_of(self.test), Scalar)} == {"bool"}
+        is_bool = scalar_types(self.test) == {"bool"}
         enabled = "not {test}" if self.when else "{test}" if is_bool else "bool({test})"
         return Code(f"$torch.set_grad_enabled({enabled})", test=self.test)
 

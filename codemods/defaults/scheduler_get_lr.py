@@ -29,7 +29,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute
+from torchmigrate.rewriting import rename_method
 
 from ._schedulers import (
     CHAINED,
@@ -57,8 +57,7 @@ def get_lr(call: ast.Call) -> Outcomes:
         return
     is_scheduler = any(map(decays_by_chaining, value)) and all(map(follows_epochs, value - UNKNOWN))
     if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
-        assert isinstance(call.func, ast.Attribute)
-        yield Fix(call, MESSAGE, rename_attribute(call.func, "get_last_lr"))
+        yield Fix(call, MESSAGE, rename_method(call, "get_last_lr"))
 
 
 def _can_only_be_torch(call: ast.Call) -> bool:

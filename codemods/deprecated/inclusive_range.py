@@ -14,11 +14,10 @@ rounding decides whether a fractional range reaches its end.
 
 import ast
 
-from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.signatures import bind
 from torchmigrate.analysis.syntax import literal, project_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, replace
@@ -45,7 +44,7 @@ def inclusive(call: ast.Call) -> Outcomes:
 
 
 def _is_integer(node: ast.expr | None) -> bool:
-    return {scalar.type for scalar in only(value_of(node), Scalar)} == {"int"}
+    return scalar_types(node) == {"int"}
 
 
 def _past(end: ast.expr, direction: int) -> Edit:

@@ -20,7 +20,7 @@ from torchmigrate.analysis.devices.placed import Where, may_be_placed, where
 from torchmigrate.analysis.syntax import receiver
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import change_call, rename_attribute
+from torchmigrate.rewriting import change_call, rename_method
 
 from ._stray import meetings_of, moves_for
 
@@ -38,11 +38,10 @@ def cast(call: ast.Call) -> Outcomes:
     if not (was_placed and meets_model) or journey_of(call).may_need_cpu:
         yield from (move.outcome for move in moves_for(call))
         return
-    assert isinstance(call.func, ast.Attribute)
     method = wanted.removeprefix("torch.").removesuffix("Tensor").lower() or "float"
     yield Fix(
         call,
         f"`.type({wanted})` also moves the tensor to the CPU",
-        rename_attribute(call.func, method),
+        rename_method(call, method),
         change_call(call, drop=call.args),
     )

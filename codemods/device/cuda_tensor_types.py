@@ -35,7 +35,14 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, Edit, change_call, delete, rename_attribute, replace
+from torchmigrate.rewriting import (
+    Code,
+    Edit,
+    change_call,
+    delete,
+    rename_method,
+    replace,
+)
 
 from ._at_hand import Choice
 from ._buffers import as_buffer
@@ -108,13 +115,12 @@ def _placed(call: ast.Call, name: str) -> list[Edit]:
 
 
 def _cast(call: ast.Call, dtype: Code, choice: Choice) -> list[Edit]:
-    assert isinstance(call.func, ast.Attribute)
     keywords: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(call) else {}
     if non_blocking := argument(call, 1):
         keywords["non_blocking"] = non_blocking
     dropped = [argument(call, 0, "dtype", "dst_type"), non_blocking]
     changed = change_call(call, drop=dropped, append=[choice.device, dtype], keywords=keywords)
-    return [rename_attribute(call.func, "to"), changed]
+    return [rename_method(call, "to"), changed]
 
 
 def _made(call: ast.Call, name: str, dtype: Code, choice: Choice | None) -> list[Edit]:

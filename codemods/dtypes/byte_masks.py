@@ -25,7 +25,7 @@ from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_surely_ten
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, rename_attribute, replace
+from torchmigrate.rewriting import Edit, rename_method, replace
 
 from ._releases import may_have_byte_masks
 
@@ -104,6 +104,6 @@ def _may_be_bytes(mask: ast.expr) -> bool:
 
 
 def _as_bool(mask: ast.expr) -> Edit:
-    if method_name(mask) == "byte":
-        return rename_attribute(vars(mask)["func"], "bool")
+    if isinstance(mask, ast.Call) and method_name(mask) == "byte":
+        return rename_method(mask, "bool")
     return replace(mask, "{mask}.bool()", mask=mask)

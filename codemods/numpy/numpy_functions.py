@@ -37,7 +37,7 @@ from torchmigrate.rewriting import (
     Code,
     Edit,
     change_call,
-    rename_attribute,
+    rename_method,
     replace,
     replace_statement,
 )
@@ -130,8 +130,7 @@ def renamed_keyword(call: ast.Call) -> Outcomes:
 def tostring(call: ast.Call) -> Outcomes:
     is_array = some(value_of(receiver(call)), Array)
     if is_array or (not call.args and not call.keywords and _is_unseen(call)):
-        assert isinstance(call.func, ast.Attribute)
-        yield from _fix(call, "`tostring`", rename_attribute(call.func, "tobytes"))
+        yield from _fix(call, "`tostring`", rename_method(call, "tobytes"))
 
 
 def _is_unseen(call: ast.Call) -> bool:

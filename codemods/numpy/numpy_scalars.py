@@ -26,7 +26,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -87,7 +87,7 @@ def _is_float(node: ast.AST) -> bool:
         return isinstance(node.op, ast.Div) or _is_float(node.left) or _is_float(node.right)
     if isinstance(node, ast.Call) and qualified_name(node.func) in ROUNDING:
         return any(map(_is_float, node.args[:1]))
-    return {kind.type for kind in only(value_of(node), Scalar)} == {"float"}
+    return scalar_types(node) == {"float"}
 
 
 @codemod.on_call("numpy.uint8", "numpy.int8", "numpy.uint16", "numpy.int16")
@@ -98,7 +98,7 @@ def small_integer(call: ast.Call) -> Outcomes:
         above = parent(use)
         if isinstance(above, ast.BinOp) and isinstance(above.op, GROWING):
             other = above.right if above.left is use else above.left
-            if {kind.type for kind in only(value_of(other), Scalar)} == {"int"}:
+            if scalar_types(other) == {"int"}:
                 yield Report(
                     above,
                     "since NumPy 2, this keeps the small integer type and can overflow",

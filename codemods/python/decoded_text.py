@@ -17,7 +17,6 @@ import re
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.dialect import is_python_2
-from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import (
     argument,
@@ -27,7 +26,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -56,7 +55,7 @@ def decode(call: ast.Call) -> Outcomes:
     if not is_python_2(source_of(call)) or has_alternative(call) or sites(call):
         return
     text = receiver(call)
-    types = {kind.type for kind in only(value_of(text), Scalar)}
+    types = scalar_types(text)
     if types == {"str"}:
         yield Fix(call, "text has no `decode` in Python 3", replace(call, "{text}", text=text))
     elif types != {"bytes"} and method_name(text) != "encode":

@@ -17,12 +17,12 @@ import ast
 
 from torchmigrate.analysis.dialect import imports_future, is_python_2
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Array, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import Array, Scalar, Tensor, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import call_given, literal, method_name, parent, source_of
 from torchmigrate.analysis.tensors.operations import operands_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -64,7 +64,7 @@ def _is_whole(node: ast.AST) -> bool:
     """Whether Python 2 gave an integer, which it did for a division of two."""
     if isinstance(node, Division) and isinstance(node.op, KEEPS_WHOLE):
         return all(_is_whole(side) for side in operands_of(node))
-    types = {scalar.type for scalar in only(value_of(node), Scalar)} - {"none"}
+    types = scalar_types(node) - {"none"}
     if "number" not in types:
         return types == {"int"}
     made = [part.node for part in producers(node)]

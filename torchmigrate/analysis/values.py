@@ -71,6 +71,11 @@ def constant_of(node: ast.AST | None) -> Any:
     return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
 
 
+def scalar_types(node: ast.AST | None) -> set[str]:
+    """Such as `{"int"}`. Empty unless the expression is surely a Python number, string or None."""
+    return {kind.type for kind in only(value_of(node), Scalar)}
+
+
 @recursive(empty=NOTHING, too_deep=UNKNOWN)
 def _computed(node: ast.AST) -> Value:
     evaluate = _EVALUATORS.get(type(node))

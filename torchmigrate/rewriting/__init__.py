@@ -8,6 +8,7 @@ from torchmigrate.rewriting.edit import Edit, Helper
 from torchmigrate.rewriting.expressions import (
     change_call,
     rename_attribute,
+    rename_method,
     replace,
     replace_operator,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "insert_before",
     "remove_import",
     "rename_attribute",
+    "rename_method",
     "replace",
     "replace_operator",
     "replace_statement",

@@ -83,6 +83,12 @@ def rename_attribute(node: ast.Attribute, name: str) -> Edit:
     return Edit(source, node, end - len(node.attr), end, Layer.REPLACE_EXPRESSION, lambda _: name)
 
 
+def rename_method(call: ast.Call, name: str) -> Edit:
+    """Change `old` in `x.old(...)`."""
+    assert isinstance(call.func, ast.Attribute)
+    return rename_attribute(call.func, name)
+
+
 def change_call(
     call: ast.Call,
     *,
