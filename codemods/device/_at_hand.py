@@ -13,7 +13,7 @@ from torchmigrate.analysis.devices.hardcoded import (
     guarded_placements,
     placements,
 )
-from torchmigrate.analysis.devices.meeting import device_met_by
+from torchmigrate.analysis.devices.meeting import device_at, device_met_by, journey_of
 from torchmigrate.analysis.devices.neighbours import neighbour_of
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
@@ -22,12 +22,14 @@ from torchmigrate.analysis.devices.scope import (
     gpu_option_in_scope,
     switch_in_scope,
 )
-from torchmigrate.analysis.devices.weights import own_weight
+from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
+from torchmigrate.analysis.devices.weights import module_with_layers, own_weight
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
     Def,
+    call_given,
     enclosing_def,
     parent,
     receiver,
@@ -37,7 +39,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit
 from torchmigrate.sources.source import Source
 
-from ._default import default_device
+from ._default import WEIGHTS_DEVICE, default_device
 from ._indices import tensor_devices_for
 from ._sites import Site, sites_by_scope
 
@@ -100,9 +102,32 @@ def _device_at(call: ast.Call) -> Code | str | None:
     """The device for the tensor that a call gives, if the code around the call has one."""
     name = device_in_scope(call)
     is_local = name is not None and "." not in name and isinstance(owning_scope(name, call), Def)
-    if not is_local and _follows_weights(call) and (met := _nearby(call)):
+    if not is_local and _follows_weights(call) and (met := _nearby(call) or any_weight(call)):
         return met
     return _in_scope(call) or _nearby(call)
+
+
+def any_weight(at: ast.AST) -> Code | None:
+    """For a module whose layers have no name to write. A replica's device is the default one."""
+    module = None if decides_device(running_scope(at)) else module_with_layers(at)
+    if module is None:
+        return None
+    default = default_device(at)
+    return Code(
+        "{find}({module}) or {default}", find=WEIGHTS_DEVICE, module=module, default=default
+    )
+
+
+def device_of_uses(device: ast.expr) -> str | None:
+    """For a local variable: the one device of what the tensors that it places go on to meet."""
+    takers = [call_given(use) for use in final_uses(device) if is_given_as_device(use)]
+    placing = [call for call in takers if call and running_scope(call) is running_scope(device)]
+    if decides_device(running_scope(device)) or len(placing) < len(takers):
+        return None
+    meetings = (meeting for call in placing for meeting in journey_of(call).meetings)
+    met = next(filter(None, (device_at(meeting, device) for meeting in meetings)), None)
+    met = met or neighbour_of(device)
+    return met.text if met else None
 
 
 def device_for_tensors(call: ast.Call) -> Code | str | None:

@@ -11,6 +11,7 @@ from torchmigrate.analysis.classes import (
     project_lineage,
     self_attributes,
 )
+from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.meeting import device_at, journey_of
 from torchmigrate.analysis.devices.operations import is_move
@@ -83,13 +84,19 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
     others = [
         each
         for each in attributes.stores_on(Instance(cls, False), target.attr)
-        if each is not target
+        if not _is_alternative(each, target)
     ]
     is_alone = all(
         isinstance(store, ast.Attribute) and not _in_constructor(store) and _is_given_tensor(store)
         for store in others
     )
     return target if is_alone and only(value_of(whole), Tensor) else None
+
+
+def _is_alternative(store: ast.AST, target: ast.Attribute) -> bool:
+    """Whether it is the target, or stands in a branch of the constructor that excludes it."""
+    taken = set(conditions_of(target))
+    return store is target or any((test, not way) in taken for test, way in conditions_of(store))
 
 
 def _is_made_a_leaf(value: ast.Call) -> bool:
@@ -116,21 +123,26 @@ def as_buffer(call: ast.Call) -> list[Edit]:
     target = buffer_for(call)
     statement = parent(target) if target else None
     if not target or not isinstance(statement, ast.Assign):
-        return []
+        plain = _stored_in(call)
+        return [*_moves_at_use(plain)] if plain and _is_plain_tensor(_whole(call)) else []
+    cls = class_of_self(target.value)
+    # Nobody moves a module without layers, such as a loss.
+    moves = [] if cls and _layers_of(cls) else _moves_at_use(target)
     template = '{owner}.register_buffer("{name}", {value}, persistent=False)'
     return [
-        *_moves_at_use(target),
+        *moves,
         replace_statement(
             statement, template, owner=target.value, name=target.attr, value=statement.value
         ),
     ]
 
 
+def _is_plain_tensor(value: ast.Call) -> bool:
+    return not is_parameter(value) and bool(only(value_of(value), Tensor))
+
+
 def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
-    """Nobody moves a module without layers, such as a loss, so its tensor joins its inputs."""
-    cls = class_of_self(target.value)
-    if cls is None or _layers_of(cls):
-        return
+    """A tensor that does not follow its module joins the inputs that it meets."""
     for read in attributes.reads_in_class(target):
         meetings = () if _in_constructor(read) else journey_of(read).meetings
         met = next(filter(None, (device_at(meeting, read) for meeting in meetings)), None)
@@ -138,6 +150,7 @@ def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
         if (
             met
             and is_input
+            and only(value_of(read), Tensor)
             and not _is_written(read)
             and not is_move(method_called_on(read) or read)
         ):

@@ -21,6 +21,16 @@ def default_device(wanted=None, mps=True):
     return torch.device("mps" if mps and torch.backends.mps.is_available() else "cpu")
 ''',
 )
+WEIGHTS_DEVICE = Helper(
+    "weights_device",
+    '''
+def weights_device(module):
+    """Where a module's weights are. None if it lists none, like a DataParallel replica."""
+    weight = next(module.parameters(), None)
+    return None if weight is None else weight.device
+''',
+    imports=(),
+)
 
 
 def default_device(

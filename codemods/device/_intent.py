@@ -22,6 +22,10 @@ def predates_mps(project: Project) -> bool:
     return project.written_before("1.12") is not False
 
 
+def asks_tensors_for_cuda(project: Project) -> bool:
+    return predates_mps(project) and bool(project.mentioning("is_cuda"))
+
+
 def in_dataset(node: ast.AST) -> bool:
     cls = enclosing(node, ast.ClassDef)
     return (

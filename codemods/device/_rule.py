@@ -27,6 +27,7 @@ from torchmigrate.sources.source import Source
 
 from ._at_hand import (
     Choice,
+    any_weight,
     decides_device,
     device_at_hand,
     device_for_modules,
@@ -56,7 +57,7 @@ def device_for(site: Site) -> Choice:
 
 @memo
 def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
-    """Sites that follow the same switch share a variable."""
+    """Sites that follow the same switch, or unnamed weights, share a variable."""
     sites = sites_by_scope(source_of(scope))[scope]
     switched = [
         site
@@ -66,7 +67,7 @@ def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
     if len(switched) < 2 or not isinstance(scope, Def | ast.Module) or _open_sites(scope):
         return {}
     first, name = statement_before([site.call for site in switched], scope), free_name(scope)
-    device = switched_device(first) if first else None
+    device = (any_weight(first) or switched_device(first)) if first else None
     if not first or not name or not device:
         return {}
     same = [site for site in switched if switch_in_scope(site.call) == switch_in_scope(first)]

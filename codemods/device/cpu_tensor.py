@@ -11,14 +11,23 @@ model is. Using one with a tensor on a GPU is an error.
 A tensor that a constructor stores is moved where it is used, so `state_dict()` keeps its keys.
 Random numbers are still drawn on the CPU. What torch allows stays: 0-dim tensors, CPU indices,
 `copy_` and assignment to slices. So do tensors that the code moves itself, datasets, and models
-that nothing moves. Where no device can be named, the use is reported.
+that nothing moves. Where no device can be named, the use is reported. The window of `torch.stft`
+joins its signal.
 """
 
 import ast
 
-from torchmigrate.engine.codemod import Codemod, Outcomes
+from torchmigrate.analysis.devices.operations import is_move
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, may_be_placed, where
+from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.kinds import NONE
+from torchmigrate.analysis.syntax import argument, is_repeatable, project_of
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 
+from ._at_use import moved_to
+from ._intent import is_meant_for_cpu
 from ._stray import FACTORIES, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
@@ -27,3 +36,17 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 @codemod.on_reference(*FACTORIES)
 def made(factory: ast.expr) -> Outcomes:
     yield from (move.outcome for move in moves_from(factory) if not move.is_state)
+
+
+@codemod.on_call("torch.stft", "torch.istft")
+def window(call: ast.Call) -> Outcomes:
+    """Before 1.7, a window shorter than the transform was copied to the signal's device."""
+    signal, given = argument(call, 0, "input"), argument(call, 4, "window")
+    if not signal or not given or not is_repeatable(signal) or is_meant_for_cpu(call):
+        return
+    is_suspect = is_on_cpu(given) or project_of(call).written_before("1.7") is not False
+    if not is_suspect or value_of(given) >= NONE or may_be_placed(given):
+        return
+    if where(signal) & (WITH_MODEL | Where.ARGUMENT) and not is_move(given):
+        device = DeviceOf(ast.unparse(signal))
+        yield Fix(given, "the window must be on the signal's device", moved_to(given, device))

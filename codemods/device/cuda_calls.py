@@ -20,13 +20,23 @@ and is reported. A project that also supports XPU, NPU or XLA is taken at its wo
 
 import ast
 
+from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
-from torchmigrate.analysis.devices.own_methods import own_cuda_methods, switches_cuda_on
+from torchmigrate.analysis.devices.operations import FROM_DATA, factory_name
+from torchmigrate.analysis.devices.own_methods import (
+    may_be_torchs,
+    own_cuda_methods,
+    switches_cuda_on,
+)
+from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.spellings import device_argument
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import unused_name
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
+    call_of,
     method_called_on,
     method_name,
     parent,
@@ -38,15 +48,18 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, rename_attribute, replace
 
+from ._at_hand import device_for_modules
 from ._buffers import as_buffer
 from ._copies import is_unregistered, must_copy
-from ._fallback import only_with_cuda
+from ._default import default_device
+from ._fallback import AVAILABLE, only_with_cuda
 from ._rule import device_for, needs_device
 from ._sites import Site, moves_storage, sites_in
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 NEEDS_CUDA = "`.cuda()` fails on a machine without CUDA"
+_NARROWING = {"float": "float32", "long": "long"}
 
 
 @codemod.on_method("cuda")
@@ -56,6 +69,31 @@ def cuda_call(call: ast.Call) -> Outcomes:
         yield from _placement(site)
     elif _has_no_equal(call) and is_unconditional(call):
         yield Fix(call, NEEDS_CUDA, only_with_cuda(call, receiver(call)))
+    elif own_cuda_methods(call) and may_be_torchs(call) and is_unconditional(call):
+        device = device_for_modules(call) or default_device(call)
+        moved = Code("{module}.to({device})", module=receiver(call), device=device)
+        template = "{call} if {test} else {moved}"
+        yield Fix(call, NEEDS_CUDA, replace(call, template, call=call, test=AVAILABLE, moved=moved))
+
+
+@codemod.on_reference("torch.Tensor.cuda", "torch.nn.Module.cuda")
+def unbound(method: ast.expr) -> Outcomes:
+    """As in `map(torch.Tensor.cuda, batch)`."""
+    taker = call_of(method) or call_given(method)
+    if not taker or not is_unconditional(method):
+        return
+    device = device_for_modules(taker) or default_device(method)
+    if taker.func is not method:
+        name = unused_name("t", method)
+        moving = replace(method, "lambda {t}: {t}.to({device})", t=name, device=device)
+        is_mapped = qualified_name(taker.func) == "builtins.map" and len(taker.args) == 2
+        remedy = "pass a function that calls `.to(device)`"
+        yield Fix(method, NEEDS_CUDA, moving) if is_mapped else Report(method, NEEDS_CUDA, remedy)
+    elif len(taker.args) == 1 and not taker.keywords and not unpacks_arguments(taker):
+        moving = replace(taker, "{moved}.to({device})", moved=taker.args[0], device=device)
+        yield Fix(method, NEEDS_CUDA, moving)
+    else:
+        yield Report(method, NEEDS_CUDA, "use `.to(device)` with these arguments")
 
 
 def _has_no_equal(call: ast.Call) -> bool:
@@ -96,7 +134,7 @@ def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
     edits = [rename_attribute(call.func, "to")]
     arguments = [device]
     if narrowing := _narrowing(call):
-        arguments.append(Code("$torch.float32"))
+        arguments.append(Code(f"$torch.{_NARROWING[str(method_name(narrowing))]}"))
         edits.append(replace(narrowing, "{moved}", moved=call))
     if arguments != given[:1] or keywords:
         edits.append(
@@ -106,7 +144,10 @@ def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
 
 
 def _narrowing(move: ast.Call) -> ast.Call | None:
-    """The `.float()` after a move of NumPy's float64, which MPS would refuse to take first."""
-    tensor, cast = receiver(move), method_called_on(move)
-    is_numpy = isinstance(tensor, ast.Call) and qualified_name(tensor.func) == "torch.from_numpy"
-    return cast if is_numpy and method_name(cast) == "float" else None
+    """The cast after a move of what may be NumPy's float64, which MPS would refuse to take."""
+    cast = method_called_on(move)
+    if method_name(cast) not in _NARROWING or moves_module(move):
+        return None
+    makers = [made for made, _ in flow.producers(receiver(move))]
+    is_made_here = all(made and factory_name(made) not in (None, *FROM_DATA) for made in makers)
+    return None if is_made_here else cast

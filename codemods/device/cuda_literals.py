@@ -27,7 +27,7 @@ from torchmigrate.analysis.devices.spellings import (
     is_given_as_device,
     parameter_defaulting_to,
 )
-from torchmigrate.analysis.devices.weights import own_weight
+from torchmigrate.analysis.devices.weights import method_around, own_weight
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import running_scope
@@ -48,7 +48,13 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, insert_before, replace
 from torchmigrate.rewriting.layout import indent_of
 
-from ._at_hand import device_for_modules, device_for_tensors, switched_device
+from ._at_hand import (
+    any_weight,
+    device_for_modules,
+    device_for_tensors,
+    device_of_uses,
+    switched_device,
+)
 from ._buffers import as_buffer
 from ._copies import must_copy
 from ._default import default_device
@@ -128,11 +134,14 @@ def _is_setting(name: ast.expr) -> bool:
 
 
 def _chosen(node: ast.expr, default: Code) -> tuple[Code | str, list[Edit]]:
-    if switched := switched_device(node):
-        return switched if is_cuda_name(node) else Code("$torch.device({name})", name=switched), []
     is_local = all(type(target) is ast.Name for target in getattr(parent(node), "targets", [None]))
-    if is_local and not _places_module(node) and (weight := own_weight(node)):
-        return weight.text, []
+    switched = switched_device(node)
+    if is_local and not _places_module(node) and (method_around(node) or not switched):
+        weight = own_weight(node)
+        if near := weight.text if weight else device_of_uses(node) or any_weight(node):
+            return near, []
+    if switched:
+        return switched if is_cuda_name(node) else Code("$torch.device({name})", name=switched), []
     scope = running_scope(node)
     passed = thread(scope, device_for_modules) if isinstance(scope, Def) else None
     if passed and passed.supplied:

@@ -16,44 +16,28 @@ that does more than move tensors stays, and so does a test of the program's own 
 import ast
 from typing import TypeGuard
 
-from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.devices.naming import holds_the_same_at
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
-from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.syntax import (
-    Def,
     ancestors,
-    is_read,
-    is_repeatable,
     literal,
     method_name,
-    project_of,
     receiver,
-    returned,
     text_of,
 )
-from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, change_call, rename_attribute, replace, replace_statement
-from torchmigrate.sources.project import Project
 
-from ._intent import predates_mps
+from ._intent import asks_tensors_for_cuda
 
-
-def _applies(project: Project) -> bool:
-    return predates_mps(project) and bool(project.mentioning("is_cuda"))
-
-
-codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=_applies)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=asks_tensors_for_cuda)
 
 
 @codemod.on_method("cuda")
 def move(call: ast.Call) -> Outcomes:
     choice = next((node for node in ancestors(call) if isinstance(node, ast.If | ast.IfExp)), None)
-    if choice is None or not (leader := _tensor_asked(choice.test, choice)):
+    if choice is None or not (leader := leader_of(choice.test, choice)):
         return
     branch = choice.body if isinstance(choice, ast.If) else [choice.body]
     moves = [node for each in branch for node in ast.walk(each) if _is_plain_move(node)]
@@ -70,51 +54,9 @@ def named(call: ast.Call) -> Outcomes:
     if not isinstance(choice, ast.IfExp):
         return
     is_either = (literal(choice.body), literal(choice.orelse)) == ("cuda", "cpu")
-    if is_either and (leader := _tensor_asked(choice.test, choice)):
+    if is_either and (leader := leader_of(choice.test, choice)):
         message = f"follows `{leader}` only when that is on CUDA"
         yield Fix(call, message, replace(call, "{tensor}.device", tensor=leader))
-
-
-def _tensor_asked(test: ast.AST, at: ast.AST) -> str | None:
-    """The code, valid at a node, for the tensor whose `is_cuda` the test gives."""
-    if tensor := _owner_of_flag(test):
-        return ast.unparse(tensor)
-    if isinstance(test, ast.Name):
-        given = flow.origins(test) or ()
-        tensor = _owner_of_flag(given[0].node) if len(given) == 1 else None
-        names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
-        is_same = all(name.id == "next" or holds_the_same_at(name, at) for name in names)
-        return ast.unparse(tensor) if tensor and is_same else None
-    member = test.func if isinstance(test, ast.Call) and not test.args else test
-    if not isinstance(member, ast.Attribute) or not class_of_self(member.value):
-        return None
-    methods = flow.bindings_of(member)
-    results = returned(methods[0]) if len(methods) == 1 and isinstance(methods[0], Def) else []
-    tensor = _owner_of_flag(results[0]) if len(results) == 1 else None
-    names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
-    is_own = {name.id for name in names} - {"next"} == {ast.unparse(member.value)}
-    return ast.unparse(tensor) if tensor and is_own else None
-
-
-def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
-    if not isinstance(test, ast.Attribute) or test.attr != "is_cuda" or flow.bindings_of(test):
-        return None
-    tensor = test.value
-    if isinstance(tensor, ast.Attribute) and tensor.attr == "data":
-        tensor = tensor.value
-    if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
-        return tensor if method_name(tensor.args[0]) == "parameters" else None
-    kinds = value_of(tensor) - UNKNOWN - NONE
-    is_tensor = not kinds or only(kinds, Tensor)
-    # Options often have an `is_cuda` of their own.
-    is_option = not kinds and _is_ever_set(project_of(test))
-    return tensor if is_tensor and is_repeatable(tensor) and not is_option else None
-
-
-@memo
-def _is_ever_set(project: Project) -> bool:
-    stores = (node for node in project.attributes_named("is_cuda") if not is_read(node))
-    return any(stores) or bool(declarations_of(project, "is_cuda"))
 
 
 def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:

@@ -9,7 +9,8 @@ machine without CUDA, and `device_count()` is 0 there, which ruins a batch size 
 +        torch.cuda.synchronize()
 ```
 
-Without CUDA, events time with the host's clock. Calls that work everywhere, such as
+Without CUDA, events time with the host's clock, `data_parallel` is a plain call, and a
+`torch.version.cuda` that gets parsed is "0.0". Calls that work everywhere, such as
 `manual_seed`, `empty_cache` and `memory_allocated`, stay. Streams, `torch.cuda.device` blocks and
 questions about the hardware are reported.
 """
@@ -23,8 +24,10 @@ from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_devi
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
     enclosing_def,
     is_repeatable,
+    last_name,
     literal,
     parent,
     receiver,
@@ -45,6 +48,8 @@ _ACTIONS = ("set_device", "synchronize", "init", "ipc_collect", "set_rng_state",
             "nvtx.range_push", "nvtx.range_pop", "nvtx.mark")  # fmt: skip
 _QUESTIONS = ("Stream", "current_stream", "default_stream", "get_device_properties",
               "get_device_capability", "mem_get_info", "device")  # fmt: skip
+_ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_PARSERS = ("float", "parse", "parse_version", "Version", "LooseVersion", "StrictVersion")
 HOST_EVENT = Helper(
     "HostEvent",
     '''
@@ -70,6 +75,21 @@ PINNED = Helper(
 def pinned(tensor):
     """The tensor in page-locked memory, where there is a CUDA device to copy it to."""
     return tensor.pin_memory() if torch.cuda.is_available() else tensor
+''',
+)
+DATA_PARALLEL = Helper(
+    "parallel_forward",
+    '''
+def parallel_forward(module, inputs, device_ids=None, output_device=None, dim=0,
+                     module_kwargs=None):
+    """torch's data_parallel for a module on CUDA, and a plain call for one elsewhere."""
+    if torch.cuda.is_available() and all(weight.is_cuda for weight in module.parameters()):
+        return torch.nn.parallel.data_parallel(
+            module, inputs, device_ids, output_device, dim, module_kwargs
+        )
+    if not isinstance(inputs, tuple):
+        inputs = () if inputs is None else (inputs,)
+    return module(*inputs, **(module_kwargs or {}))
 ''',
 )
 WITHOUT_CUDA = {
@@ -102,6 +122,28 @@ def no_equal(call: ast.Call) -> Outcomes:
     if not is_harmless and is_unconditional(call):
         message = f"`{qualified_name(call.func)}` fails without CUDA"
         yield Report(call, message, "run it only if `torch.cuda.is_available()`", Effect.ADVICE)
+
+
+@codemod.on_call("torch.nn.parallel.data_parallel")
+def data_parallel(call: ast.Call) -> Outcomes:
+    if is_unconditional(call):
+        edit = replace(call.func, "{helper}", helper=DATA_PARALLEL)
+        yield Fix(call, "`data_parallel` fails for a module that is not on CUDA", edit)
+
+
+@codemod.on_reference("torch.version.cuda")
+def version(text: ast.expr) -> Outcomes:
+    if is_unconditional(text) and any(map(_needs_text, flow.consumers(text))):
+        edit = replace(text, '{version} or "0.0"', version=text)
+        yield Fix(text, "`torch.version.cuda` is None in a build without CUDA", edit)
+
+
+def _needs_text(use: ast.AST) -> bool:
+    above, call = parent(use), call_given(use)
+    is_ordered = isinstance(above, ast.Compare) and type(above.ops[0]) in _ORDERINGS
+    is_parsed = call is not None and last_name(call.func) in _PARSERS
+    is_used = is_ordered or is_parsed or isinstance(above, ast.Attribute | ast.Subscript)
+    return is_used and is_unconditional(use)
 
 
 @codemod.on_call("torch.cuda.device_count")

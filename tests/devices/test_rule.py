@@ -100,6 +100,132 @@ PROGRAMS = {
         print(loss(nn.Linear(2, 2).to(device)(torch.ones(2).to(device))).item())
         """,
     ),
+    "layers in a list": (
+        [*EVERYWHERE, "cuda=cpu cpu", "cuda=cuda:0,cuda:1 cuda parallel"],
+        """
+        import sys
+        class Net(nn.Module):
+            def __init__(self, depth):
+                super().__init__()
+                self.layers = nn.ModuleList([nn.Linear(2, 2) for _ in range(depth)])
+            def forward(self, x):
+                x = x.cuda()
+                for layer in self.layers:
+                    x = layer(x)
+                return x
+        net = Net(2).to(sys.argv[1] if sys.argv[1:] else 'cuda')
+        net = nn.DataParallel(net) if 'parallel' in sys.argv else net
+        print(net(torch.ones(2, 2)).tolist())
+        """,
+    ),
+    "an input that another method moves": (
+        EVERYWHERE,
+        """
+        class Net(nn.Module):
+            def __init__(self, make):
+                super().__init__()
+                self.body = make(2, 2)
+            def embed(self, x):
+                return self.body.forward(x.cuda())
+            def loss(self, x):
+                labels = torch.zeros(x.size(0)).long().cuda()
+                return nn.functional.cross_entropy(self.embed(x), labels)
+        print(Net(getattr(nn, 'Linear')).cuda().loss(torch.ones(3, 2)).item())
+        """,
+    ),
+    "a local device in a helper": (
+        [*EVERYWHERE, "cuda=cpu cpu"],
+        """
+        import sys
+        def shifted(x):
+            device = torch.device('cuda')
+            steps = torch.arange(2, device=device) * 2
+            return x + steps
+        class Net(nn.Linear):
+            def forward(self, x):
+                return super().forward(shifted(x))
+        net, x = Net(2, 1), torch.ones(2)
+        def main():
+            device = sys.argv[1] if sys.argv[1:] else 'cuda'
+            print(net.to(device)(x.to(device)).item())
+        main()
+        """,
+    ),
+    "an input that is only measured, and a constant that callers can replace": (
+        [*EVERYWHERE, "cuda=cpu cpu"],
+        """
+        import sys
+        class Grid(nn.Module):
+            def forward(self, image):
+                return torch.ones(image.shape[-1]).cuda()
+        class Scale(nn.Module):
+            def __init__(self, by=None):
+                super().__init__()
+                if by is None:
+                    self.by = torch.Tensor([2, 3]).cuda()
+                else:
+                    self.by = by
+            def forward(self, x):
+                return x * self.by
+        net = nn.Sequential(nn.Linear(2, 2), Grid(), Scale(), nn.Linear(2, 1))
+        x = torch.ones(2)
+        def main():
+            device = sys.argv[1] if sys.argv[1:] else 'cuda'
+            print(net.to(device)(x.to(device)).item())
+        main()
+        """,
+    ),
+    "one of several models has its own cuda()": (
+        [*EVERYWHERE, "cpu plain", "mps=mps:0 plain"],
+        """
+        import sys
+        class Plain(nn.Linear):
+            pass
+        class Shifted(nn.Linear):
+            def __init__(self, *sizes):
+                super().__init__(*sizes)
+                self.shift = torch.zeros(2)
+            def forward(self, x):
+                return super().forward(x + self.shift)
+            def cuda(self):
+                self.shift = self.shift.cuda()
+                return super().cuda()
+        net = Plain(2, 1) if sys.argv[1:] else Shifted(2, 1)
+        net = net.cuda()
+        print(net(torch.ones(2).cuda()).item())
+        """,
+    ),
+    "a device among unpacked options": (
+        EVERYWHERE,
+        """
+        options = dict(device='cuda', dtype=torch.float32)
+        more = {'device': torch.device('cuda')}
+        print(nn.Linear(2, 1).cuda()(torch.ones(2, **options) + torch.ones(2, **more)).item())
+        """,
+    ),
+    "cuda as a function": (
+        EVERYWHERE,
+        """
+        x, y = map(torch.Tensor.cuda, [torch.ones(2), torch.ones(2)])
+        print(nn.Linear(2, 1).cuda()(x + y + torch.Tensor.cuda(torch.ones(2))).item())
+        """,
+    ),
+    "data_parallel as a function": (
+        ["cpu", "cuda=cuda:0,cuda:1", "mps=mps:0"],
+        """
+        net = nn.Linear(2, 1).cuda()
+        print(nn.parallel.data_parallel(net, torch.ones(2, 2).cuda()).tolist())
+        """,
+    ),
+    "a batch of float64 that is cast after it moves": (
+        EVERYWHERE,
+        """
+        import numpy
+        net = nn.Linear(2, 1).cuda()
+        for batch in torch.utils.data.DataLoader([{'x': numpy.ones(2)}]):
+            print(net(batch['x'].cuda().float()).item())
+        """,
+    ),
     "a module with no weight to name": (
         ["cpu", "cuda=cuda:0", "cuda=cpu cpu"],
         """
@@ -161,6 +287,26 @@ def test_device_is_passed_down_any_chain_of_calls(placement, relays):
     """
     code = f"{HEADER}def f0(n):\n    return {placement}\n{chain}{textwrap.dedent(main)}"
     assert_runs(code, ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"])
+
+
+def test_window_joins_its_signal():
+    code = HEADER + textwrap.dedent("""
+    class Spectrum(nn.Module):
+        def __init__(self, window='hann_window'):
+            super().__init__()
+            self.window = getattr(torch, window)(3)
+        def forward(self, x):
+            return torch.stft(x, 4, 2, 3, self.window, return_complex=True).abs()
+    print(Spectrum()(nn.Linear(8, 8).cuda()(torch.ones(8).cuda())).sum().item())
+    """)
+    migrated = migrate(code, "device", torch="1.4").files
+    assert_same_output(run(migrated, "cuda=cuda:0"), run(code.replace(".cuda()", ""), "cpu"))
+
+
+def test_cuda_version_can_be_parsed_without_cuda(monkeypatch):
+    monkeypatch.setattr("torch.version.cuda", None)
+    code = "import torch\nprint(torch.version.cuda, int(torch.version.cuda.split('.')[0]))\n"
+    assert run(migrate(code, "device").files, "cpu").split() == ["None", "0"]
 
 
 def test_project_for_several_accelerators_means_cuda():

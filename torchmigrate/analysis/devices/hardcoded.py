@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.spellings import (
     is_cuda_name,
     is_given_as_device,
     is_placement,
+    is_unpacked_as_device,
 )
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name, references_in
@@ -82,6 +83,8 @@ def _takes_effect(placement: ast.expr) -> bool:
         return True
     if picks_device(enclosing_def(placement)):
         return False
+    if is_unpacked_as_device(placement):
+        return True
     uses = final_uses(placement)
     if is_cuda_name(placement):
         uses = list(filter(is_given_as_device, uses))

@@ -31,6 +31,7 @@ from torchmigrate.analysis.devices.placed import (
 from torchmigrate.analysis.devices.weights import (
     DeviceOf,
     is_parallel,
+    is_skipped_by_to,
     model_called,
     own_weight,
 )
@@ -123,7 +124,7 @@ class _Walk:
         if isinstance(above, ast.Tuple | ast.List) and (joining := call_given(above)):
             user = joining if uses.has_operand(joining, trail) else user
         if uses.is_placed_by(user, node):
-            self.journey.is_moved |= not path or is_move(user)
+            self.journey.is_moved |= (not path or is_move(user)) and not is_skipped_by_to(user)
             return ()
         if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
             self._meet(trail, user, Operation([Part(user.args[0])], layer=layer_called(user)), True)

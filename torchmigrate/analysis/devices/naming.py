@@ -26,6 +26,7 @@ from torchmigrate.analysis.devices.weights import (
     has_parameters,
     holds_module,
     is_always_set,
+    is_skipped_by_to,
     method_around,
     moves_of,
     runs_in_init,
@@ -125,7 +126,7 @@ def _makers(trail: Trail) -> list[Trail]:
 
 def is_moved_on_some_paths(trail: Trail) -> bool:
     """As after `if use_cuda: x = x.cuda()`."""
-    return any(is_move(maker.node) for maker in _makers(trail))
+    return any(is_move(made.node) and not is_skipped_by_to(made.node) for made in _makers(trail))
 
 
 def may_be_stray(trail: Trail) -> bool:

@@ -3,8 +3,9 @@
 import ast
 
 from torchmigrate.analysis.classes import class_of, derives_from
+from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
-from torchmigrate.analysis.devices.operations import is_move, is_tensor
+from torchmigrate.analysis.devices.operations import is_tensor
 from torchmigrate.analysis.devices.placed import Trail, Where, where
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, Array, Items
@@ -17,7 +18,6 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_read,
     last_name,
-    method_called_on,
     own_nodes,
     parameters,
     parent,
@@ -61,7 +61,10 @@ def _is_used_as_tensor(name: ast.Name) -> bool:
     value = value_of(name)
     if value >= NONE or any(isinstance(kind, Array | Items) for kind in value):
         return False
-    return is_tensor(name) or (last_name(parent(name)) == "shape" and where(name) == Where.WEIGHTS)
+    if is_tensor(name):
+        return True
+    is_measured = last_name(parent(name)) == "shape"
+    return is_measured and where(name) in (Where.WEIGHTS, Where.INPUT)
 
 
 def _is_input(name: ast.Name, method: Def) -> bool:
@@ -69,7 +72,11 @@ def _is_input(name: ast.Name, method: Def) -> bool:
     first = parameters(method)[1:2]
     if not first or list(definitions(name)) != first:
         return False
-    return not any(is_move(call) for call in map(method_called_on, readers(first[0])) if call)
+    journeys = [journey_of(read) for read in readers(first[0])]
+    if any(journey.is_moved for journey in journeys):
+        return False
+    # Other methods are also given batches straight from a loader.
+    return method.name in ("forward", "backward") or any(each.meetings for each in journeys)
 
 
 def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:

@@ -143,7 +143,7 @@ def _call(call: ast.Call) -> Operation | None:
     if dotted == "torch.autograd.grad":
         return Operation(_parts(call.args[:3:2], call))
     if layers := layer_names(call):
-        has_weights = not all(map(_NO_WEIGHTS.search, layers))
+        has_weights = any(map(layer_has_weights, layers))
         given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
         return Operation(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
@@ -153,6 +153,10 @@ def _call(call: ast.Call) -> Operation | None:
     if is_on_tensor or (_is_shared(call.func.attr) and not some(owner, Items)):
         return _function(call.func.attr, [receiver(call), *call.args], call)
     return None
+
+
+def layer_has_weights(name: str) -> bool:
+    return not _NO_WEIGHTS.search(name)
 
 
 def layer_called(call: ast.Call) -> ast.expr:

@@ -7,6 +7,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, find_method, is_torch_module, self_attributes
 from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.kinds import Instance, Unknown, some
+from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
@@ -34,6 +35,15 @@ def own_cuda_methods(call: ast.Call) -> list[Def]:
             if not is_torch_module(cls) and shown & self_attributes(cls).keys()
         ]
     return [method for method in found if method]
+
+
+def may_be_torchs(call: ast.Call) -> bool:
+    """Whether `x.cuda()` can also be given a module that has no method of its own."""
+    return any(
+        is_module(owner) and not (isinstance(owner, Instance) and find_method(owner.node, "cuda"))
+        for owner in value_of(receiver(call))
+        if not _is_super(receiver(call))
+    )
 
 
 def calls_of_own_method(method: Def) -> list[ast.Call]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from typing import cast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.settings import reads_of_setting
@@ -94,9 +95,28 @@ def is_given_as_device(node: ast.AST) -> bool:
     return call is not None and device_argument(call) is node
 
 
+def is_unpacked_as_device(node: ast.AST) -> bool:
+    """As in `options = dict(device=node)`, which torch gets as `**options`."""
+    above, holder = parent(node), call_given(node)
+    if isinstance(above, ast.Dict) and node in above.values:
+        key, options = literal(above.keys[above.values.index(node)]), cast(ast.AST, above)
+    elif isinstance(above, ast.keyword) and holder and last_name(holder.func) == "dict":
+        key, options = above.arg, holder
+    else:
+        return False
+    unpacked = map(parent, flow.consumers(options)) if key == "device" else ()
+    takers = [parent(each) for each in unpacked if isinstance(each, ast.keyword) and not each.arg]
+    return any(
+        method_name(call) == "to" or _TAKE_DEVICE.match(qualified_name(call.func) or "")
+        for call in takers
+        if isinstance(call, ast.Call)
+    )
+
+
 def reaches_torch(node: ast.AST) -> bool:
     """Whether torch gets the value as a device, at once or through variables and arguments."""
-    return is_given_as_device(node) or any(map(is_given_as_device, uses_of(node)))
+    is_given = is_given_as_device(node) or is_unpacked_as_device(node)
+    return is_given or any(map(is_given_as_device, uses_of(node)))
 
 
 def uses_of(node: ast.AST) -> Sequence[ast.AST]:

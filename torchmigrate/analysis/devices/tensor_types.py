@@ -20,14 +20,14 @@ def placing_calls(mention: ast.expr) -> Sequence[ast.Call] | None:
     """
     found = []
     for use in final_uses(mention):
-        call = call_of(use) or _cast_to(use)
+        call = call_of(use) or cast_to(use)
         if call is None or not all(_is_same(made, mention) for made in makers_of_setting(use)):
             return None
         found.append(call)
     return found
 
 
-def _cast_to(use: ast.AST) -> ast.Call | None:
+def cast_to(use: ast.AST) -> ast.Call | None:
     call = call_given(use)
     is_cast = call and method_name(call) == "type" and argument(call, 0, "dtype", "dst_type") is use
     return call if is_cast else None

@@ -14,8 +14,8 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     self_parameter,
 )
-from torchmigrate.analysis.devices.operations import PARAMETER, is_move
-from torchmigrate.analysis.kinds import NONE, Class, Instance, Made, only, some
+from torchmigrate.analysis.devices.operations import PARAMETER, is_move, layer_has_weights
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Made, only, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
@@ -23,10 +23,12 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
+    call_of,
     enclosing_def,
     is_read,
     literal,
     method_called_on,
+    method_name,
     parent,
     receiver,
 )
@@ -86,6 +88,44 @@ def own_weight(node: ast.AST) -> DeviceOf | None:
     return DeviceOf(instance.arg + path) if path and instance else None
 
 
+def module_with_layers(node: ast.AST) -> str | None:
+    """`self`, where `own_weight` would apply if one of the module's weights could be named."""
+    method = method_around(node)
+    cls, instance = (class_of(method), self_parameter(method)) if method else (None, None)
+    if not method or not cls or not instance or runs_in_init(method):
+        return None
+    moves_parts = not {"cuda", "to"}.isdisjoint(self_attributes(cls)) or any(
+        is_move(made) and holds_module(made)
+        for store in _stores(cls)
+        for made, _ in flow.assigned(store)
+        if made
+    )
+    return instance.arg if _has_layers(cls) and not moves_parts else None
+
+
+@recursive(empty=False, too_deep=False)
+def _has_layers(cls: ast.ClassDef) -> bool:
+    """An attribute that cannot be followed counts if the class calls it."""
+    for store in _stores(cls):
+        for made, _ in flow.assigned(store):
+            name = (library_name(made.func) or "") if isinstance(made, ast.Call) else ""
+            value = value_of(made)
+            if name.startswith(("torch.nn.", "torchvision.models.")):
+                found = layer_has_weights(name)
+            elif own := some(value, Instance):
+                found = any(is_torch_module(each.node) and _has_layers(each.node) for each in own)
+            else:
+                is_opaque = value >= UNKNOWN or bool(some(value, Made))
+                found = is_opaque and any(map(_is_run, self_attributes(cls).get(store.attr, ())))
+            if found:
+                return True
+    return False
+
+
+def _is_run(attribute: ast.AST) -> bool:
+    return bool(call_of(attribute)) or method_name(method_called_on(attribute)) == "forward"
+
+
 def weight_path(layer: ast.AST) -> str | None:
     """What to write after a layer to name one of its weights, such as `.weight_ih_l0`."""
     return _common_path(flow.producers(layer))
@@ -141,6 +181,12 @@ def _stores(cls: ast.ClassDef) -> list[ast.Attribute]:
         for node in nodes
         if not is_read(node)
     ]
+
+
+def is_skipped_by_to(move: ast.AST) -> bool:
+    """Whether it stands in a module's own `cuda()`, which neither `.to()` nor a parent calls."""
+    method = method_around(move)
+    return method is not None and method.name == "cuda"
 
 
 def is_always_set(cls: ast.ClassDef, name: str) -> bool:

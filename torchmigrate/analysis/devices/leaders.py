@@ -1,0 +1,62 @@
+"""The tensor whose `is_cuda` a test asks, so that other tensors can follow it."""
+
+import ast
+
+from torchmigrate.analysis import flow
+from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.devices.naming import holds_the_same_at
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.syntax import (
+    Def,
+    is_read,
+    is_repeatable,
+    method_name,
+    project_of,
+    returned,
+)
+from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.sources.project import Project
+
+
+def leader_of(test: ast.AST, at: ast.AST) -> str | None:
+    """The code, valid at a node, for the tensor whose `is_cuda` the test gives."""
+    if tensor := _owner_of_flag(test):
+        return ast.unparse(tensor)
+    if isinstance(test, ast.Name):
+        given = flow.origins(test) or ()
+        tensor = _owner_of_flag(given[0].node) if len(given) == 1 else None
+        names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
+        is_same = all(name.id == "next" or holds_the_same_at(name, at) for name in names)
+        return ast.unparse(tensor) if tensor and is_same else None
+    member = test.func if isinstance(test, ast.Call) and not test.args else test
+    if not isinstance(member, ast.Attribute) or not class_of_self(member.value):
+        return None
+    methods = flow.bindings_of(member)
+    results = returned(methods[0]) if len(methods) == 1 and isinstance(methods[0], Def) else []
+    tensor = _owner_of_flag(results[0]) if len(results) == 1 else None
+    names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
+    is_own = {name.id for name in names} - {"next"} == {ast.unparse(member.value)}
+    return ast.unparse(tensor) if tensor and is_own else None
+
+
+def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
+    if not isinstance(test, ast.Attribute) or test.attr != "is_cuda" or flow.bindings_of(test):
+        return None
+    tensor = test.value
+    if isinstance(tensor, ast.Attribute) and tensor.attr == "data":
+        tensor = tensor.value
+    if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
+        return tensor if method_name(tensor.args[0]) == "parameters" else None
+    kinds = value_of(tensor) - UNKNOWN - NONE
+    is_tensor = not kinds or only(kinds, Tensor)
+    # Options often have an `is_cuda` of their own.
+    is_option = not kinds and _is_ever_set(project_of(test))
+    return tensor if is_tensor and is_repeatable(tensor) and not is_option else None
+
+
+@memo
+def _is_ever_set(project: Project) -> bool:
+    stores = (node for node in project.attributes_named("is_cuda") if not is_read(node))
+    return any(stores) or bool(declarations_of(project, "is_cuda"))
