@@ -8,8 +8,8 @@ fails, or silently imports a top-level module of the same name.
 +from .utils import scale
 ```
 
-Where the file may also be run as a script, or be imported by one beside it, both forms are kept
-under `if __package__:`. Packages that put themselves on `sys.path` stay as they are.
+Where the folder's files may also be run as scripts, or be imported by bare name, both forms are
+kept under `if __package__:`. Packages that put themselves on `sys.path` stay as they are.
 """
 
 import ast
@@ -17,7 +17,14 @@ import posixpath
 
 from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import LIBRARIES, Module, imported_modules, is_package, module_in
+from torchmigrate.analysis.modules import LIBRARIES, is_package, module_in
+from torchmigrate.analysis.packages import (
+    files_in,
+    has_scripts,
+    is_imported_as_package,
+    is_imported_by_bare_name,
+    may_be_package,
+)
 from torchmigrate.analysis.syntax import source_of, text_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -48,7 +55,7 @@ def bare_import(statement: ast.Import | ast.ImportFrom) -> Outcomes:
     if "__package__" in source.index.names:
         return
     template = "{explicit}"
-    if _has_scripts(source.project, source.folder):
+    if _is_also_on_path(source.project, source.folder):
         template = "if __package__:\n    {explicit}\nelse:\n    {old}"
     edit = replace_statement(statement, template, explicit=explicit, old=text_of(statement))
     yield Fix(statement, MESSAGE, edit)
@@ -67,26 +74,18 @@ def _means_sibling(source: Source, dotted: str) -> bool:
     sibling = module_in(project, folder, top) if folder and is_package(project, folder) else None
     if not sibling or sibling.source in (None, source) or source.is_notebook:
         return False
-    if imports_future(source, "absolute_import") or not _is_used_as_package(project, folder):
+    if imports_future(source, "absolute_import") or not may_be_package(project, folder):
         return False
+    if b"sys.path" in project.sources[posixpath.join(folder, "__init__.py")].content:
+        return False
+    if is_python_2(source):
+        return True
     works_today = top in LIBRARIES or module_in(project, "", top) or has_python_3_code(project)
-    return is_python_2(source) or not works_today
+    return not works_today and is_imported_as_package(project, folder)
 
 
 @memo
-def _is_used_as_package(project: Project, folder: str) -> bool:
-    initialiser = project.sources[posixpath.join(folder, "__init__.py")]
-    if initialiser.problem or "sys.path" in initialiser.text:
-        return False
-    return bool(initialiser.tree.body) or any(
-        isinstance(module, Module) and f"{module.stem}/".startswith(f"{folder}/")
-        for source in project.mentioning(posixpath.basename(folder))
-        if source.folder != folder
-        for module in imported_modules(source)
+def _is_also_on_path(project: Project, folder: str) -> bool:
+    return has_scripts(project, folder) or any(
+        map(is_imported_by_bare_name, files_in(project, folder))
     )
-
-
-@memo
-def _has_scripts(project: Project, folder: str) -> bool:
-    beside = [source for source, _ in project.code if source.folder == folder]
-    return any(source.is_script or b"parse_args(" in source.content for source in beside)

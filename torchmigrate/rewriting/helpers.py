@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import folders_above, import_root, is_package
+from torchmigrate.analysis.packages import is_imported_by_bare_name, may_be_package, may_be_run
 from torchmigrate.analysis.scopes import bindings_by_scope
 from torchmigrate.analysis.syntax import parent
 from torchmigrate.rewriting.edit import Edit, Helper
@@ -95,10 +96,13 @@ def _may_share(project: Project, path: str, users: int) -> bool:
 def _reachable(source: Source) -> Iterator[tuple[str, str]]:
     """Folders whose modules the file can import, each with its prefix. Later ones are better."""
     project = source.project
-    if not is_package(project, source.folder) and (source.is_script or not source.folder):
-        yield source.folder, ""
-    elif is_package(project, source.folder) and not source.is_script:
-        yield source.folder, "." if source.folder else ""
+    if not may_be_package(project, source.folder):
+        if not source.folder or is_imported_by_bare_name(source):
+            yield source.folder, ""
+    elif source.folder and is_package(project, source.folder):
+        is_loaded_alone = may_be_run(source) or is_imported_by_bare_name(source)
+        if not is_loaded_alone:
+            yield source.folder, "."
     for statement in source.tree.body:
         if isinstance(statement, ast.ImportFrom) and statement.level:
             for level, folder in enumerate(folders_above(source)[: statement.level], start=1):
@@ -112,8 +116,8 @@ def _reachable(source: Source) -> Iterator[tuple[str, str]]:
 
 def _along_import(source: Source, dotted: str) -> Iterator[tuple[str, str]]:
     project, root, parts = source.project, import_root(source, dotted), dotted.split(".")
-    is_python_2_sibling = root and is_package(project, root) and not source.is_script
-    if root is None or is_python_2_sibling:
+    # An import of a package's own module by its bare name may be about to become relative.
+    if root is None or (root and may_be_package(project, root)):
         return
     # A package may be installed, and then the folder around it is not on the path.
     if root == source.folder or not is_package(project, posixpath.join(root, parts[0])):

@@ -1,0 +1,81 @@
+"""How a folder's files are loaded: as members of a package, or by bare name from `sys.path`.
+
+An `__init__.py` does not settle it. Folders of scripts often have one, and packages often lack it.
+"""
+
+import ast
+import posixpath
+
+from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import (
+    LIBRARIES,
+    Module,
+    import_root,
+    imported_modules,
+    is_package,
+)
+from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
+
+
+def may_be_run(source: Source) -> bool:
+    return source.is_script or b"parse_args(" in source.content
+
+
+@memo
+def files_in(project: Project, folder: str) -> list[Source]:
+    return [source for source, _ in project.code if source.folder == folder]
+
+
+@memo
+def has_scripts(project: Project, folder: str) -> bool:
+    return any(map(may_be_run, files_in(project, folder)))
+
+
+@memo
+def is_imported_as_package(project: Project, folder: str) -> bool:
+    initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
+    if initialiser and (initialiser.problem or initialiser.tree.body):
+        return True
+    return bool(folder) and any(
+        isinstance(module, Module) and f"{module.stem}/".startswith(f"{folder}/")
+        for source in project.mentioning(posixpath.basename(folder))
+        if not f"{source.folder}/".startswith(f"{folder}/")
+        for module in imported_modules(source)
+    )
+
+
+def may_be_package(project: Project, folder: str) -> bool:
+    """Also true of a library that only its users import."""
+    is_library = folder and is_package(project, folder) and not has_scripts(project, folder)
+    return bool(is_library) or is_imported_as_package(project, folder)
+
+
+@memo
+def is_imported_by_bare_name(source: Source) -> bool:
+    """Whether it is ever loaded with no package around it, so that relative imports fail."""
+    project, folder = source.project, source.folder
+    name = posixpath.basename(source.path).removesuffix(".py")
+    if name in LIBRARIES or name == "__init__":
+        return False
+    pattern = rb"(?:from|import|,)[ \t]+" + name.encode() + rb"\b"
+    for other in project.matching(name, pattern) if name.isidentifier() else ():
+        if other is source or not _imports(other, name):
+            continue
+        if other.folder != folder:
+            if import_root(other, name) in (None, folder):
+                return True
+        elif (
+            has_scripts(project, folder)
+            or not is_python_2(other)
+            or not is_imported_as_package(project, folder)
+        ):
+            return True
+    return False
+
+
+def _imports(source: Source, name: str) -> bool:
+    plain = (alias.name for each in source.index.of_type(ast.Import) for alias in each.names)
+    origins = (each.module for each in source.index.of_type(ast.ImportFrom) if not each.level)
+    return name in plain or name in origins
