@@ -195,6 +195,15 @@ PROGRAMS = {
         print(net(torch.ones(2).cuda()).item())
         """,
     ),
+    "a CUDA tensor given as out": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        def mask(lengths):
+            steps = torch.arange(0, 2, out=torch.cuda.LongTensor(2))
+            return steps < lengths.unsqueeze(1)
+        print(nn.Linear(2, 1).cuda()(mask(torch.tensor([1]).cuda()).float()).item())
+        """,
+    ),
     "a device among unpacked options": (
         EVERYWHERE,
         """

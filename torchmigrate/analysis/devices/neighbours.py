@@ -3,12 +3,13 @@
 import ast
 
 from torchmigrate.analysis.classes import class_of, derives_from
+from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
 from torchmigrate.analysis.devices.operations import is_tensor
 from torchmigrate.analysis.devices.placed import Trail, Where, where
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
-from torchmigrate.analysis.kinds import NONE, Array, Items
+from torchmigrate.analysis.kinds import NONE, Array, Items, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
@@ -59,12 +60,13 @@ def _tensors_in(method: Def) -> list[ast.Name]:
 
 def _is_used_as_tensor(name: ast.Name) -> bool:
     value = value_of(name)
-    if value >= NONE or any(isinstance(kind, Array | Items) for kind in value):
-        return False
     if is_tensor(name):
-        return True
-    is_measured = last_name(parent(name)) == "shape"
-    return is_measured and where(name) in (Where.WEIGHTS, Where.INPUT)
+        return not value >= NONE
+    if last_name(parent(name)) != "shape" or some(value, Array):
+        return False
+    # A list or None has no shape, so a read that always runs rules them out.
+    is_sure = not (value >= NONE or some(value, Items)) or not any(conditions_of(name))
+    return is_sure and where(name) in (Where.WEIGHTS, Where.INPUT)
 
 
 def _is_input(name: ast.Name, method: Def) -> bool:

@@ -138,6 +138,8 @@ def operation(node: ast.AST) -> Operation | None:
 def _call(call: ast.Call) -> Operation | None:
     dotted = library_name(call.func) or _activation(call.func)
     module, _, name = dotted.rpartition(".")
+    if module == "torch" and name in FROM_SIZES and (out := keyword(call, "out")):
+        return Operation([Part(out.value)])
     if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if dotted == "torch.autograd.grad":
