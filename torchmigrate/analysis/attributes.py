@@ -18,8 +18,9 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.kinds import Class, Instance, Kind, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of
+from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of, source_of
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.words import Role
 
 _REGISTERING = ("register_buffer", "register_parameter", "add_module")
 
@@ -69,7 +70,7 @@ def registered_value(call: ast.Call) -> ast.expr | None:
 def _stores_from_outside(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     return [
         store
-        for store in _stores_on_others(project_of(cls), name)
+        for store in stores_on_others(name, cls)
         if any(
             cls in project_lineage(owner.node) or owner.node in project_lineage(cls)
             for owner in some(values.value_of(store.value), Instance)
@@ -77,14 +78,19 @@ def _stores_from_outside(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     ]
 
 
+def stores_on_others(name: str, near: ast.AST) -> list[ast.Attribute]:
+    """Each `x.name = ...` in a node's district, where `x` is no method's `self`."""
+    return _stores_on_others(project_of(near), name, source_of(near).district)
+
+
 @memo
-def _stores_on_others(project: Project, name: str) -> list[ast.Attribute]:
-    """Each `x.name = ...` where `x` is no method's `self`. Only files that have one are parsed."""
+def _stores_on_others(project: Project, name: str, district: str) -> list[ast.Attribute]:
     word = re.escape(name).encode()
-    assignment = rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)? *[-+*/]?=(?!=)" % (word, word)
+    assignment = rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)?\)? *[-+*/|&]?=(?!=)" % (word, word)
     return [
         node
-        for source in project.matching(name, assignment)
+        for source, code in project.containing(name, Role.ATTRIBUTE)
+        if source.district == district and re.search(assignment, code) and not source.problem
         for node in source.index.attributes.get(name, ())
         if not is_read(node) and not class_of_self(node.value)
     ]

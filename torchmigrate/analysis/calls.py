@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -21,10 +20,10 @@ from torchmigrate.analysis.classes import (
     self_parameter,
     subclasses,
 )
-from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, some
+from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, Value, some
 from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinctive_method_name
 from torchmigrate.analysis.memo import memo, recursive
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
 from torchmigrate.analysis.passing import parameter_returned
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -41,6 +40,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
+from torchmigrate.sources.project import parsed
 
 
 class Hidden(Enum):
@@ -53,8 +53,7 @@ _ONLY_INSPECT = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     """A call, with one function that it can run. A `bound` call does not pass `self` or `ctx`."""
 
     call: ast.Call
@@ -67,22 +66,10 @@ class Site:
 
     def argument_for(self, parameter: ast.arg) -> ast.expr | Hidden | None:
         """None if the call leaves the parameter to its default."""
-        for named in self.call.keywords:
-            if named.arg == parameter.arg:
-                return named.value
-        if parameter in self.positional:
-            index = self.positional.index(parameter)
-            if any(isinstance(given, ast.Starred) for given in self.call.args[: index + 1]):
-                return HIDDEN
-            if index < len(self.call.args):
-                return self.call.args[index]
-        elif parameter not in self.function.args.kwonlyargs:
-            return HIDDEN
-        return HIDDEN if any(named.arg is None for named in self.call.keywords) else None
+        return _arguments(*self).get(parameter, HIDDEN)
 
     def parameter_for(self, given: ast.AST) -> ast.arg | None:
-        declared = [*self.positional, *self.function.args.kwonlyargs]
-        return next((found for found in declared if self.argument_for(found) is given), None)
+        return next((found for found, held in _arguments(*self).items() if held is given), None)
 
     def argument_returned(self, moved: bool = False) -> ast.expr | None:
         """The argument that this call gives back; see `passing.parameter_returned`."""
@@ -96,6 +83,23 @@ class Site:
         return rest if index is None else rest[index : index + 1]
 
 
+@memo
+def _arguments(
+    call: ast.Call, function: AnyFunction, bound: bool
+) -> dict[ast.arg, ast.expr | Hidden | None]:
+    named = {given.arg: given.value for given in call.keywords}
+    positional = parameters(function)[bound:]
+    found: dict[ast.arg, ast.expr | Hidden | None] = dict.fromkeys(
+        [*positional, *function.args.kwonlyargs], HIDDEN if None in named else None
+    )
+    for index, (parameter, given) in enumerate(zip(positional, call.args, strict=False)):
+        if isinstance(given, ast.Starred):
+            found |= dict.fromkeys(positional[index:], HIDDEN)
+            break
+        found[parameter] = given
+    return {parameter: named.get(parameter.arg, given) for parameter, given in found.items()}
+
+
 class Callers(NamedTuple):
     sites: tuple[Site, ...]
     escapes: bool
@@ -104,9 +108,14 @@ class Callers(NamedTuple):
 
 def sites(call: ast.Call) -> list[Site]:
     """The project's functions that a call can run: overrides, `__init__` and `forward` too."""
+    return _sites_for(call, values.value_of(call.func))
+
+
+@memo
+def _sites_for(call: ast.Call, callee: Value) -> list[Site]:
     found = {
         Site(call, target.node, target.bound)
-        for kind in values.value_of(call.func)
+        for kind in callee
         for target in functions_run_by(kind)
     }
     if len(found) < 2:
@@ -173,13 +182,19 @@ def _uses(function: AnyFunction) -> Iterator[ast.AST | None]:
     if isinstance(function, ast.Lambda):
         yield from _holders(function)
     elif not (cls := class_of(function)):
-        for mention in readers(function):
+        yield from _unseen_uses(function)
+        for mention in near_readers(function):
             yield from _holders(mention)
     else:
         yield from _method_uses(function, cls)
 
 
+def _unseen_uses(definition: ast.AST) -> list[None]:
+    return [None] if other_districts(definition) else []
+
+
 def _method_uses(method: Def, cls: ast.ClassDef) -> Iterator[ast.AST | None]:
+    yield from _unseen_uses(cls)
     if method.name == "__init__":
         for heir in (cls, *subclasses(cls)):
             yield from (*_on_super(heir, "__init__"), *_on_class(heir).get("__init__", ()))
@@ -192,15 +207,22 @@ def _method_uses(method: Def, cls: ast.ClassDef) -> Iterator[ast.AST | None]:
     elif method.name in ("forward", "__call__"):
         yield from (use for heir in _heirs(cls, method) for use in instance_uses(heir))
     for name in names:
+        yield from [None] if _is_named_far_away(cls, name) else []
         for mention in filter(is_read, _mentions(cls, name)):
             yield from _holders(mention)
+
+
+def _is_named_far_away(cls: ast.ClassDef, name: str) -> bool:
+    sources = project_of(cls).dotting(name) if is_distinctive_method_name(name) else ()
+    return bool(project_of(cls).far_from(source_of(cls), sources))
 
 
 def _mentions(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
     """The attributes that may be this member of the class."""
     if is_distinctive_method_name(name):
         # These count as the method even on an object that cannot be traced.
-        mentions = project_of(cls).attributes_named(name)
+        sources = parsed(project_of(cls).dotting(name), source_of(cls).district)
+        mentions = (each for source in sources for each in source.index.attributes.get(name, ()))
         own = set(own_members(cls, name))
         yield from (
             each
@@ -257,7 +279,7 @@ def _holders(node: ast.AST) -> list[ast.AST | None]:
 
 def _class_mentions(cls: ast.ClassDef) -> list[ast.AST]:
     """Its name, and the first parameter of its class methods."""
-    return [*readers(cls), *_uses_of_cls(cls)]
+    return [*near_readers(cls), *_uses_of_cls(cls)]
 
 
 @memo
@@ -273,6 +295,7 @@ def constructions(cls: ast.ClassDef) -> Sequence[ast.Call | None]:
     """The calls that make an object of this very class. None stands for unseen ones."""
     inherited = (use for base in project_lineage(cls)[1:] for use in _uses_of_cls(base))
     found: list[ast.Call | None] = [None] if any(map(call_of, inherited)) else []
+    found += _unseen_uses(cls)
     for use in (use for mention in _class_mentions(cls) for use in _holders(mention)):
         if use is None or (call := call_of(use)):
             found.append(call if use else None)
@@ -284,17 +307,21 @@ def constructions(cls: ast.ClassDef) -> Sequence[ast.Call | None]:
 @recursive(empty=(), too_deep=(None,))
 def instance_uses(cls: ast.ClassDef) -> Sequence[ast.AST | None]:
     """The expressions that can be an object of this very class, but for `self` in `self.x`."""
-    selves = [
+    selves = [use for owner in project_lineage(cls) for use in _selves_handed_on(owner)]
+    made = constructions(cls)
+    uses = _objects_from([*selves, *filter(None, made)])
+    return (*uses, None) if None in made else uses
+
+
+@memo
+def _selves_handed_on(cls: ast.ClassDef) -> list[ast.AST]:
+    return [
         use
-        for owner in project_lineage(cls)
-        for method in owner.body
+        for method in cls.body
         if isinstance(method, Def) and (instance := self_parameter(method))
         for use in readers(instance)
         if not isinstance(parent(use), ast.Attribute) and not _is_inspected(use)
     ]
-    made = constructions(cls)
-    uses = _objects_from([*selves, *filter(None, made)])
-    return (*uses, None) if None in made else uses
 
 
 def _is_inspected(use: ast.AST) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import readers, referents
+from torchmigrate.analysis.names import near_readers, readers, referents
 from torchmigrate.analysis.scopes import bindings_by_scope, definitions, scope_of
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -34,6 +34,7 @@ def lineage(cls: ast.ClassDef) -> Sequence[ast.ClassDef | str]:
     return found
 
 
+@memo
 def project_lineage(cls: ast.ClassDef) -> list[ast.ClassDef]:
     return [base for base in lineage(cls) if isinstance(base, ast.ClassDef)]
 
@@ -64,7 +65,7 @@ _NEVER_MODULES = ("torch.", "builtins.", "abc.", "typing.", "chainer.", "mxnet."
 def subclasses(cls: ast.ClassDef) -> Sequence[ast.ClassDef]:
     found = [cls]
     for base in found:
-        for mention in readers(base):
+        for mention in near_readers(base):
             derived = parent(mention)
             if isinstance(derived, ast.ClassDef) and mention in derived.bases:
                 found += [] if derived in found else [derived]
@@ -90,16 +91,19 @@ def own_members(cls: ast.ClassDef, name: str) -> Sequence[ast.AST]:
     return bindings_by_scope(source_of(cls), name).get(cls, ())
 
 
+@memo
 def find_method(cls: ast.ClassDef, name: str) -> Def | None:
     return next((found for found in reversed(members(cls, name)) if isinstance(found, Def)), None)
 
 
+@memo
 def class_of(function: AnyFunction) -> ast.ClassDef | None:
     """The class in whose body a method is defined."""
     scope = scope_of(function)
     return scope if isinstance(scope, ast.ClassDef) and isinstance(function, Def) else None
 
 
+@memo
 def self_parameter(function: AnyFunction) -> ast.arg | None:
     """The parameter that receives the instance, whatever it is called."""
     if not class_of(function) or decorated_with(function, "staticmethod", "classmethod"):

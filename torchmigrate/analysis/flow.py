@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis import attributes, calls
-from torchmigrate.analysis.names import qualified_name, readers, referents
+from torchmigrate.analysis.names import near_readers, qualified_name, readers, referents
 from torchmigrate.analysis.passing import parameter_returned
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -207,13 +207,15 @@ def added_later(container: ast.AST) -> list[ast.expr]:
 
 def _direct_reads(target: ast.AST) -> Sequence[ast.AST]:
     if isinstance(target, ast.Name):
-        return readers(target)
+        return near_readers(target)
     return attributes.reads_in_class(target) if isinstance(target, ast.Attribute) else ()
 
 
 def reads_of(target: ast.AST) -> Sequence[ast.AST]:
     """The expressions that can see what a binding or a stored attribute holds."""
-    return attributes.reads_of(target) if isinstance(target, ast.Attribute) else readers(target)
+    return (
+        attributes.reads_of(target) if isinstance(target, ast.Attribute) else near_readers(target)
+    )
 
 
 def destinations(part: Part) -> list[Part]:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from torchmigrate.analysis.memo import memo
@@ -15,10 +16,20 @@ from torchmigrate.analysis.scopes import (
     owning_scope,
     visible_bindings,
 )
-from torchmigrate.analysis.syntax import is_read, literal, parent, position, source_of
+from torchmigrate.analysis.syntax import (
+    is_read,
+    last_name,
+    literal,
+    parent,
+    position,
+    project_of,
+    source_of,
+)
+from torchmigrate.errors import Unreadable
 from torchmigrate.sources.index import bound_name
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
+from torchmigrate.sources.words import Role
 
 Referent = str | Module | ast.AST
 """A library's object by dotted name, a module of the project, or a binding that is no import."""
@@ -43,6 +54,7 @@ _STAR_EXPORTS = {
     "torch": re.compile(r"[a-z]\w*|\w*Tensor"),
     "__future__": re.compile(r"$^"),
 }
+_IMPORT_LIST = re.compile(r"import\b[\s\\]*(\((?:[^)#]+|#.*)*|(?:[^\\\n]+|\\\s*)*)")
 
 
 @cache
@@ -73,9 +85,9 @@ def _one_name(found: Sequence[Referent]) -> str | None:
 
 def referents(node: ast.AST) -> Sequence[Referent]:
     """Empty unless the node is a name, an import alias, or an attribute of a module."""
-    found: Sequence[Referent] | None = vars(node).get("referents")
+    found: Sequence[Referent] | None = node.__dict__.get("referents")
     if found is None:
-        found = vars(node)["referents"] = _resolve(node)
+        found = node.__dict__["referents"] = _resolve(node)
     return found
 
 
@@ -84,7 +96,7 @@ def _resolve(node: ast.AST) -> Sequence[Referent]:
         return _through_imports(definitions(node), node.id, source_of(node))
     if isinstance(node, ast.Attribute):
         return _unique(
-            found for owner in referents(node.value) for found in member(owner, node.attr)
+            [each for owner in referents(node.value) for each in member(owner, node.attr)]
         )
     if isinstance(node, ast.alias):
         vars(node)["referents"] = ()  # Ends a circle of imports.
@@ -95,7 +107,7 @@ def _resolve(node: ast.AST) -> Sequence[Referent]:
 def _through_imports(bindings: Sequence[ast.AST], name: str, source: Source) -> Sequence[Referent]:
     if not bindings:
         return _unbound(source, name)
-    if not any(type(binding) is ast.alias for binding in bindings):
+    if ast.alias not in map(type, bindings):
         return bindings
     return _unique(
         found
@@ -155,10 +167,7 @@ def _starred(source: Source, name: str, visited: set[Source]) -> Sequence[Refere
     """A project module's own definition outranks the guess that a library exports the name."""
     visited.add(source)
     guesses: list[Referent] = []
-    for alias in sorted(source.index.declarations.get("*", ()), key=position, reverse=True):
-        statement = parent(alias)
-        assert isinstance(statement, ast.ImportFrom)
-        owner = imported_from(statement)
+    for owner in _star_imported(source):
         if isinstance(owner, str):
             pattern = _STAR_EXPORTS.get(owner)
             if not hasattr(builtins, name) and (pattern is None or pattern.fullmatch(name)):
@@ -171,6 +180,23 @@ def _starred(source: Source, name: str, visited: set[Source]) -> Sequence[Refere
             guesses += _starred(other, name, visited)
     certain = [found for found in guesses if not _is_guess(found, name)]
     return _unique(certain or guesses)
+
+
+@memo
+def _star_imported(source: Source) -> list[Module | str | None]:
+    """Last first. Those made only for type checkers never run, and can span a whole project."""
+    stars = sorted(source.index.declarations.get("*", ()), key=position, reverse=True)
+    return [
+        imported_from(statement)
+        for statement in map(parent, stars)
+        if isinstance(statement, ast.ImportFrom) and not _is_for_type_checkers(statement)
+    ]
+
+
+def _is_for_type_checkers(statement: ast.stmt) -> bool:
+    above = parent(statement)
+    is_checked = isinstance(above, ast.If) and statement in above.body
+    return is_checked and last_name(vars(above)["test"]) == "TYPE_CHECKING"
 
 
 def _is_guess(found: Referent, name: str) -> bool:
@@ -213,17 +239,58 @@ def name_of(binding: ast.AST) -> str:
 @memo
 def readers(binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
     """Every name and module attribute, in any file, that can hold a binding's value."""
-    name, home = name_of(binding), source_of(binding)
-    found: list[ast.Name | ast.Attribute] = [*local_readers(binding, name)]
-    if owning_scope(name, binding) is home.tree and not home.is_notebook:
-        found += _imported_reads(home.project, name).get(binding, ())
-    return found
+    far = (read for district in other_districts(binding) for read in _reads_in(district, binding))
+    return [*near_readers(binding), *far]
 
 
 @memo
-def _imported_reads(project: Project, name: str) -> dict[Referent, list[ast.Name | ast.Attribute]]:
+def near_readers(binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
+    """Those in its own district, which is as far as values are followed."""
+    imported = _reads_in(source_of(binding).district, binding) if _is_importable(binding) else ()
+    return [*local_readers(binding, name_of(binding)), *imported]
+
+
+@memo
+def other_districts(binding: ast.AST) -> list[str]:
+    """Those that may read a binding, beside its own."""
+    home = source_of(binding)
+    importers = _importing(home.project, name_of(binding)) if _is_importable(binding) else ()
+    return sorted(home.project.far_from(home, importers))
+
+
+def _is_importable(binding: ast.AST) -> bool:
+    home = source_of(binding)
+    return owning_scope(name_of(binding), binding) is home.tree and not home.is_notebook
+
+
+def _reads_in(district: str, binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
+    return _imported_reads(project_of(binding), name_of(binding), district).get(binding, ())
+
+
+@memo
+def _importing(project: Project, name: str) -> list[Source]:
+    """The sources, not yet parsed, that may get this name from a module."""
+    dotted = {source for source, _ in project.containing(name, Role.ATTRIBUTE)}
+    return [
+        source
+        for source, _ in project.containing(name)
+        if source in dotted or not _imported_words(source).isdisjoint((name, "*"))
+    ]
+
+
+@memo
+def _imported_words(source: Source) -> set[str]:
+    with suppress(Unreadable):
+        return set(re.findall(r"\w+|\*", " ".join(_IMPORT_LIST.findall(source.document.text))))
+    return set()
+
+
+@memo
+def _imported_reads(
+    project: Project, name: str, district: str
+) -> dict[Referent, list[ast.Name | ast.Attribute]]:
     found: dict[Referent, list[ast.Name | ast.Attribute]] = {}
-    for source in project.mentioning(name):
+    for source in parsed(_importing(project, name), district):
         index = source.index
         may_import = "*" in index.declarations or name in index.renamed_imports
         may_import = may_import or ast.alias in map(type, index.declarations.get(name, ()))

@@ -30,8 +30,8 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import member
 from torchmigrate.analysis.options import option_value
-from torchmigrate.analysis.syntax import Def, decorated_with, enclosing, project_of
-from torchmigrate.sources.project import Project
+from torchmigrate.analysis.syntax import Def, decorated_with, enclosing, project_of, source_of
+from torchmigrate.sources.project import Project, parsed
 
 _MAX_NAMESAKES = 6
 
@@ -59,7 +59,7 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
         return option_value(project_of(node), node.attr)
     known = library.attribute(owner, node.attr)
     if isinstance(owner, Unknown) and known == UNKNOWN:
-        return UNKNOWN | _namesakes(project_of(node), node.attr)
+        return UNKNOWN | _namesakes(project_of(node), node.attr, source_of(node).district)
     return known
 
 
@@ -94,13 +94,13 @@ def _inherited(node: ast.Attribute) -> Value:
 
 
 @memo
-def _namesakes(project: Project, name: str) -> Value:
+def _namesakes(project: Project, name: str, district: str) -> Value:
     """The methods that a call on an object of unknown class may mean, if the name is telling."""
     if not library.is_distinctive_method_name(name):
         return UNKNOWN
     methods = [
         found
-        for source in project.mentioning(name)
+        for source in parsed(project.defining(name), district)
         for found in source.index.declarations.get(name, ())
         if isinstance(found, Def) and class_of(found) and not found.decorator_list
     ]

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.sources.project import Project
@@ -20,6 +20,8 @@ NOT_LITERAL: Any = object()
 parent: Callable[[ast.AST], ast.AST] = attrgetter("parent")
 """The node that holds this one; None for a module."""
 
+source_of: Callable[[ast.AST], Source] = attrgetter("source")
+project_of: Callable[[ast.AST], Project] = attrgetter("source.project")
 position: Callable[[ast.AST], tuple[int, int]] = attrgetter("lineno", "col_offset")
 
 
@@ -28,30 +30,18 @@ def ancestors(node: ast.AST) -> Iterator[ast.AST]:
         yield node
 
 
-def source_of(node: Any) -> Source:
-    """Remembered on statements, which keeps the climb short."""
-    while not isinstance(node, ast.stmt) and node.parent:
-        node = node.parent
-    source: Source | None = node.__dict__.get("source")
-    if source is None:
-        source = node.source = source_of(node.parent)
-    return source
-
-
-def project_of(node: ast.AST) -> Project:
-    return source_of(node).project
-
-
 def text_of(node: ast.AST) -> str:
     return source_of(node).text_of(node)
 
 
 def enclosing(node: ast.AST, kind: type[Node]) -> Node | None:
-    return next((above for above in ancestors(node) if isinstance(above, kind)), None)
+    while (node := parent(node)) and not isinstance(node, kind):
+        pass
+    return cast("Node | None", node)
 
 
 def enclosing_def(node: ast.AST) -> Def | None:
-    return next((above for above in ancestors(node) if isinstance(above, Def)), None)
+    return enclosing(node, cast("type[Def]", Def))
 
 
 def is_inside(node: ast.AST, outer: ast.AST) -> bool:
@@ -118,19 +108,19 @@ def function_of(parameter: ast.arg) -> AnyFunction:
 
 
 def default_of(parameter: ast.arg) -> ast.expr | None:
-    function = function_of(parameter)
+    return _defaults(function_of(parameter)).get(parameter)
+
+
+@memo
+def _defaults(function: AnyFunction) -> dict[ast.arg, ast.expr | None]:
     declared = function.args
-    pairs = [
-        *zip(reversed(parameters(function)), reversed(declared.defaults), strict=False),
-        *zip(declared.kwonlyargs, declared.kw_defaults, strict=True),
-    ]
-    return next((default for owner, default in pairs if owner is parameter), None)
+    by_position = zip(reversed(parameters(function)), reversed(declared.defaults), strict=False)
+    return dict([*by_position, *zip(declared.kwonlyargs, declared.kw_defaults, strict=True)])
 
 
 def decorated_with(function: AnyFunction, *names: str) -> bool:
-    return any(
-        last_name(decorator) in names for decorator in getattr(function, "decorator_list", ())
-    )
+    decorators = getattr(function, "decorator_list", ())
+    return bool(decorators) and any(last_name(each) in names for each in decorators)
 
 
 def last_name(node: ast.AST) -> str | None:
@@ -188,8 +178,7 @@ def argument(call: ast.Call, index: int | None, *names: str) -> ast.expr | None:
             return given.value
     if index is None or index >= len(call.args):
         return None
-    hidden = any(isinstance(given, ast.Starred) for given in call.args[: index + 1])
-    return None if hidden else call.args[index]
+    return None if ast.Starred in map(type, call.args[: index + 1]) else call.args[index]
 
 
 def unpacks_arguments(call: ast.Call) -> bool:

@@ -35,6 +35,8 @@ class _Notes(NamedTuple):
 
 def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progress) -> None:
     own, stretches, at_once = _divide(sources)
+    if stretches:
+        inspector.project.words.index()  # Once, for all of them.
     waiting = iter(stretches)
     running = deque(_Scout(inspector, stretch) for stretch in islice(waiting, at_once))
     done = 0

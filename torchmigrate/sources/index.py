@@ -1,4 +1,4 @@
-"""One walk over a syntax tree that links each node to its parent and files it by type and name."""
+"""One walk over a syntax tree that links each node to its parent and source, and files it."""
 
 import ast
 import re
@@ -28,7 +28,7 @@ _CHILD_FIELDS = _ChildFields()
 
 
 class Index:
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, source: object) -> None:
         self.tree = tree
         self._by_type: dict[type, list[Any]] = defaultdict(list)
         by_type, child_fields = self._by_type, _CHILD_FIELDS
@@ -37,6 +37,7 @@ class Index:
         nodes[0].parent = None
         # The hottest loop of a run, so it avoids ast.walk and its generators.
         for node in nodes:
+            node.source = source
             kind = type(node)
             by_type[kind].append(node)
             for field in child_fields[kind]:

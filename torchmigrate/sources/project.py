@@ -1,22 +1,17 @@
 """All the sources of one run, loaded only as questions reach them."""
 
 import ast
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from torchmigrate.errors import Unreadable
 from torchmigrate.release import NEWEST, Release, SourceRelease, parse_release
+from torchmigrate.sources.districts import districts
 from torchmigrate.sources.source import Repairer, Source
+from torchmigrate.sources.words import Entry, Role, Words
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES, Workspace
-
-# Building the word index costs about as much as this many searches of the plain text.
-_SEARCHES_BEFORE_INDEXING = 30
-_WORDS_ONLY = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else ord(" ")
-    for byte in range(256)
-)
 
 
 class Project:
@@ -31,7 +26,6 @@ class Project:
             path: Source(self, path) for path in workspace.files if path.endswith(SOURCE_SUFFIXES)
         }
         self.targets = frozenset(workspace.targets)
-        self._searches = 0
 
     def written_before(self, release: str) -> bool | None:
         """Whether the code is for a PyTorch older than `release`; None if nothing shows it."""
@@ -45,32 +39,43 @@ class Project:
         """Any file of the project. One that is not Python has a `document`, but no tree."""
         return self.sources.get(path) or Source(self, path)
 
+    def mentions(self, word: str) -> bool:
+        """Whether `mentioning` would find anything. It stops parsing at the first source."""
+        return any(not source.problem for source, _ in self.containing(word))
+
     def mentioning(self, word: str) -> list[Source]:
         """The sources that parse and may contain the identifier `word`."""
-        return [source for source, _ in self._containing(word) if not source.problem]
+        return parsed(source for source, _ in self.containing(word))
 
-    def matching(self, word: str, pattern: bytes) -> list[Source]:
-        """Those of them whose text also matches a pattern. The others are not parsed."""
-        search = re.compile(pattern).search
-        found = [source for source, code in self._containing(word) if search(code)]
-        return [source for source in found if not source.problem]
+    def containing(self, word: str, role: Role = Role.ANY) -> Sequence[Entry]:
+        """The entries of `code` that have the word. Sift them further, then have them `parsed`."""
+        return self.words.find(word, role)
 
-    def _containing(self, word: str) -> Sequence[tuple[Source, bytes]]:
-        spelled = word.encode()
-        self._searches += 1
-        if self._searches > _SEARCHES_BEFORE_INDEXING and word.isascii():
-            return self._by_word.get(spelled, ())
-        candidates = [entry for entry in self.code if spelled in entry[1]]
-        return [entry for entry in candidates if not word.isascii() or spelled in _words(entry[1])]
+    def defining(self, name: str) -> list[Source]:
+        """The sources, not yet parsed, that may have a `def` of this name."""
+        return [source for source, _ in self.containing(name, Role.FUNCTION)]
+
+    def dotting(self, name: str) -> list[Source]:
+        """The sources, not yet parsed, that may have an attribute of this name."""
+        found = (*self.containing(name, Role.ATTRIBUTE), *self.containing(name, Role.OWN_ATTRIBUTE))
+        return sorted({source for source, _ in found}, key=attrgetter("path"))
+
+    def far_from(self, home: Source, sources: Iterable[Source]) -> set[str]:
+        """The other districts in which one of these sources may import from `home`."""
+        far = [source for source in sources if source.district != home.district]
+        if far and home.folder:
+            top, *inner = home.folder.split("/")
+            naming = {source for word in (top, *inner[:1]) for source, _ in self.containing(word)}
+            far = [each for each in far if each in naming or each.path.startswith(f"{top}/")]
+        return {source.district for source in far}
 
     def attributes_named(self, name: str) -> Iterator[ast.Attribute]:
-        dotted = f".{name}".encode()
-        for source, code in self._containing(name):
-            if dotted in code and not source.problem:
+        for source in self.dotting(name):
+            if not source.problem:
                 yield from source.index.attributes.get(name, ())
 
     @cached_property
-    def code(self) -> list[tuple[Source, bytes]]:
+    def code(self) -> list[Entry]:
         """Each readable source with its unparsed code, for cheap searches."""
         found = []
         for source in self.sources.values():
@@ -82,13 +87,18 @@ class Project:
         return found
 
     @cached_property
-    def _by_word(self) -> dict[bytes, list[tuple[Source, bytes]]]:
-        found: dict[bytes, list[tuple[Source, bytes]]] = defaultdict(list)
-        for entry in self.code:
-            for word in set(_words(entry[1])):
-                found[word].append(entry)
-        return found
+    def districts(self) -> dict[str, str]:
+        """The district of each folder. Nearly every project is a single one."""
+        sizes: Counter[str] = Counter()
+        for source in self.sources.values():
+            sizes[source.folder] += source.size
+        return districts(sizes)
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.code)
 
 
-def _words(code: bytes) -> list[bytes]:
-    return code.translate(_WORDS_ONLY).split()
+def parsed(sources: Iterable[Source], district: str | None = None) -> list[Source]:
+    """Those that parse, of one district if it is given."""
+    return [each for each in sources if district in (None, each.district) and not each.problem]

@@ -69,12 +69,16 @@ class Source:
         except OSError as error:
             raise Unreadable(f"cannot read it ({error.strerror})") from error
 
-    @property
+    @cached_property
     def size(self) -> int:
         """Of its code, roughly: most of a notebook is output."""
         with suppress(Unreadable):
             return len(self.content) // (10 if self.is_notebook else 1)
         return 0
+
+    @cached_property
+    def district(self) -> str:
+        return self.project.districts[self.folder]
 
     @cached_property
     def document(self) -> Document:
@@ -100,8 +104,7 @@ class Source:
             raise Unreadable("nested more deeply than Python's parser allows") from error
         except (SyntaxError, ValueError) as error:
             raise Unreadable(self._describe(error)) from error
-        vars(tree)["source"] = self
-        return Index(tree)
+        return Index(tree, self)
 
     def _parse_or_repair(self) -> ast.Module:
         try:

@@ -163,6 +163,7 @@ def under_main_check(node: ast.AST) -> bool:
     return any("__main__" in ast.unparse(test) for test in tests)
 
 
+@memo
 def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> bool:
     """Whether a test that comes out this way means that CUDA is there or is wanted."""
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):

@@ -13,7 +13,7 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_modules
 from torchmigrate.analysis.syntax import Def, enclosing_def, parent
 from torchmigrate.analysis.walks import reachable
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 _FLOAT64 = re.compile(r"\.double\(\)|\b(?!np\.|numpy\.)\w+\.(?:float64|double)\b|DoubleTensor")
@@ -31,9 +31,9 @@ def with_imports(sources: Iterable[Source]) -> list[Source]:
 
 
 @memo
-def _importers(project: Project) -> dict[Source, list[Source]]:
+def _importers(project: Project, district: str) -> dict[Source, list[Source]]:
     found: dict[Source, list[Source]] = {}
-    for source in project.mentioning("import"):
+    for source in parsed(project.sources.values(), district):
         for imported in imported_sources(source):
             found.setdefault(imported, []).append(source)
     return found
@@ -42,7 +42,7 @@ def _importers(project: Project) -> dict[Source, list[Source]]:
 @memo
 def programs_with(source: Source) -> Sequence[Source]:
     """The files that can run in one process with this one."""
-    importers = _importers(source.project)
+    importers = _importers(source.project, source.district)
     return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
 
 

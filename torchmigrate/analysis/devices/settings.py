@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
@@ -150,8 +151,7 @@ def makers_of_setting(node: ast.AST) -> list[ast.AST | None]:
 
 def _namespace_stores(read: ast.Attribute) -> Sequence[ast.AST]:
     """Such as `args.cuda = ...`, which adds to the parsed options or overrules one."""
-    named = project_of(read).attributes_named(read.attr)
-    return _nearest([n for n in named if not is_read(n) and not class_of_self(n.value)], read)
+    return _nearest(stores_on_others(read.attr, read), read)
 
 
 def _may_precede(store: ast.AST, read: ast.AST) -> bool:

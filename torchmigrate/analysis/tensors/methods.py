@@ -6,7 +6,7 @@ from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import Def, method_name, parent, project_of, receiver
 from torchmigrate.analysis.values import value_of
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 
 
 def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
@@ -23,6 +23,6 @@ def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
 def defines_method(project: Project, name: str) -> bool:
     return any(
         isinstance(found, Def) and isinstance(parent(found), ast.ClassDef)
-        for source in project.mentioning(name)
+        for source in parsed(project.defining(name))
         for found in source.index.declarations.get(name, ())
     )
