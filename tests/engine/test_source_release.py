@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 from datetime import date
 
 import pytest
-from support.migrating import lay_out
+from support.migrating import lay_out, project_of
 
+from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.era import infer_source_release
 from torchmigrate.release import format_release
 from torchmigrate.sources.project import Project
@@ -35,6 +37,8 @@ def inferred(tmp_path):
         ("README.md", "* [PyTorch](http://pytorch.org/) (version >= 1.0)", "1.0"),
         ("README.md", "**PyTorch** v0.4.1, CUDA 9.0", "0.4.1"),
         ("README.md", "Needs PyTorch 1.1.\nFor PyTorch 0.3, use the old branch.", "1.1"),
+        ("README.md", "- Pytorch before 0.4", "0.3.1"),
+        ("README.md", "- PyTorch <= 1.1.0", "1.1"),
         ("README.md", "PyTorch, Python 2.7, torchtext 0.2.3", None),
     ],
 )
@@ -58,3 +62,26 @@ def test_old_apis_date_code_but_not_from_strings(inferred):
 def test_only_an_old_commit_dates_code(inferred):
     assert inferred({"a.py": "import torch"}, date(2019, 9, 1)) == "1.1"
     assert inferred({"a.py": "import torch"}, date(2026, 9, 1)) is None
+
+
+def test_a_stale_example_notebook_does_not_date_the_modules(inferred):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": "print(loss.data[0])"}
+    notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 0})
+    files = {"a.py": "import torch", "b.py": "import a", "example.ipynb": notebook}
+    assert inferred(files, date(2019, 3, 19)) == "1.0"
+    assert inferred({"example.ipynb": notebook}, date(2019, 3, 19)) == "0.3.1"
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ({"README.md": "Python 2.7"}, True),
+        ({"README.md": "Python 2/3"}, False),
+        ({"README.md": "Python 2.7", "pytorch/README.md": "Python3"}, False),
+        ({"pytorch/data.py": "for i in xrange(3): pass"}, True),
+        ({"tensorflow/data.py": "for i in xrange(3): pass"}, False),
+    ],
+)
+def test_python_2_is_judged_for_the_part_that_a_file_is_in(tmp_path, others, expected):
+    project = project_of({"pytorch/net.py": "import torch", **others}, tmp_path)
+    assert is_python_2(project.sources["pytorch/net.py"]) is expected

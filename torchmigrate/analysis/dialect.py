@@ -20,7 +20,7 @@ _BOTH = re.compile(
 )
 _STATED = re.compile(
     r"python[\s*`_:(=>v-]{0,6}(?:version )?([23])(?:\.\d|\b)"
-    r"((?:\.\d+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\.)?",
+    r"((?:\.[\dx]+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\b)?",
     re.IGNORECASE,
 )
 _SHARE_THAT_SHOWS_IT = 0.2
@@ -34,7 +34,7 @@ def is_python_2(source: Source) -> bool:
     code = source.document.text.encode(errors="replace")
     if _ONLY_3.search(code):
         return False
-    return _shows_python_2(source, code) or _is_python_2_project(source.project)
+    return _shows_python_2(source, code) or _is_python_2_part(source.project, _top_folder(source))
 
 
 def _shows_python_2(source: Source, code: bytes) -> bool:
@@ -51,21 +51,38 @@ def has_python_3_code(project: Project) -> bool:
     return any(_ONLY_3.search(code) for _, code in project.code)
 
 
+def _top_folder(source: Source) -> str:
+    return source.folder.partition("/")[0]
+
+
 @memo
-def _is_python_2_project(project: Project) -> bool:
+def _is_python_2_part(project: Project, top: str) -> bool:
+    """A Caffe or TensorFlow version in a folder of its own says nothing of the PyTorch one."""
     if has_python_3_code(project):
         return False
-    if stated := _stated_versions(project):
+    if stated := _stated_versions(project, top) or _stated_versions(project, ""):
         return stated == {"2"}
-    written = [(source, code) for source, code in project.code if code.strip()]
-    showing = sum(_shows_python_2(source, code) for source, code in written)
-    return showing >= _SHARE_THAT_SHOWS_IT * len(written)
+    votes = [vote for part in {top, *_parts_with_torch(project)} for vote in _votes(project, part)]
+    return sum(votes) >= _SHARE_THAT_SHOWS_IT * len(votes)
 
 
-def _stated_versions(project: Project) -> set[str]:
+@memo
+def _parts_with_torch(project: Project) -> set[str]:
+    return {_top_folder(source) for source, code in project.code if b"import torch" in code}
+
+
+@memo
+def _votes(project: Project, top: str) -> list[bool]:
+    inside = (entry for entry in project.code if _top_folder(entry[0]) == top)
+    return [_shows_python_2(source, code) for source, code in inside if code.strip()]
+
+
+@memo
+def _stated_versions(project: Project, folder: str) -> set[str]:
     found = set()
     for path in project.workspace.files:
-        if path.lower().startswith("readme") and "/" not in path:
+        holder, _, name = path.rpartition("/")
+        if holder == folder and name.lower().startswith("readme"):
             try:
                 text = project.file(path).document.text
             except Unreadable:

@@ -80,12 +80,11 @@ def _from_code_and_dates(project: Project) -> SourceRelease:
 def _no_older_than_its_code(project: Project, found: SourceRelease) -> SourceRelease:
     """A README is often older than the code beside it."""
     assert found.release
-    floor = idioms.newest_floor(project) if found.release < (2, 0, 0) else None
-    if floor and floor.release > found.release:
+    if floor := idioms.newest_floor(project, above=found.release):
         return SourceRelease(floor.release, f"{floor.evidence}, although {found.evidence}")
     return found
 
 
 def _modern(project: Project, unknown: SourceRelease) -> SourceRelease:
-    floor = idioms.newest_floor(project)
-    return SourceRelease(*floor) if floor and floor.release >= (2, 0, 0) else unknown
+    floor = idioms.newest_floor(project, above=calendar.last_before((2, 0, 0)))
+    return SourceRelease(*floor) if floor else unknown

@@ -25,7 +25,8 @@ _PIN = re.compile(
 )
 _PROSE = re.compile(
     r"(?<![\w.-])(?P<package>(?:py)?torch)(?![\w.]*[a-uw-z_])(?:\]\([^)\s]*\))?"
-    r"(?P<between>(?:[\s*`_:,(\[=|~-]|&gt;|%3E|%3D|[>≥]|version|ver\.|v(?=\d))*?)"
+    r"(?P<between>(?:[\s*`_:,(\[=|~-]|&gt;|%3E|%3D|[>≥]|version|ver\.|v(?=\d)"
+    r"|<=?|&lt;|before|below)*?)"
     rf"{_VERSION}(?![\d%]|\.\d)(?P<after>(?:\.x|[`*)])*\s?"
     r"(?:\+(?!c)|(?:or|and) (?:later|higher|above|newer))?)",
     re.IGNORECASE,
@@ -91,6 +92,8 @@ def mentions(project: Project) -> Iterator[Statement]:
             if is_plausible(release) and not is_lua and not _DISOWNED.search(line):
                 at_least = bool(re.search(r">|≥|&gt;|%3E", found["between"]))
                 at_least |= bool(found["after"].strip(".x`*) \r\n\t"))
+                if re.search(r"<(?!=)|&lt;(?!=)|before|below", found["between"]):
+                    release = last_before(release)
                 yield Statement(release, at_least, None, "torch", source, *found.span())
 
 
