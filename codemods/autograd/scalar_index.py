@@ -14,7 +14,7 @@ old code does not show which of the two it is, a small helper decides when the c
 
 import ast
 
-from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.flow import Path, consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
@@ -23,6 +23,7 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
+    enclosing_def,
     is_inside,
     is_read,
     last_name,
@@ -34,7 +35,8 @@ from torchmigrate.analysis.syntax import (
     receiver,
 )
 from torchmigrate.analysis.tensors.gradients import reaches_backward
-from torchmigrate.analysis.tensors.plain import needs_tensor
+from torchmigrate.analysis.tensors.operations import operation
+from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -80,7 +82,13 @@ def first(node: ast.Subscript) -> Outcomes:
             yield Fix(node, MESSAGE, replace(node, "{number}", number=whole))
         return
     ranks = _ranks(whole)
-    if not is_unwrapped and (0 not in ranks or _is_element(whole)):
+    if not is_unwrapped and ranks == {None} and project.written_before("1.0"):
+        if _is_reduced_along_first(whole) and not _stays_tensor(node):
+            yield _decided_at_run_time(node)
+        return
+    if not is_unwrapped and (
+        0 not in ranks or (_is_element(whole) and not _is_reduced_along_first(whole))
+    ):
         return
     if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
         is_kept = not is_unwrapped and _stays_tensor(node)
@@ -88,8 +96,26 @@ def first(node: ast.Subscript) -> Outcomes:
             node, MESSAGE, replace(node, "{x}" if is_kept else "{x}.item()", x=_variable(whole))
         )
     elif _is_in_doubt(node, ranks, is_unwrapped):
-        helper = FIRST_NUMBER_OR_ROW if project.written_before("0.4") else FIRST_ENTRY
-        yield Fix(node, MESSAGE, replace(node, "{first}({x})", first=helper, x=whole))
+        yield _decided_at_run_time(node)
+
+
+def _decided_at_run_time(node: ast.Subscript) -> Fix:
+    helper = FIRST_NUMBER_OR_ROW if project_of(node).written_before("0.4") else FIRST_ENTRY
+    return Fix(node, MESSAGE, replace(node, "{first}({x})", first=helper, x=node.value))
+
+
+def _is_reduced_along_first(node: ast.expr) -> bool:
+    """`x.sum(0)`, or either half of `x.max(0)`: of a vector, these were vectors of length one."""
+
+    def is_reduced(maker: ast.AST | None, path: Path) -> bool:
+        done = operation(maker)
+        if done is None or done.name not in REDUCTIONS or done.argument(1, "keepdim"):
+            return False
+        is_pair = done.name in ("max", "min", "median")
+        return literal(done.argument(0, "dim")) in (0, -1) and len(path) == is_pair
+
+    made = producers(node)
+    return bool(made) and all(is_reduced(*part) for part in made)
 
 
 def _is_shape(node: ast.expr) -> bool:
@@ -172,4 +198,6 @@ def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool
     else:
         last_release = "1.0" if last_name(node.value) == "data" else "0.4"
         is_due = None in ranks and bool(project.written_before(last_release))
-    return is_due and not any(map(_is_used_as_tensor, consumers(node)))
+    # Containers blur the uses that lie farther away.
+    nearby = (use for use in consumers(node) if enclosing_def(use) is enclosing_def(node))
+    return is_due and not any(map(_is_used_as_tensor, nearby))

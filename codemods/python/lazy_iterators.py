@@ -43,6 +43,7 @@ CHANGING_METHODS = {"append", "extend", "insert", "pop", "remove", "reverse", "s
 NEED_A_LENGTH = {"builtins.len", "builtins.reversed"}
 SHUFFLES = {"random.shuffle", "numpy.random.shuffle"}
 TAKE_SEQUENCES = {"random.choice", "random.sample", "json.dumps", "json.dump"}
+READ_SEQUENCES = ("numpy.", "torch.", "scipy.", "sklearn.", "matplotlib.", "builtins.str")
 TAKE_DATA = ("tensor", "array", "stack", "cat", "concatenate", "mean", "max", "min", "sort", "std")
 
 
@@ -54,6 +55,8 @@ def iterator(call: ast.Call) -> Outcomes:
     elif is_python_2(source_of(call)):
         if isinstance(parent(call), ast.Expr):
             yield _listed(call, "this iterator is never run", Effect.SILENT)
+        elif any(map(_is_taken_as_data, uses)):
+            yield _listed(call, "this iterator is used as a list")
         elif _is_read_again(call, uses):
             yield _listed(call, "this iterator is empty after its first use", Effect.SILENT)
 
@@ -110,6 +113,17 @@ def _indexes(use: ast.AST) -> bool:
     if name.startswith(("numpy.", "torch.")):
         return name.lower().endswith(TAKE_DATA)
     return name in TAKE_SEQUENCES or getattr(above, "attr", None) in ("index", "count")
+
+
+def _is_taken_as_data(use: ast.AST) -> bool:
+    """Whether it is stored into an array, compared, computed with, or given to a library."""
+    above, call = parent(use), call_given(use)
+    if isinstance(above, ast.Assign):
+        return any(isinstance(target, ast.Subscript) for target in above.targets)
+    if isinstance(above, ast.Compare):
+        return isinstance(above.ops[0], ast.Eq | ast.NotEq)
+    name = (qualified_name(call.func) if call else None) or ""
+    return isinstance(above, ast.BinOp) or name.startswith(READ_SEQUENCES)
 
 
 def _resizes(use: ast.AST, view: ast.Call) -> bool:

@@ -18,9 +18,17 @@ import ast
 from torchmigrate.analysis.dialect import imports_future, is_python_2
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, some
+from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import call_given, literal, method_name, parent, source_of
+from torchmigrate.analysis.syntax import (
+    call_given,
+    is_inside,
+    literal,
+    method_name,
+    parent,
+    source_of,
+)
 from torchmigrate.analysis.tensors.operations import operands_of
 from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.analysis.walks import reachable
@@ -30,14 +38,28 @@ from torchmigrate.rewriting import replace_operator
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT)
 
-SIZED_METHODS = {"view", "reshape", "expand", "narrow", "resize_", "new_zeros", "new_ones"}
+SIZED_METHODS = words("""
+    view reshape expand narrow resize_ new_zeros new_ones new_empty repeat chunk split topk unfold
+""")
 SIZED_FUNCTIONS = {
     *(f"builtins.{name}" for name in ("range", "xrange")),
-    *(f"{package}.{name}" for package in ("torch", "numpy") for name in ("zeros", "ones", "empty")),
-    *(f"torch.{name}" for name in ("rand", "randn")),
+    *(
+        f"{package}.{name}"
+        for package in ("torch", "numpy")
+        for name in words("zeros ones empty eye")
+    ),
+    *(f"torch.{name}" for name in words("rand randn randperm")),
+    *(f"numpy.random.{name}" for name in words("rand randn")),
+}
+SIZED_AFTER_FIRST = {
+    *(f"torch.{name}" for name in words("chunk split topk narrow reshape")),
+    *(f"torch.nn.functional.{name}" for name in words("avg_pool2d max_pool2d")),
+    *(f"numpy.{name}" for name in words("reshape tile repeat")),
+    "random.sample",
 }
 SIZED_LAYERS = ("Conv", "Linear", "Embedding", "LSTM", "GRU", "RNN", "MaxPool", "AvgPool",
-                "ReflectionPad", "ZeroPad")  # fmt: skip
+                "ReflectionPad", "ReplicationPad", "ZeroPad", "Adaptive", "BatchNorm",
+                "InstanceNorm", "GroupNorm", "PixelShuffle")  # fmt: skip
 KEEPS_WHOLE = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
 
 MAX_RESULTS = 20
@@ -99,9 +121,21 @@ def _demands_integer(use: ast.AST) -> bool:
     if call is None:
         return False
     name = qualified_name(call.func)
+    if len(call.args) > 1 and use in call.args and _constructs_tensor(call, name):
+        return True
     if name is None:
         return method_name(call) in SIZED_METHODS or getattr(call.func, "id", "") == "xrange"
+    if name in SIZED_AFTER_FIRST:
+        return not is_inside(use, call.args[0]) if call.args else False
+    if "Norm" in name and use not in call.args[: 1 + ("Group" in name)]:
+        return False
     is_layer = name.removeprefix("torch.nn.").startswith(SIZED_LAYERS)
     return name in SIZED_FUNCTIONS or (
         is_layer and getattr(above, "arg", "") not in ("dropout", "max_norm")
     )
+
+
+def _constructs_tensor(call: ast.Call, name: str | None) -> bool:
+    if name is None:
+        return method_name(call) == "new"
+    return name.startswith("torch.") and name.endswith("Tensor")

@@ -26,6 +26,7 @@ from torchmigrate.rewriting import Edit, insert_before, remove_import
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 MAX_DEFERRED = 3
+KERNELS = "torch.nn._functions"
 LOADER_INSIDES = "the loader's insides were rewritten; use `DataLoader` with a `collate_fn`"
 PIVOTED = "use `torch.linalg.ldl_factor`, or SciPy's `lapack.dpstrf`"
 GROUPS = [
@@ -50,7 +51,11 @@ GROUPS = [
         "run one process for each GPU, and drop `_multigpu` from the name",
     ),
     ("torch.jit", "get_trace_graph", "use `torch.jit.trace(...).graph`"),
-    ("torch.nn._functions", "rnn dropout vision", "use the layers of `torch.nn`"),
+    (
+        KERNELS,
+        "rnn dropout vision linear conv loss padding packing",
+        "use the layers of `torch.nn`",
+    ),
     ("torch.nn.functional", "_pointwise_loss", "compute the loss, then its `mean()` or `sum()`"),
     ("torch.nn.grad", "_grad_input_padding", "use `torch.nn.grad.conv2d_input`"),
     (
@@ -58,6 +63,7 @@ GROUPS = [
         "deprecated distributed_cpu DistributedDataParallelCPU",
         "use `DistributedDataParallel` with no `device_ids`",
     ),
+    ("torch.onnx", "symbolic symbolic_registry", "use `torch.onnx.register_custom_op_symbolic`"),
     ("torch.onnx", "set_training", "pass `training=` to `torch.onnx.export`"),
     (
         "torch.utils.data.dataloader",
@@ -94,6 +100,13 @@ def imported(alias: ast.alias) -> Outcomes:
             yield Fix(alias, f"importing `{name}` stops code that does not use it", *edits)
     else:
         yield Fix(alias, f"`{name}` was removed, and is not used here", *drop_import(alias))
+
+
+@codemod.on_import(KERNELS)
+def package_of_kernels(alias: ast.alias) -> Outcomes:
+    """What is used from inside it has a row above, or belongs to the THNN codemods."""
+    if imported_name(alias) == KERNELS and not _is_used(alias) and not is_for_other_releases(alias):
+        yield Fix(alias, f"`{KERNELS}` was removed, and is not used here", *drop_import(alias))
 
 
 def _is_used(alias: ast.alias) -> bool:

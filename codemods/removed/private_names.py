@@ -99,6 +99,7 @@ ROWS: dict[str, Successor] = {
     "torch.utils.model_zoo.urlopen": "urllib.request.urlopen",
     "torch.set_deterministic": "torch.use_deterministic_algorithms",
     "torch.is_deterministic": "torch.are_deterministic_algorithms_enabled",
+    "torch.nn._VF": "torch._VF",
     "torch.tensor.Tensor": "torch.Tensor",
     "torch.testing.rand_like": "torch.rand_like",
     "torch.testing.randn_like": "torch.randn_like",
