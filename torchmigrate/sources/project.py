@@ -1,6 +1,7 @@
 """All the sources of one run, loaded only as questions reach them."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -46,6 +47,10 @@ class Project:
     def mentioning(self, word: str) -> list[Source]:
         """The sources that parse and may contain the identifier `word`."""
         return parsed(source for source, _ in self.containing(word))
+
+    def matching(self, word: str, pattern: bytes) -> list[Source]:
+        """Those of them whose text also matches a pattern. The others are not parsed."""
+        return parsed(source for source, code in self.containing(word) if re.search(pattern, code))
 
     def containing(self, word: str, role: Role = Role.ANY) -> Sequence[Entry]:
         """The entries of `code` that have the word. Sift them further, then have them `parsed`."""
