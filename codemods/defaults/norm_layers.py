@@ -8,11 +8,13 @@ now raises a `ValueError`.
 head = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.InstanceNorm2d(4))
 ```
 
-Nothing is rewritten. The initial weight is mentioned once for a project, as advice, and does not
-matter to loaded checkpoints. A single element is seen only straight after pooling to size 1.
+Nothing is rewritten. The initial weight is mentioned once, as advice, unless the project sets it;
+it does not matter to loaded checkpoints. A single element is seen only straight after pooling to
+size 1.
 """
 
 import ast
+import re
 
 from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.flow import producers
@@ -26,6 +28,7 @@ from torchmigrate.sources.project import Project
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="1.9")
 
+SETS_WEIGHT = re.compile(r"(isinstance|find)\(.*BatchNorm.*:\s+.*weight")
 RANKS = ("1d", "2d", "3d")
 POOLING_LAYERS = ("torch.nn.AdaptiveAvgPool", "torch.nn.AdaptiveMaxPool")
 POOLING_FUNCTIONS = ("torch.nn.functional.adaptive_avg", "torch.nn.functional.adaptive_max")
@@ -33,7 +36,8 @@ POOLING_FUNCTIONS = ("torch.nn.functional.adaptive_avg", "torch.nn.functional.ad
 
 @codemod.on_project
 def initial_weight(project: Project) -> Outcomes:
-    if not project.written_before("1.2"):
+    sets_weights = (SETS_WEIGHT.search(each.text) for each in project.mentioning("BatchNorm"))
+    if not project.written_before("1.2") or any(sets_weights):
         return
     uses = [use for rank in RANKS for use in references(project, f"torch.nn.BatchNorm{rank}")]
     calls = filter(None, map(call_of, uses))

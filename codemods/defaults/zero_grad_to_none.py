@@ -8,22 +8,25 @@ weight decay now silently skip a weight that a step does not use, and reading it
 +    optimizer.zero_grad(set_to_none=False)
 ```
 
-The call stays when the project never reads `.grad` and either the optimiser is plain SGD or every
+The call stays when the program never reads `.grad` and either the optimiser is plain SGD or every
 step provably trains the same weights. A `zero_grad` that the project defines is not changed,
-though the calls inside it are.
+though the calls inside it are; calls that may be either are mentioned once, as advice.
 """
 
 import ast
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import Def, project_of, receiver
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import Def, call_of, project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
 
 from ._keywords import spell_out
 from ._same_graph import trains_same_weights
@@ -36,21 +39,33 @@ MESSAGE = "since PyTorch 2.0, `zero_grad()` sets gradients to None, and unused w
 
 @codemod.on_method("zero_grad")
 def zero_grad(call: ast.Call) -> Outcomes:
-    if call.args or call.keywords:
-        return
-    project, value = project_of(call), value_of(receiver(call)) - NONE
-    if not any(map(_may_be_torch, value)) or (sites(call) and len(value) == 1):
-        return
-    if not _reads_gradients(project) and (
-        all(map(_is_plain_sgd, value)) or trains_same_weights(call)
-    ):
-        return
-    is_unseen = value >= UNKNOWN and _defines_zero_grad(project)
-    if sites(call) or is_unseen or not all(map(_may_be_torch, value)):
-        remedy = "pass `set_to_none=False` if this is one of torch's optimisers or modules"
-        yield Report(call, MESSAGE, remedy, Effect.ADVICE)
-    else:
+    if _matters(call) and not _may_be_own(call):
         yield from spell_out(call, None, "set_to_none", "False", MESSAGE)
+
+
+@codemod.on_project
+def doubtful(project: Project) -> Outcomes:
+    calls = filter(None, map(call_of, project.attributes_named("zero_grad")))
+    if call := next((each for each in calls if _may_be_own(each) and _matters(each)), None):
+        remedy = "pass `set_to_none=False` to each call on one of torch's optimisers or modules"
+        yield Report(call, MESSAGE, remedy, Effect.ADVICE)
+
+
+def _matters(call: ast.Call) -> bool:
+    if call.args or call.keywords:
+        return False
+    value = value_of(receiver(call)) - NONE
+    if not any(map(_may_be_torch, value)) or (sites(call) and len(value) == 1):
+        return False
+    is_alike = all(map(_is_plain_sgd, value)) or trains_same_weights(call)
+    return not is_alike or any(map(_reads_gradients, programs_with(source_of(call))))
+
+
+def _may_be_own(call: ast.Call) -> bool:
+    """Whether it may run a `zero_grad` that lacks the option."""
+    value = value_of(receiver(call)) - NONE
+    is_unseen = value >= UNKNOWN and _defines_zero_grad(project_of(call))
+    return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, value))
 
 
 def _may_be_torch(kind: Kind) -> bool:
@@ -73,8 +88,9 @@ def _is_plain_sgd(kind: Kind) -> bool:
 
 
 @memo
-def _reads_gradients(project: Project) -> bool:
-    return any(any(project.attributes_named(name)) for name in ("grad", "_grad"))
+def _reads_gradients(source: Source) -> bool:
+    reads = (node for name in ("grad", "_grad") for node in source.index.attributes.get(name, ()))
+    return not all(map(qualified_name, reads))
 
 
 @memo

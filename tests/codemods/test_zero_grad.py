@@ -1,0 +1,70 @@
+"""`zero_grad()` is changed exactly where zeroing and setting to None train differently."""
+
+import pytest
+from support.migrating import migrate
+
+PROGRAM = """\
+import random
+import torch
+from torch import nn
+torch.manual_seed(0)
+random.seed(0)
+WARM = True
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b = nn.Linear(2, 2), nn.Linear(2, 2)
+        self.layers = nn.ModuleList([nn.Linear(2, 2), nn.Linear(2, 2)])
+    def forward(self, x, step):
+        {forward}
+net, critic, x = Net(), nn.Linear(2, 1), torch.ones(3, 2)
+optimizer = torch.optim.Adam([*net.parameters(), *critic.parameters()], lr=0.1)
+for step in range(6):
+    optimizer.zero_grad()
+    {loss}
+    optimizer.step()
+result = torch.cat([p.flatten() for p in [*net.parameters(), *critic.parameters()]]).tolist()
+"""
+FORWARD = "return self.b(self.a(x))"
+LOSS = "net(x, step).sum().backward()"
+PLAIN = "loss = net(x, step).sum(); "
+STEPS = [
+    ("for layer in self.layers:;     x = layer(x); return x", LOSS),
+    ("for i in range(len(self.layers)):;     x = self.layers[i](x); return x", LOSS),
+    ("return self.a(x)[:, step % 2]", LOSS),
+    (FORWARD, f"{PLAIN}if WARM:;     loss = loss + critic(x).sum(); loss.backward()"),
+    (FORWARD, f"{PLAIN}if step % 2:;     note = loss.item(); loss.backward()"),
+    (FORWARD, f"{PLAIN}torch.autograd.grad(critic(x).sum(), critic.weight); loss.backward()"),
+    ("return self.layers[step % 2](x)", LOSS),
+    ("return random.choice([self.a, self.b])(x)", LOSS),
+    ("return getattr(self, 'ab'[step % 2])(x)", LOSS),
+    ("for layer in self.layers[: 2 - step % 2]:;     x = layer(x); return x", LOSS),
+    ("for i in range(2 - step % 2):;     x = self.layers[i](x); return x", LOSS),
+    ("if random.random() < 0.5:;     x = self.a(x); return self.b(x)", LOSS),
+    (FORWARD, f"{PLAIN}if step % 2:;     loss += critic(x).sum(); loss.backward()"),
+    (FORWARD, f"{PLAIN}if step % 2:;     loss = critic(x).sum(); loss += 1; loss.backward()"),
+    (FORWARD, f"{LOSS}; if step % 2:;     critic(x).sum().backward()"),
+    (FORWARD, f"{PLAIN}[loss, critic(x).sum()][step % 2].backward()"),
+    (FORWARD, f"{PLAIN}(loss + (step % 2 and critic(x).sum())).backward()"),
+    (
+        FORWARD,
+        f"{PLAIN}parts = [loss]; if step % 2:;     parts.append(critic(x).sum()); "
+        "sum(parts).backward()",
+    ),
+]
+
+
+def result_of(code):
+    names = {}
+    exec(code, names)
+    return names["result"]
+
+
+@pytest.mark.parametrize(("forward", "loss"), STEPS)
+def test_changes_only_what_trains_differently(forward, loss):
+    code = PROGRAM.format(
+        forward=forward.replace("; ", "\n        "), loss=loss.replace("; ", "\n    ")
+    )
+    zeroing = code.replace("zero_grad()", "zero_grad(set_to_none=False)")
+    expected = code if result_of(code) == result_of(zeroing) else zeroing
+    assert migrate(code, "zero-grad-to-none", torch="1.4").code == expected
