@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.classes import find_method, library_bases
-from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind, Made
+from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind
+from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
@@ -29,13 +30,6 @@ CHAINED = {
     SCHEDULERS + name for name in ("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR")
 }
 _CALLERS_TO_FOLLOW = 3
-
-
-def library_classes(kind: Kind) -> list[str]:
-    """The library's classes that an object is, or derives from."""
-    if isinstance(kind, Instance):
-        return library_bases(kind.node)
-    return [kind.name] if isinstance(kind, Made) else []
 
 
 def follows_epochs(kind: Kind) -> bool:

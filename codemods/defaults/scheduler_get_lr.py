@@ -16,6 +16,7 @@ import ast
 
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance
+from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
     call_of,
@@ -31,13 +32,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_method
 
-from ._schedulers import (
-    CHAINED,
-    decays_by_chaining,
-    follows_epochs,
-    is_optimiser_step,
-    library_classes,
-)
+from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, is_optimiser_step
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.4", only_before="1.1")
 

@@ -19,6 +19,7 @@ from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made
+from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import Def, call_of, project_of, receiver, source_of
@@ -30,7 +31,6 @@ from torchmigrate.sources.source import Source
 
 from ._keywords import spell_out
 from ._same_graph import trains_same_weights
-from ._schedulers import library_classes
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.7", only_before="2.0")
 

@@ -9,6 +9,7 @@ from torchmigrate.analysis.kinds import (
     TENSOR,
     UNKNOWN,
     Instance,
+    Kind,
     Made,
     Tensor,
     Value,
@@ -58,20 +59,29 @@ def is_module(kind: object) -> bool:
     return kind.name.startswith(("torch.nn.", "torchvision.models."))
 
 
+def library_classes(kind: Kind) -> list[str]:
+    """The library's classes that an object is, or derives from."""
+    if isinstance(kind, Instance):
+        return library_bases(kind.node)
+    return [kind.name] if isinstance(kind, Made) else []
+
+
 def is_used_as_module(call: ast.Call) -> bool:
     """Whether the result is dropped, or given a name that is then used as only modules are."""
     statement = parent(call)
     if not isinstance(statement, ast.Assign) or not isinstance(statement.targets[0], ast.Name):
         return isinstance(statement, ast.Expr)
     target = statement.targets[0]
-    return any(
-        call_of(use) or last_name(parent(use)) in _MODULE_ONLY_METHODS
-        for use in local_readers(target, target.id)
-    )
+    return any(map(demands_module, local_readers(target, target.id)))
+
+
+def demands_module(use: ast.AST) -> bool:
+    """Whether what is done with an expression here cannot be done with a tensor."""
+    return bool(call_of(use)) or last_name(parent(use)) in _MODULE_ONLY_METHODS
 
 
 def called(layer: Made | Instance, operands: Operands) -> Value:
-    names = [layer.name] if isinstance(layer, Made) else library_bases(layer.node)
+    names = library_classes(layer)
     if not names or not names[0].startswith("torch.nn."):
         return UNKNOWN
     name = names[0].rpartition(".")[2]
