@@ -19,6 +19,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     source_of,
     statement_of,
+    yields,
 )
 from torchmigrate.analysis.tensors.gradients import (
     computed_from,
@@ -152,7 +153,9 @@ class Spread:
 
     @property
     def is_returned(self) -> bool:
-        results = returned(self.scope) if isinstance(self.scope, AnyFunction) else []
+        if not isinstance(self.scope, AnyFunction):
+            return False
+        results = [each.value for each in yields(self.scope)] or returned(self.scope)
         return bool(results) and all(
             result in self.volatile and result not in self._doubtful for result in results
         )

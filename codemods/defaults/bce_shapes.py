@@ -52,7 +52,7 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
             isinstance(it, Made | Library) and it.name in NEVER_BROADCAST for it in callee
         )
         if is_sure and (edits := _reshaping(loss)):
-            yield Fix(loss.call, MESSAGE, *edits)
+            yield Fix(loss.call, MESSAGE, *edits, sure=True)
         elif are_known:
             yield Report(loss.call, MESSAGE, "reshape the target to the input's shape")
 

@@ -9,8 +9,9 @@ changes the numbers without an error, or fails where the result is an index.
 ```
 
 `//` would round negative numbers the other way. Floats, Python numbers and NumPy arrays keep
-`/`. Where a tensor may hold either integers or floats, a small helper looks at the dtype. A value
-that may be an integer tensor or something else is reported.
+`/`. Where a value may be an integer tensor or something else, a small helper looks at it; `/=`, `div`
+and running counts are then reported. A quotient that is used as an index is rewritten even if the
+release is unknown.
 """
 
 import ast
@@ -39,16 +40,17 @@ MESSAGE = "dividing integer tensors now gives floats"
 DIVIDE = Helper(
     "divide_keeping_dtype",
     '''def divide_keeping_dtype(a, b):
-    """`a / b`, rounded towards zero if both are integers."""
-    mode = None if torch.result_type(a, b).is_floating_point else "trunc"
-    return torch.div(a, b, rounding_mode=mode)
+    """`a / b`, rounded towards zero if `a` is a tensor and both hold integers."""
+    if torch.is_tensor(a) and not torch.result_type(a, b).is_floating_point:
+        return torch.div(a, b, rounding_mode="trunc")
+    return a / b
 ''',
 )
 
 
 @codemod.on_node(ast.BinOp, ast.AugAssign)
 def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
-    if isinstance(node.op, ast.Div):
+    if isinstance(node.op, ast.Div) and getattr(enclosing_def(node), "name", "") != DIVIDE.name:
         yield from _division(node, *operands_of(node))
 
 
@@ -68,14 +70,18 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     has_tensor = bool(only(left, Tensor) or only(right, Tensor))
     may_be_float = any(map(is_float, left | right))
     is_proven = has_tensor and all(map(is_whole, left | right))
-    if is_proven or (not may_be_float and _gives_index(node, left, has_tensor)):
+    if not may_be_float and _gives_index(node, left, has_tensor):
+        yield Fix(node, MESSAGE, truncating(node), sure=has_tensor)
+    elif is_proven:
         yield Fix(node, MESSAGE, truncating(node))
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
 
 
 def _fits_helper(node: Division, left: Value) -> bool:
-    return isinstance(node, ast.BinOp) and bool(only(left, Tensor))
+    """A count that starts as a number, as in `correct / total`, was hardly meant to be rounded."""
+    has_dimensions = any(tensor.rank != 0 for tensor in some(left, Tensor))
+    return isinstance(node, ast.BinOp) and (has_dimensions or bool(only(left, Tensor)))
 
 
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:

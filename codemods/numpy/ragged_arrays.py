@@ -8,9 +8,9 @@ a `ValueError` unless it is given `dtype=object`.
 +print(np.array([[1], [2, 3]], dtype=object).shape)
 ```
 
-That option would spoil rows of one length. So in code for PyTorch 1 or older, rows that may differ
-(split lines, filtered lists, a mix of numbers and arrays) go through a helper that decides at run
-time. Rows whose making cannot be seen stay.
+That option would spoil rows of one length. So except in code for PyTorch 2, rows that may
+differ (split lines, filtered lists, a mix of numbers and arrays) go through a helper that decides
+at run time. Rows whose making cannot be seen stay.
 """
 
 import ast
@@ -53,7 +53,9 @@ def array(call: ast.Call) -> Outcomes:
     if isinstance(given, ast.List | ast.Tuple) and len(set(map(_length, given.elts)) - {None}) > 1:
         yield Fix(call, MESSAGE, change_call(call, keywords={"dtype": Code("$builtins.object")}))
     elif (
-        project_of(call).written_before("2.0") and not _handles_failure(call) and _may_differ(given)
+        project_of(call).written_before("2.0") is not False
+        and not _handles_failure(call)
+        and _may_differ(given)
     ):
         yield Fix(call, MESSAGE, replace(call.func, "{helper}", helper=ARRAY_OF_ROWS))
 

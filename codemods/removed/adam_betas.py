@@ -13,7 +13,7 @@ Betas that are read from a configuration file cannot be seen, and stay as they a
 
 import ast
 
-from torchmigrate.analysis.constructors import constructions_through
+from torchmigrate.analysis.constructors import constructions_through, unpacked_options
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Items, Scalar, Value, some
 from torchmigrate.analysis.options import declarations_of
@@ -31,12 +31,18 @@ MESSAGE = "Adam refuses betas that are not floats"
 @codemod.on_reference("torch.optim.Adam", "torch.optim.AdamW")
 def adam(reference: ast.expr) -> Outcomes:
     for call, skipped in constructions_through(reference):
-        betas = argument(call, 2 + skipped, "betas")
-        if isinstance(betas, ast.Tuple | ast.List):
-            yield from (_as_float(beta) for beta in betas.elts if _is_often_int(beta))
-        elif betas and any(_may_be_int(pair.element) for pair in some(value_of(betas), Items)):
-            floats = "$builtins.tuple($builtins.float(beta) for beta in {betas})"
-            yield Fix(betas, MESSAGE, replace(betas, floats, betas=betas))
+        if betas := argument(call, 2 + skipped, "betas"):
+            yield from _as_floats(betas)
+        for _, held in unpacked_options(call, "betas"):
+            yield from _as_floats(held)
+
+
+def _as_floats(betas: ast.expr) -> Outcomes:
+    if isinstance(betas, ast.Tuple | ast.List):
+        yield from (_as_float(beta) for beta in betas.elts if _is_often_int(beta))
+    elif any(_may_be_int(pair.element) for pair in some(value_of(betas), Items)):
+        floats = "$builtins.tuple($builtins.float(beta) for beta in {betas})"
+        yield Fix(betas, MESSAGE, replace(betas, floats, betas=betas))
 
 
 def _may_be_int(value: Value) -> bool:

@@ -9,14 +9,13 @@ PyTorch 2.7 removed the option. Given by keyword it is an error; given by positi
 ```
 
 The scheduler's message goes with it; `get_last_lr()` gives the rate. A subclass that reads
-`self.verbose` now sets it itself. The option is reported where it comes out of a `**` dictionary.
+`self.verbose` now sets it itself. A `**` dictionary that holds the option is passed without it.
 """
 
 import ast
 
 from torchmigrate.analysis.classes import class_of, family, self_attributes, self_parameter
-from torchmigrate.analysis.constructors import constructions_through
-from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.constructors import constructions_through, unpacked_options
 from torchmigrate.analysis.kinds import Scalar, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
@@ -24,7 +23,6 @@ from torchmigrate.analysis.syntax import (
     argument,
     enclosing_def,
     is_read,
-    keyword,
     literal,
     method_name,
     project_of,
@@ -33,7 +31,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, change_call, insert_before
+from torchmigrate.rewriting import Edit, change_call, insert_before, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="2.7")
 
@@ -96,8 +94,6 @@ def _unseen(call: ast.Call) -> Outcomes:
     unpacked = [each.value for each in call.keywords if each.arg is None]
     if not unpacked and (edits := _kept_on_self(call, "False")):
         yield Fix(call, "schedulers no longer set `self.verbose`", *edits)
-    for made, _ in (part for options in unpacked for part in producers(options)):
-        in_display = isinstance(made, ast.Dict) and "verbose" in map(literal, made.keys)
-        is_dict = isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict"
-        if in_display or (is_dict and isinstance(made, ast.Call) and keyword(made, "verbose")):
-            yield Report(call, MESSAGE, "remove it from the dictionary that is unpacked here")
+    for options in dict(unpacked_options(call, "verbose")):
+        rest = '{key: value for key, value in {options}.items() if key != "verbose"}'
+        yield Fix(call, MESSAGE, replace(options, rest, options=options))

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.calls import calls_through, constructions
 from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
     last_name,
+    literal,
     method_called_on,
     method_name,
     parent,
@@ -62,3 +64,14 @@ def _calls_in(function: ast.AST) -> Iterator[ast.Call]:
 def _is_super_init(call: ast.Call) -> bool:
     owner = receiver(call) if method_name(call) == "__init__" else None
     return isinstance(owner, ast.Call) and last_name(owner.func) == "super"
+
+
+def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each `**options` of the call that is seen to hold `name`, with the value that it holds."""
+    for options in (given.value for given in call.keywords if given.arg is None):
+        for made, path in producers(options):
+            if isinstance(made, ast.Dict) and not path:
+                entries = zip(made.keys, made.values, strict=True)
+                yield from ((options, value) for key, value in entries if literal(key) == name)
+            elif isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict":
+                yield from ((options, given.value) for given in made.keywords if given.arg == name)

@@ -23,16 +23,23 @@ class Region(NamedTuple):
 class Fix:
     """A fault at a node, with the edits that mend it: all of them apply, or none.
 
-    The message says what is wrong. Equal edits from several fixes apply once.
+    The message says what is wrong. Equal edits from several fixes apply once. A `sure` fix cannot
+    change code that runs today, so it needs no evidence of the release.
     """
 
     def __init__(
-        self, at: ast.AST, message: str, *edits: Edit, effect: Effect | None = None
+        self,
+        at: ast.AST,
+        message: str,
+        *edits: Edit,
+        effect: Effect | None = None,
+        sure: bool = False,
     ) -> None:
         self.at = at
         self.message = message
         self.edits = edits
         self.effect = effect
+        self.sure = sure
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,9 @@ class Inspector:
             return
         if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
             return
-        if codemod.only_before and self.project.written_before(codemod.only_before) is None:
-            remedy = f"if it is for a PyTorch before {codemod.only_before}, pass --from-torch"
+        gate = None if isinstance(outcome, Fix) and outcome.sure else codemod.only_before
+        if gate and self.project.written_before(gate) is None:
+            remedy = f"if it is for a PyTorch before {gate}, pass --from-torch"
             self.report(codemod, Report(at, outcome.message, remedy, Effect.ADVICE))
         elif isinstance(outcome, Fix):
             self.fixes[codemod].append(outcome)
