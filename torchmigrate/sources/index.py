@@ -33,6 +33,7 @@ class Index:
         self._by_type: dict[type, list[Any]] = defaultdict(list)
         by_type, child_fields = self._by_type, _CHILD_FIELDS
         nodes: list[Any] = [tree]
+        self.nodes: Sequence[ast.AST] = nodes
         add = nodes.append
         nodes[0].parent = None
         # The hottest loop of a run, so it avoids ast.walk and its generators.
@@ -50,6 +51,10 @@ class Index:
                 elif held is not None:
                     held.parent = node
                     add(held)
+        # The walk goes level by level, so it ends on the deepest.
+        deepest, self.depth = nodes[-1], 0
+        while deepest := deepest.parent:
+            self.depth += 1
 
     def of_type(self, kind: type[Node]) -> Sequence[Node]:
         return self._by_type.get(kind, ())

@@ -21,8 +21,10 @@ from torchmigrate.sources.splices import Splice, in_order, spliced
 if TYPE_CHECKING:
     from torchmigrate.sources.project import Project
 
-MAX_SOURCE_CHARACTERS = 10_000_000
+MAX_SOURCE_CHARACTERS = 5_000_000
+MAX_NESTING = 500
 MAX_FILE_BYTES = 200_000_000
+_TOO_DEEP = f"its code nests more deeply than the limit of {MAX_NESTING} levels"
 
 
 class Repair(NamedTuple):
@@ -101,10 +103,13 @@ class Source:
         try:
             tree = self._parse_or_repair()
         except (RecursionError, MemoryError) as error:
-            raise Unreadable("nested more deeply than Python's parser allows") from error
+            raise Unreadable(_TOO_DEEP) from error
         except (SyntaxError, ValueError) as error:
             raise Unreadable(self._describe(error)) from error
-        return Index(tree, self)
+        index = Index(tree, self)
+        if index.depth > MAX_NESTING:
+            raise Unreadable(_TOO_DEEP)
+        return index
 
     def _parse_or_repair(self) -> ast.Module:
         try:
