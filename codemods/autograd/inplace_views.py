@@ -45,7 +45,7 @@ codemod = Codemod(
     __doc__,
     Effect.CRASH,
     needs="1.7",
-    applies=lambda project: project.written_before("1.7") is not False,
+    applies=lambda project: project.may_predate("1.7"),
 )
 
 MAKES_WEIGHT = re.compile(r"Parameter|parameters|requires_grad|weight|bias")

@@ -64,7 +64,7 @@ def _is_instance_style(cls: ast.ClassDef) -> bool:
         return False
     if any(map(call_of, _instances(cls))):
         return True
-    if _is_applied(cls) or project_of(cls).written_before("1.5") is False:
+    if _is_applied(cls) or not project_of(cls).may_predate("1.5"):
         return False
     # With no call in sight, only the convention tells a forgotten `@staticmethod` from this style.
     return instance.arg != "ctx" or bool(find_method(cls, "__init__") or constructions(cls))

@@ -73,7 +73,7 @@ def first(node: ast.Subscript) -> Outcomes:
         return
     project, whole = project_of(node), node.value
     is_unwrapped = _is_unwrapped(whole)
-    if not is_unwrapped and (project.written_before("1.1") is False or _is_shape(whole)):
+    if not is_unwrapped and (not project.may_predate("1.1") or _is_shape(whole)):
         return
     if _is_tested(node) or is_for_other_releases(node):
         return
@@ -194,7 +194,7 @@ def _is_element(node: ast.expr) -> bool:
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
     project = project_of(node)
     if 0 in ranks:
-        is_due = project.written_before("1.0") is not False and (is_unwrapped or ranks <= {0, None})
+        is_due = project.may_predate("1.0") and (is_unwrapped or ranks <= {0, None})
     else:
         last_release = "1.0" if last_name(node.value) == "data" else "0.4"
         is_due = None in ranks and bool(project.written_before(last_release))

@@ -34,7 +34,7 @@ codemod = Codemod(
     __name__,
     __doc__,
     Effect.CRASH,
-    applies=lambda project: project.written_before("1.5") is not False,
+    applies=lambda project: project.may_predate("1.5"),
 )
 
 
@@ -45,7 +45,7 @@ def _ranks(value: Value) -> set[int | None]:
 @codemod.on_call("torch.cat")
 def concatenated(call: ast.Call) -> Outcomes:
     dim = argument(call, 1, "dim")
-    if (dim and literal(dim) not in (0, -1)) or project_of(call).written_before("1.0") is False:
+    if (dim and literal(dim) not in (0, -1)) or not project_of(call).may_predate("1.0"):
         return
     ranks = _ranks(library.element(value_of(argument(call, 0, "tensors", "seq"))))
     message = "tensors with no dimension cannot be concatenated"

@@ -33,7 +33,7 @@ codemod = Codemod(
     __name__,
     __doc__,
     Effect.CRASH,
-    applies=lambda project: project.written_before("1.5") is not False,
+    applies=lambda project: project.may_predate("1.5"),
 )
 
 

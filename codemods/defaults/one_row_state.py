@@ -34,7 +34,7 @@ codemod = Codemod(
     __name__,
     __doc__,
     Effect.CRASH,
-    applies=lambda project: project.written_before("0.4") is not False,
+    applies=lambda project: project.may_predate("0.4"),
 )
 
 _MESSAGE = "a state of one row no longer broadcasts over the batch"

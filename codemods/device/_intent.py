@@ -5,13 +5,7 @@ import re
 
 from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of
-from torchmigrate.analysis.syntax import (
-    enclosing,
-    enclosing_def,
-    parent,
-    source_of,
-    text_of,
-)
+from torchmigrate.analysis.syntax import enclosing, enclosing_def, parent, source_of, text_of
 from torchmigrate.sources.project import Project
 
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
@@ -19,7 +13,7 @@ _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)
 
 def predates_mps(project: Project) -> bool:
     """Whether the code may be from the time when the only devices were the CPU and CUDA."""
-    return project.written_before("1.12") is not False
+    return project.may_predate("1.12")
 
 
 def asks_tensors_for_cuda(project: Project) -> bool:

@@ -44,7 +44,7 @@ def window(call: ast.Call) -> Outcomes:
     signal, given = argument(call, 0, "input"), argument(call, 4, "window")
     if not signal or not given or not is_repeatable(signal) or is_meant_for_cpu(call):
         return
-    is_suspect = is_on_cpu(given) or project_of(call).written_before("1.7") is not False
+    is_suspect = is_on_cpu(given) or project_of(call).may_predate("1.7")
     if not is_suspect or value_of(given) >= NONE or may_be_placed(given):
         return
     if where(signal) & (WITH_MODEL | Where.ARGUMENT) and not is_move(given):

@@ -36,7 +36,7 @@ codemod = Codemod(
     __name__,
     __doc__,
     Effect.CRASH,
-    applies=lambda project: project.written_before("2.0") is not False,
+    applies=lambda project: project.may_predate("2.0"),
 )
 
 

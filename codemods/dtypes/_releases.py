@@ -10,4 +10,4 @@ def has_known_release(project: Project) -> bool:
 
 def may_have_byte_masks(project: Project) -> bool:
     """Code for a release that refuses them is not worth searching."""
-    return project.written_before("2.0") is not False
+    return project.may_predate("2.0")

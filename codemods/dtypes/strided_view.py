@@ -24,9 +24,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
 
-codemod = Codemod(
-    __name__, __doc__, Effect.CRASH, applies=lambda code: code.written_before("1.8") is not False
-)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=lambda code: code.may_predate("1.8"))
 
 MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
 

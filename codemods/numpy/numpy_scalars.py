@@ -49,7 +49,7 @@ def conversion(call: ast.Call) -> Outcomes:
 
 def _is_worth_tracing(node: ast.expr) -> bool:
     """Conversions are everywhere, so in recent code only NumPy's own calls are looked at."""
-    if project_of(node).written_before("2.0") is False:
+    if not project_of(node).may_predate("2.0"):
         return (qualified_name(getattr(node, "func", node)) or "").startswith("numpy.")
     return "numpy" in source_of(node).text
 

@@ -33,6 +33,10 @@ class Project:
         written_for = self.source_release.release
         return None if written_for is None else written_for < parse_release(release)
 
+    def may_predate(self, release: str) -> bool:
+        """The same, but true also if nothing shows it."""
+        return self.written_before(release) is not False
+
     def targets_at_least(self, release: str) -> bool:
         return self.target >= parse_release(release)
 

@@ -92,10 +92,10 @@ def _tensor_dtype(left: Kind, operator: ast.AST, right: Kind, node: ast.AST) -> 
         return "float"
     dtype = _whole_dtype(left, right)
     if isinstance(operator, ast.Div) and not project_of(node).written_before("1.7"):
-        return "float" if project_of(node).written_before("1.7") is False else None
+        return "float" if not project_of(node).may_predate("1.7") else None
     if dtype is None and "float" in (dtype_of(one(left)), dtype_of(one(right))):
         # A Python float did not always make the result a float.
-        return "float" if project_of(node).written_before("1.5") is False else None
+        return "float" if not project_of(node).may_predate("1.5") else None
     return dtype
 
 
