@@ -53,7 +53,15 @@ class LegacyFunction(object):
             ctx.save_for_backward(*marks[0])
             ctx.mark_dirty(*marks[1])
             ctx.mark_non_differentiable(*marks[2])
-            return result
+
+            def editable(out):
+                """Autograd forbids in-place edits of an output that is an input or a view."""
+                if not torch.is_tensor(out) or any(out is t for t in (*marks[1], *marks[2])):
+                    return out
+                is_shared = out._base is not None or any(out is t for t in inputs)
+                return out.detach() if is_shared else out
+
+            return tuple(map(editable, result)) if isinstance(result, tuple) else editable(result)
 
         @staticmethod
         def backward(ctx, *grads):

@@ -12,7 +12,8 @@ scripts outside the repository.
 
 Calling `.forward` directly still bypasses `backward`. An instance that is called several times
 keeps each call's saved values apart. Classes that are used through `.apply` work today and stay.
-One that shares a base class with those is reported.
+One that shares a base class with those is reported. Where a result that is a view was edited in
+place, old PyTorch skipped `backward` by mistake. It now runs, and the edit is pointed out.
 """
 
 import ast
@@ -21,15 +22,24 @@ from collections.abc import Iterator
 from torchmigrate.analysis.calls import constructions
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
 from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name, readers, references_in
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
     call_of,
     is_inside,
     last_name,
+    literal,
+    method_name,
     parent,
     project_of,
+    returned,
     source_of,
 )
+from torchmigrate.analysis.tensors.usage import is_written_to
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -55,6 +65,29 @@ def base_class(base: ast.expr) -> Outcomes:
     elif legacy:
         mentions = [base, *_base_methods(root, str(qualified_name(base)))]
         yield Fix(base, MESSAGE, *(replace(old, "{new}", new=LEGACY_FUNCTION) for old in mentions))
+        for edited in (use for cls in legacy for use in _edited_views(cls)):
+            message = "editing this view in place used to skip the Function's `backward`"
+            yield Report(edited, message, "expect other gradients, now that it runs", Effect.ADVICE)
+
+
+def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
+    forward = find_method(cls, "forward")
+    if not forward or not any(map(_is_view, returned(forward))):
+        return []
+    calls = filter(None, map(call_of, _instances(cls)))
+    return [use for call in calls for use in consumers(call) if _is_edited(use)]
+
+
+def _is_view(result: ast.expr) -> bool:
+    is_input = isinstance(result, ast.Name) and ast.arg in map(type, definitions(result))
+    return is_input or method_name(result) in ("view", "view_as")
+
+
+def _is_edited(use: ast.AST) -> bool:
+    call = call_given(use)
+    layers = [made.call for made in some(value_of(call.func), Made)] if call else []
+    in_place = (argument(each, None, "inplace") for each in (call, *layers) if each)
+    return is_written_to(use) or True in map(literal, in_place)
 
 
 def _is_instance_style(cls: ast.ClassDef) -> bool:

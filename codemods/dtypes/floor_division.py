@@ -14,10 +14,10 @@ not known to be a tensor.
 
 import ast
 
-from torchmigrate.analysis.flow import Part, producers
-from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.flow import Part, consumers, producers
+from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only
 from torchmigrate.analysis.library.dtypes import dtype_of
-from torchmigrate.analysis.syntax import last_name
+from torchmigrate.analysis.syntax import enclosing_def, last_name, method_called_on, method_name
 from torchmigrate.analysis.tensors.operations import (
     as_functions,
     operands_of,
@@ -48,7 +48,8 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
     is_tensor = only(old_value(left), Tensor) or (
         isinstance(node, ast.BinOp) and only(old_value(right), Tensor)
     )
-    if is_tensor and _may_be_negative(left, right):
+    is_unseen = isinstance(node, ast.BinOp) and not is_tensor and old_value(left) == UNKNOWN
+    if (is_tensor or (is_unseen and _is_used_as_tensor(node))) and _may_be_negative(left, right):
         yield Fix(node, MESSAGE, truncating(node))
 
 
@@ -62,6 +63,15 @@ def method(call: ast.Call) -> Outcomes:
     if only(value_of(call), Tensor) and _may_be_negative(done.subject, divisor):
         renamed = rename_attribute(call.func, done.name.replace("floor_divide", "div"))
         yield Fix(call, MESSAGE, renamed, truncating(call))
+
+
+def _is_used_as_tensor(node: ast.AST) -> bool:
+    """By a method that no number or array has, called on the spot or on its variable."""
+    return any(
+        method_name(method_called_on(use)) in ("float", "long", "unsqueeze", "clamp", "cuda")
+        for use in consumers(node)
+        if enclosing_def(use) is enclosing_def(node)
+    )
 
 
 def _may_be_negative(dividend: ast.expr, divisor: ast.expr) -> bool:

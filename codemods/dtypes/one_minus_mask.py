@@ -16,10 +16,12 @@ nothing shows that `x` can be a comparison.
 import ast
 
 from torchmigrate.analysis.library.dtypes import dtype_of
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,
     method_called_on,
     method_name,
+    parent,
     project_of,
     source_of,
 )
@@ -31,6 +33,7 @@ from torchmigrate.analysis.tensors.masks import (
     is_mask,
     masks_of,
 )
+from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.tensors.usage import (
     is_mask_argument,
     is_mask_elsewhere,
@@ -89,9 +92,25 @@ def _of_any_dtype(node: ast.BinOp, masks: Masks) -> Edit | None:
     if cast and method_name(cast) in ("float", "double"):
         return replace(cast, "1 - {mask}.{cast}()", mask=node.right, cast=str(method_name(cast)))
     looks_like_mask = Mask.UNTYPED in masks or any(map(_suits_mask, uses))
+    looks_like_mask = looks_like_mask or _inverts_argument(node)
     if Mask.BOOL in masks or (looks_like_mask and "torch" in source_of(node).text):
         return replace(node, "{helper}({mask})", helper=ONE_MINUS, mask=node.right)
     return None
+
+
+def _inverts_argument(node: ast.BinOp) -> bool:
+    """Whether `1 - parameter`, at most rearranged, is counted, joined to a mask or returned."""
+    given: ast.expr = node.right
+    while inner := rearranged_from(given):
+        given = inner
+    if not isinstance(given, ast.Name) or not all(type(it) is ast.arg for it in definitions(given)):
+        return False
+    return any(
+        isinstance(parent(use), ast.Return)
+        or isinstance(getattr(parent(use), "op", None), ast.BitAnd | ast.BitOr)
+        or method_name(method_called_on(use)) in ("sum", "cumsum")
+        for use in later_uses(node)
+    )
 
 
 def _is_zero(node: ast.BinOp) -> Edit:

@@ -16,6 +16,7 @@ the whole gradient then; a matrix that is built from products needs no mirroring
 import ast
 
 from torchmigrate.analysis.signatures import Given
+from torchmigrate.analysis.tensors.methods import is_among_tensors_only
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
@@ -99,6 +100,11 @@ def qr(given: Given) -> Code | None:
     return None if some is None else Code(f"$torch.linalg.qr({{it}}{mode})", it=given["input"])
 
 
+def is_on_tensor(given: Given) -> bool:
+    """SymPy's and GPyTorch's matrices have methods of these names too."""
+    return "input" in given and is_among_tensors_only(given["input"])
+
+
 subscribe(
     codemod,
     OldFunction("potrf", "a|input|self upper * out", POTRF, potrf, is_ours=always),
@@ -106,6 +112,13 @@ subscribe(
         "potrs", "b|input|self u|input2 upper * out", POTRS, potrs, required=2, is_ours=always
     ),
     OldFunction("potri", "u|input|self upper * out", POTRI, potri, is_ours=always),
-    OldFunction("cholesky", "input|A|self upper * out", CHOLESKY, cholesky, works_until="2.14"),
-    OldFunction("qr", "input|self some * out", QR, qr, works_until="2.14"),
+    OldFunction(
+        "cholesky",
+        "input|A|self upper * out",
+        CHOLESKY,
+        cholesky,
+        is_ours=is_on_tensor,
+        works_until="2.14",
+    ),
+    OldFunction("qr", "input|self some * out", QR, qr, is_ours=is_on_tensor, works_until="2.14"),
 )

@@ -15,10 +15,10 @@ solution held the residual.
 
 import ast
 
-from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.signatures import Given, can_reorder
 from torchmigrate.analysis.syntax import call_given, literal, parent, project_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
@@ -97,7 +97,9 @@ def gives_pair(given: Given) -> bool:
         return above.attr == "solution"
     is_unpacked = isinstance(above, ast.Assign) and len(getattr(above.targets[0], "elts", ())) == 2
     is_split = is_unpacked or (isinstance(above, ast.Subscript) and literal(above.slice) == 0)
-    return is_split and bool(only(value_of(given["A"]), Tensor))
+    solution = getattr(above, "targets", [above])[0]
+    results = readers(solution.elts[0]) if isinstance(solution, ast.Tuple) else [above]
+    return is_split and any(map(is_surely_tensor, (given["A"], *results)))
 
 
 SIGNATURE = "b|B|input|self A * out"

@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     unpacks_arguments,
 )
 from torchmigrate.analysis.tensors.methods import is_tensor_method
+from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, change_call, replace
@@ -47,7 +48,10 @@ MAKES_COMPLEX = ("view_as_complex", "complex", "polar", AS_COMPLEX.name)
 
 @codemod.on_method("stft", "istft")
 def method(call: ast.Call) -> Outcomes:
-    if is_tensor_method(call, if_unknown=False):
+    # An audio processor's `stft` takes the signal first, and a tensor's takes a length.
+    length = argument(call, 0)
+    takes_length = scalar_types(length) == {"int"} if length else bool(keyword(call, "n_fft"))
+    if is_tensor_method(call, if_unknown=takes_length):
         is_forward = last_name(call.func) == "stft"
         yield from forward(call) if is_forward else _inverse(receiver(call))
 

@@ -190,11 +190,8 @@ def _contents_of_call(call: ast.Call, rest: Path) -> Sequence[Part] | None:
 
 def added_later(container: ast.AST) -> list[ast.expr]:
     """What is appended to or stored in a new container, under the name that it is first given."""
-    statement = parent(container)
-    if not isinstance(statement, ast.Assign) or not isinstance(statement.value, type(container)):
-        return []
     added: list[ast.expr] = []
-    for use in (use for target in statement.targets for use in _direct_reads(target)):
+    for use in (use for target in _first_holders(container) for use in _direct_reads(target)):
         above, call = parent(use), method_called_on(use)
         if call and call.args and method_name(call) in ("append", "insert", "add", "add_module"):
             added.append(call.args[-1])
@@ -203,6 +200,18 @@ def added_later(container: ast.AST) -> list[ast.expr]:
                 node for node, path in assigned(above) if isinstance(node, ast.expr) and not path
             ]
     return added
+
+
+def _first_holders(container: ast.AST) -> list[ast.expr]:
+    """`a` in `a = []`, and in `a, b = [], []`."""
+    above = parent(container)
+    if isinstance(above, ast.Assign | ast.AnnAssign) and above.value is container:
+        return above.targets if isinstance(above, ast.Assign) else [above.target]
+    if isinstance(above, ast.Tuple) and isinstance(statement := parent(above), ast.Assign):
+        rows = [getattr(target, "elts", ()) for target in statement.targets]
+        index = _index_in(above, container)
+        return [row[index] for row in rows if len(row) == len(above.elts)]
+    return []
 
 
 def _direct_reads(target: ast.AST) -> Sequence[ast.AST]:

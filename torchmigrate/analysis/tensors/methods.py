@@ -4,9 +4,11 @@ import ast
 
 from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import Def, method_name, parent, project_of, receiver
+from torchmigrate.analysis.modules import LIBRARIES, imported_modules
+from torchmigrate.analysis.syntax import Def, method_name, parent, project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.source import Source
 
 
 def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
@@ -26,3 +28,14 @@ def defines_method(project: Project, name: str) -> bool:
         for source in parsed(project.defining(name))
         for found in source.index.declarations.get(name, ())
     )
+
+
+def is_among_tensors_only(node: ast.AST) -> bool:
+    """Whether old code imports no library here, bar torch, whose objects have matrix methods."""
+    return bool(project_of(node).written_before("2.0")) and _imports_only_torch(source_of(node))
+
+
+@memo
+def _imports_only_torch(source: Source) -> bool:
+    tops = {name.partition(".")[0] for name in imported_modules(source) if isinstance(name, str)}
+    return "torch" in tops and tops <= LIBRARIES - {"scipy"}
