@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from torchmigrate.analysis.calls import calls_through
+from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument
-
-from ._keywords import calls_of
 
 LAYER, FUNCTION = "torch.nn.BCELoss", "torch.nn.functional.binary_cross_entropy"
 

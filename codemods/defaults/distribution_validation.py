@@ -14,6 +14,7 @@ positive. So does a project that sets the default itself.
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Scalar, some
 from torchmigrate.analysis.names import qualified_name
@@ -29,7 +30,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
-from ._keywords import calls_of, spell_out
+from ._keywords import spell_out
 
 codemod = Codemod(
     __name__,

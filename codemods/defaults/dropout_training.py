@@ -13,10 +13,11 @@ The author may have meant `training=self.training`; that would change how the mo
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
-from ._keywords import calls_of, spell_out
+from ._keywords import spell_out
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.0")
 

@@ -15,6 +15,7 @@ the option, so it becomes `F.interpolate`.
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of, given
 from torchmigrate.analysis.kinds import NONE, Items, Kind, Scalar
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import is_repeatable
@@ -23,7 +24,7 @@ from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, rename_attribute, replace
 
-from ._keywords import calls_of, given, spell_out
+from ._keywords import spell_out
 
 codemod = Codemod(
     __name__,

@@ -13,10 +13,11 @@ Code for 1.3 or later stays, and so does a call that tests the release first.
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of, given
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
 
-from ._keywords import calls_of, given, spell_out
+from ._keywords import spell_out
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.3", only_before="1.3")
 

@@ -14,6 +14,7 @@ Nearest upsampling refuses the option, so a mode that varies is tested at run ti
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of, given
 from torchmigrate.analysis.kinds import Scalar
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import is_repeatable, unpacks_arguments
@@ -22,7 +23,7 @@ from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code
 
-from ._keywords import calls_of, given, spell_out
+from ._keywords import spell_out
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="0.4", only_before="0.4")
 

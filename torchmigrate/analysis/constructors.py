@@ -1,4 +1,4 @@
-"""The calls that run a library class's `__init__`, by whatever route."""
+"""The calls that give a library's function or class its arguments, by whatever route."""
 
 import ast
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from torchmigrate.analysis.classes import find_method, own_members, project_line
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     call_of,
     last_name,
@@ -18,6 +19,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
 )
+from torchmigrate.analysis.values import library_name
 
 
 class Construction(NamedTuple):
@@ -25,6 +27,21 @@ class Construction(NamedTuple):
 
     call: ast.Call
     skipped: int = 0
+
+
+def calls_of(function: ast.expr) -> Iterator[ast.Call]:
+    """The calls that can mean no other library function: direct, by an alias or by `partial`."""
+    if call := call_of(function) or _partial_of(function):
+        yield call
+    else:
+        name = qualified_name(function)
+        yield from (call for call in calls_through(function) if library_name(call.func) == name)
+
+
+def given(call: ast.Call, index: int | None, name: str) -> ast.expr | None:
+    """An argument of one of those calls."""
+    is_partial = qualified_name(call.func) == "functools.partial"
+    return argument(call, index if index is None else index + is_partial, name)
 
 
 def constructions_through(reference: ast.expr) -> Iterator[Construction]:
@@ -41,9 +58,12 @@ def constructions_through(reference: ast.expr) -> Iterator[Construction]:
 
 
 def _with_leading_argument(reference: ast.expr) -> ast.Call | None:
-    if method_name(call := method_called_on(reference)) == "__init__":
-        return call
-    call = call_given(reference)
+    call = method_called_on(reference)
+    return call if method_name(call) == "__init__" else _partial_of(reference)
+
+
+def _partial_of(function: ast.expr) -> ast.Call | None:
+    call = call_given(function)
     return call if call and qualified_name(call.func) == "functools.partial" else None
 
 
