@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.placed import Where, where
 from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
+    argument,
     call_given,
     is_inside,
     is_read,
     last_name,
+    literal,
     method_called_on,
     method_name,
     parent,
@@ -22,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
 )
+from torchmigrate.analysis.values import value_of
 
 from ._buffers import is_parameter
 
@@ -49,6 +53,8 @@ def must_copy(move: ast.Call) -> bool:
     others = _later_reads(original, move)
     if copy_is_edited:
         is_seen = bool(others) or _outlives_scope(original, move)
+    elif _is_collected(move):
+        is_seen = any(map(_edits, _refills(original, move)))
     else:
         is_seen = _is_kept(move) and any(_edits(use) for read in others for use in _views(read))
     return is_seen and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
@@ -95,10 +101,41 @@ def _edits(use: ast.AST) -> bool:
         return above.target is use
     if isinstance(above, ast.Subscript | ast.Attribute) and not is_read(above):
         return above.value is use and last_name(above) in (None, "requires_grad", "data")
+    if call and (argument(call, None, "out") is use or (use in call.args and _is_inplace(call))):
+        return True
     if call and call.args[:1] == [use] and (qualified_name(call.func) or "").startswith("torch."):
         return is_parameter(call) or str(last_name(call.func)).endswith("_")
     name = method_name(method_called_on(use)) or ""
     return name.endswith("_") and not name.endswith("__")
+
+
+def _is_inplace(call: ast.Call) -> bool:
+    """As `F.relu(x, inplace=True)` is, and a layer made so, also at the start of a `Sequential`."""
+    made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
+    first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
+    return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
+
+
+def _is_collected(move: ast.Call) -> bool:
+    """Whether a list keeps the copy, as a replay memory does."""
+    return any(
+        method_name(call_given(use) or call_given(parent(use))) == "append"
+        for use in _aliases(move)
+    )
+
+
+def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST]:
+    """The uses of the original's memory, but for those that only prepare a new one each time."""
+    makers = [maker for maker, path in flow.producers(original) if maker and not path]
+    updated = [maker.target for maker in makers if isinstance(maker, ast.AugAssign)]
+    loop = next((above for above in ancestors(move) if isinstance(above, Loop)), None)
+    turn = loop or running_scope(move)
+    lasting = [maker for maker in makers if not is_inside(maker, turn)]
+    if not any(type(maker) is not ast.AugAssign for maker in lasting):
+        return [use for read in _later_reads(original, move) for use in _views(read)]
+    homes = {running_scope(maker) for maker in lasting} - {running_scope(move)}
+    uses = [view for maker in lasting for use in flow.consumers(maker) for view in _views(use)]
+    return [use for use in (*uses, *updated) if running_scope(use) not in homes or use in updated]
 
 
 def _later_reads(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST]:
