@@ -6,6 +6,7 @@ from typing import NamedTuple
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import may_be_stray
+from torchmigrate.analysis.devices.operations import layer_names
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
@@ -69,18 +70,20 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
         return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
     operand, path, _ = meeting.operand
+    is_listed = isinstance(operand, ast.Tuple | ast.List)
     while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
     operand = _as_target(operand)
     edit = None
     if device := _device_at_use(meeting, operand):
-        is_tensor = not path and not meeting.is_state
+        is_tensor = not path and (not meeting.is_state or is_listed)
         edit = (
             _rebound(operand, device)
             if _is_written(operand)
             else _moved(operand, device, is_tensor)
         )
+        edit = edit or (None if is_listed else _moved_as_state(operand, meeting, device))
     if not edit and (meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))):
         return None
     outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
@@ -143,8 +146,22 @@ def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
     containers = only(value - UNKNOWN, Items)
     if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
         return None
+    return _each_moved(node, device, {kind.type for kind in containers} == {"list"})
+
+
+def _moved_as_state(state: ast.expr, meeting: Meeting, device: DeviceOf) -> Edit | None:
+    """After `repackage_hidden`, only the layer shows whether its state is a pair or a tensor."""
+    call, value = meeting.operation, value_of(state)
+    layers = layer_names(call) if meeting.is_state and isinstance(call, ast.Call) else []
+    takes_pair = {"LSTM" in name for name in layers}
+    if len(takes_pair) != 1 or value >= NONE or value == UNKNOWN:
+        return None
+    return _each_moved(state, device, False) if takes_pair.pop() else moved_to(state, device)
+
+
+def _each_moved(node: ast.expr, device: DeviceOf, is_list: bool) -> Edit:
     each = "{name}.to({device}) for {name} in {items}"
-    template = f"[{each}]" if {kind.type for kind in containers} == {"list"} else f"tuple({each})"
+    template = f"[{each}]" if is_list else f"tuple({each})"
     return replace(node, template, name=unused_name("t", node), device=device.text, items=node)
 
 

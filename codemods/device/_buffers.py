@@ -17,10 +17,11 @@ from torchmigrate.analysis.devices.meeting import device_at, journey_of
 from torchmigrate.analysis.devices.operations import is_move
 from torchmigrate.analysis.devices.placed import Where, where_module
 from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.weights import weight_path
+from torchmigrate.analysis.devices.weights import moves_of, weight_path
 from torchmigrate.analysis.kinds import Instance, Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -178,10 +179,19 @@ def follows_module(call: ast.Call) -> bool:
     cls = class_of_self(owner)
     if cls is None or function is None or not _is_moved_as_a_whole(cls):
         return False
+    if target and any(map(_precedes_move, attributes.reads_of(target))):
+        return False
     return all(
         not is_read(use) or not is_inside(use, function)
         for use in self_attributes(cls).get(name, ())
     )
+
+
+def _precedes_move(read: ast.Attribute) -> bool:
+    """Whether code that holds the module reads the tensor, and only then moves the module."""
+    moves = () if class_of_self(read.value) else moves_of(read.value)
+    here = [move for move in moves if running_scope(move) is running_scope(read)]
+    return any(position(move) > position(read) for move in here)
 
 
 @memo

@@ -101,6 +101,9 @@ def _edits(use: ast.AST) -> bool:
         return above.target is use
     if isinstance(above, ast.Subscript | ast.Attribute) and not is_read(above):
         return above.value is use and last_name(above) in (None, "requires_grad", "data")
+    listed = call_given(above) if isinstance(above, ast.List | ast.Tuple) else None
+    if listed and (qualified_name(listed.func) or "").startswith("torch.optim."):
+        return True
     if call and (argument(call, None, "out") is use or (use in call.args and _is_inplace(call))):
         return True
     if call and call.args[:1] == [use] and (qualified_name(call.func) or "").startswith("torch."):

@@ -8,6 +8,11 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.guards import is_entry_point
+from torchmigrate.analysis.devices.hardcoded import guarded_placements
+from torchmigrate.analysis.devices.meeting import journey_of
+from torchmigrate.analysis.devices.placed import Where
+from torchmigrate.analysis.devices.programs import programs_with
+from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.scope import (
     gpu_option_in_scope,
@@ -22,7 +27,8 @@ from torchmigrate.analysis.syntax import (
     position,
     source_of,
 )
-from torchmigrate.rewriting import Code, insert_before
+from torchmigrate.engine.codemod import Fix
+from torchmigrate.rewriting import Code, Edit, insert_before
 from torchmigrate.sources.source import Source
 
 from ._at_hand import (
@@ -36,6 +42,7 @@ from ._at_hand import (
     must_stay_as_asked,
     switched_device,
 )
+from ._at_use import moved_when_used
 from ._buffers import follows_module
 from ._default import default_device
 from ._sites import Site, sites_by_scope
@@ -52,7 +59,24 @@ def device_for(site: Site) -> Choice:
         return _switch_variable(running_scope(site.call)).get(site, known)
     if passed := _parameter_of(site):
         return _from_parameter(site, passed)
-    return _defaults(source_of(site.call)).get(site) or Choice(_default_at(site))
+    device, edits = _defaults(source_of(site.call)).get(site) or Choice(_default_at(site))
+    return Choice(device, [*edits, *_joins_at_use(site)])
+
+
+def _joins_at_use(site: Site) -> list[Edit]:
+    """The default device is not where a program's own switch may have put its model."""
+    call = site.call
+    has_switch = any(map(guarded_placements, programs_with(source_of(call))))
+    if not has_switch or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
+        return []
+    moves = (
+        moved_when_used(meeting, is_state=False)
+        for meeting in journey_of(call).meetings
+        if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
+        and running_scope(meeting.operation) is not running_scope(call)
+    )
+    fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
+    return [edit for fix in fixes for edit in fix.edits]
 
 
 @memo

@@ -26,7 +26,7 @@ from torchmigrate.analysis.devices.weights import (
     own_weight,
     runs_in_init,
 )
-from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.kinds import Items, Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
@@ -172,6 +172,8 @@ def _can_move_when_made(origin: ast.Call) -> bool:
     is_stored = any(isinstance(trail.node, ast.Attribute) for trail in journey.visited)
     if is_stored and (not function or function.name == "__init__" or runs_in_init(function)):
         return False
+    if not function and any(method_around(each.operation) for each in journey.meetings):
+        return False  # A global cannot follow `model.to(...)` or a replica.
     return not journey.may_need_cpu and not _is_cast_later(origin, journey)
 
 
@@ -203,7 +205,7 @@ def _chain(origin: ast.Call) -> Iterator[ast.Call]:
     """The call, and those around it that finish the tensor, short of making it a leaf."""
     made = {trail.node for trail in journey_of(origin).visited if not trail.path}
     call: ast.Call | None = origin
-    while call and call in made:
+    while call and call in made and not some(value_of(call), Items):
         yield call
         outer = call_given(call)
         if outer and library_name(outer.func) == VARIABLE:

@@ -14,8 +14,8 @@ from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
-    decorated_with,
     keyword,
+    last_name,
     literal,
     source_of,
 )
@@ -28,6 +28,7 @@ Finder = Callable[[ast.Call], Code | str | None]
 """The device that a caller has at its call."""
 
 MAX_FUNCTIONS = 100
+_PASS_ARGUMENTS_ON = ("staticmethod", "classmethod", "no_grad", "enable_grad", "lru_cache")
 _CALLED_BY_LIBRARIES = ("forward", "backward", "cuda", "cpu", "to", "setUp", "setUpClass")
 
 
@@ -106,7 +107,7 @@ def _names_its_callee(call: ast.Call) -> bool:
     callee = value_of(call.func)
     if not all(isinstance(kind, Function | Class) for kind in callee):
         return False
-    if isinstance(call.func, ast.Attribute):
+    if isinstance(call.func, ast.Attribute) and not referents(call.func):
         return all(callee.name in (call.func.attr, "__init__") for callee in _callees(call))
     return all(isinstance(found, Def | ast.ClassDef) for found in referents(call.func))
 
@@ -123,7 +124,8 @@ def _has_own_signature(function: Def) -> bool:
     name = function.name
     if name.startswith("test_") or (name.endswith("__") and name != "__init__"):
         return False
-    plain = decorated_with(function, "staticmethod", "classmethod") or not function.decorator_list
+    decorators = (getattr(each, "func", each) for each in function.decorator_list)
+    plain = all(last_name(each) in _PASS_ARGUMENTS_ON for each in decorators)
     is_hook = bool(class_of(function)) and name in _CALLED_BY_LIBRARIES
     in_run = source_of(function).path in source_of(function).project.targets
     return plain and in_run and not is_hook and name != "main"

@@ -49,6 +49,30 @@ PROGRAMS = {
         "out[keep] = out[keep] + y[keep]; return out",
     ),
     "one tensor for both states": module(LSTM, f"h = c = {BLANK}; return self.rnn(x, (h, c))[0]"),
+    "chunks of one tensor": module(
+        "self.rnn = nn.LSTMCell(3, 2)",
+        "s = torch.zeros(2, 4).chunk(2, 1); return self.rnn(x[0], s)[0]",
+    ),
+    "state in a named tuple": "from collections import namedtuple\nS = namedtuple('S', 'h c')\n"
+    + module(LSTM, f"s = S({BLANK}, c={BLANK}); return self.rnn(x, (s.h, s.c))[0]"),
+    "state as a default argument": module(
+        GRU,
+        "return self.run(x)",
+        methods=f"def run(self, x, h={BLANK}):\n    return self.rnn(x, h)[0]",
+    ),
+    "state of a layer chosen by name": module(
+        "self.rnn = getattr(nn, 'GRU')(3, 2)", f"return self.rnn(x, hx={BLANK})[0]"
+    ),
+    "repackaged state": f"""
+def repackage(h):
+    return h.detach() if torch.is_tensor(h) else tuple(repackage(v) for v in h)
+def blank():
+    return {BLANK}, {BLANK}
+rnn, h = nn.LSTM(3, 2).to(device), blank()
+for _ in range(2):
+    h = repackage(h)
+    result, h = rnn(x, h)
+""",
     "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
     "generator of states": module(
         LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"
@@ -210,6 +234,16 @@ def test_runs_on_a_device_with_the_same_numbers(program):
 
 
 WORKING = {
+    "model that places only its last layer": """
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.top, self.table = nn.Linear(3, 1).to(device), nn.Linear(3, 3)
+    def forward(self, x):
+        return self.top(self.table(x).to(device))
+net = Net()
+result = net(torch.ones(3))
+""",
     "fetched behind a switch": module(
         LINEAR, "y = self.fc(x); if y.is_cuda:;     y = y.cpu(); return y * torch.ones(3)"
     ),

@@ -29,6 +29,63 @@ PROGRAMS = {
         print(Net().score(False), Net().score(True))
         """,
     ),
+    "copies that are optimised, overwritten or collected": (
+        EVERYWHERE,
+        """
+        net = nn.Linear(2, 1).cuda()
+        a, b, c, kept = torch.ones(2), -torch.ones(2), torch.zeros(2), []
+        image = torch.autograd.Variable(a.cuda(), requires_grad=True)
+        net(image).backward()
+        torch.optim.SGD([image], lr=1).step()
+        nn.ReLU(inplace=True)(b.cuda())
+        for step in range(2):
+            c.fill_(step)
+            kept.append(c.cuda())
+        print(a.tolist(), b.tolist(), torch.stack(kept).tolist())
+        """,
+    ),
+    "tensors that no parameter can reach": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
+        """
+        import sys
+        MEAN = torch.ones(2).cuda()
+        class Ramp(nn.Module):
+            def forward(self, n):
+                return torch.arange(n).cuda()
+        class Net(nn.Linear):
+            SCALE = torch.ones(2).cuda()
+            def forward(self, x):
+                return super().forward((x - MEAN) * self.SCALE + Ramp()(2))
+        def main():
+            net, x = Net(2, 1), torch.ones(2)
+            if torch.cuda.is_available() and not sys.argv[1:]:
+                net, x = net.cuda(), x.cuda()
+            print(net(x).item())
+        main()
+        """,
+    ),
+    "layers on GPUs that are passed in": (
+        ["cpu", "cuda=cuda:0,cuda:1"],
+        """
+        class Net(nn.Module):
+            def __init__(self, a, b):
+                super().__init__()
+                self.a, self.b = a, b
+                self.f, self.g = nn.Linear(2, 2).cuda(a), nn.GRUCell(2, 1).cuda(b)
+            def forward(self, x):
+                return self.g(self.f(x.cuda(self.a) + torch.ones(2).cuda()).cuda(self.b))
+        print(Net(0, 1)(torch.ones(1, 2)).item())
+        """,
+    ),
+    "a module that is given a CPU tensor": (
+        EVERYWHERE,
+        """
+        class Mask(nn.Module):
+            def forward(self, lengths):
+                return torch.ones(lengths.size(0)).cuda()
+        print(nn.Linear(2, 1).cuda()(Mask()(torch.ones(2))).item())
+        """,
+    ),
     "a device in scope that is the CPU": (
         EVERYWHERE,
         """

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices import uses
+from torchmigrate.analysis.devices.carriers import carried_on
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import (
     is_tensor_operand,
@@ -32,11 +33,13 @@ from torchmigrate.analysis.devices.weights import (
     DeviceOf,
     is_parallel,
     is_skipped_by_to,
+    is_split,
     model_called,
+    moves_of,
     own_weight,
 )
 from torchmigrate.analysis.flow import Part
-from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     call_given,
@@ -95,6 +98,12 @@ def device_at(meeting: Meeting, at: ast.AST) -> DeviceOf | None:
     if meeting.where & Where.WEIGHTS:
         layers += [call.func for call in entered[:1]]
     return next(devices_like(meeting.partners, layers, at), None)
+
+
+def _has_cpu_layers(model: ast.expr) -> bool:
+    """As one has that nothing moves, or that places only some of its layers."""
+    is_partly_placed = any(is_split(own.node) for own in some(value_of(model), Instance))
+    return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
 
 
 @memo
@@ -188,7 +197,7 @@ class _Walk:
         """False if it entered a model that stays on the CPU, or one that moves its own inputs."""
         models = [model_called(call) for call in trail.calls[:1]]
         return not any(
-            is_parallel(model) or (where_module(model) == Where.CPU and Where.PLACED not in place)
+            is_parallel(model) or (_has_cpu_layers(model) and Where.PLACED not in place)
             for model in models
             if model
         )
@@ -221,6 +230,7 @@ class _Walk:
         yield from (Trail(read, path) for read in uses.reads_of_property(above))
         for target in getattr(above, "targets", ()):
             yield from (Trail(updated, path) for updated in uses.updates_of(target))
+        yield from (Trail(later, way, entered) for later, way in carried_on(node, path) if later)
         for later, way in flow.destinations(Part(node, path)):
             assert later is not None
             if isinstance(above, ast.Return | ast.Lambda) and entered:

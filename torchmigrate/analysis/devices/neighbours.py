@@ -2,12 +2,13 @@
 
 import ast
 
+from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, derives_from
 from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
 from torchmigrate.analysis.devices.operations import is_tensor
-from torchmigrate.analysis.devices.placed import Trail, Where, where
+from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, where
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, Array, Items, some
 from torchmigrate.analysis.memo import memo
@@ -73,6 +74,9 @@ def _is_input(name: ast.Name, method: Def) -> bool:
     """Later inputs may be lengths or labels that stay on the CPU; so may one that is moved."""
     first = parameters(method)[1:2]
     if not first or list(definitions(name)) != first:
+        return False
+    given = [part.node for part in flow.assigned(first[0]) if not part.path]
+    if any(node and is_on_cpu(node) for node in given):
         return False
     journeys = [journey_of(read) for read in readers(first[0])]
     if any(journey.is_moved for journey in journeys):

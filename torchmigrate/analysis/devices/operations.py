@@ -24,7 +24,7 @@ PARAMETER = "torch.nn.Parameter"
 _FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.nn.utils.rnn", "torch.nn.init")
 # The positions, with a method's receiver first, of the operands that share a device.
 _ELEMENTWISE = {
-    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "fmod", "remainder", "max", "min",
+    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "normal", "fmod", "remainder", "max", "min",
                      "eq", "ne", "lt", "le", "gt", "ge"), (0, 1)),
     **dict.fromkeys(("where", "lerp"), (0, 1, 2)),
     **dict.fromkeys(("addcmul", "addcdiv", "addmm", "baddbmm", "addmv"), (0, 1, 2, 3, 4)),

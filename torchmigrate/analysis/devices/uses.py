@@ -70,9 +70,12 @@ def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     if calls.sites(call):
         return False
     # A layer chosen at run time, as by `getattr(nn, kind)`, shows by giving back a pair.
+    is_named = getattr(parent(node), "arg", None) == "hx"
+    is_indexed = literal(getattr(parent(call), "slice", None)) in (0, 1)
     targets = getattr(parent(call), "targets", ())
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
-    return is_pair and len(call.args) == 2 and is_part_of_module(call.func) and not operation(call)
+    has_shape = is_named or ((is_pair or is_indexed) and len(call.args) == 2)
+    return has_shape and is_part_of_module(call.func) and not operation(call)
 
 
 def _is_index_tensor(index: ast.expr) -> bool:
@@ -143,6 +146,8 @@ def keys_given(node: ast.AST) -> list[object]:
         return [
             literal(key) for key, held in zip(above.keys, above.values, strict=True) if held is node
         ]
+    if isinstance(above, ast.keyword):
+        return [above.arg]
     targets = above.targets if isinstance(above, ast.Assign) else []
     return [literal(target.slice) for target in targets if isinstance(target, ast.Subscript)]
 

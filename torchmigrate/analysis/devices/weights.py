@@ -26,7 +26,6 @@ from torchmigrate.analysis.syntax import (
     call_of,
     enclosing_def,
     is_read,
-    literal,
     method_called_on,
     method_name,
     parent,
@@ -62,6 +61,12 @@ class DeviceOf:
 def method_around(node: ast.AST) -> Def | None:
     """The method of a `torch.nn.Module` whose `self` is in scope at a node."""
     for above in ancestors(node):
+        if (
+            isinstance(above, ast.arguments)
+            and isinstance(owner := parent(above), Def)
+            and class_of(owner)
+        ):
+            return None  # A default is evaluated with the class.
         if isinstance(above, Def) and (cls := class_of(above)):
             return above if self_parameter(above) and is_torch_module(cls) else None
     return None
@@ -206,12 +211,18 @@ def is_always_set(cls: ast.ClassDef, name: str) -> bool:
 def is_split(cls: ast.ClassDef) -> bool:
     """Whether the constructor places the layers in different ways, so that none speaks for all."""
     places = {
-        literal(argument(node, 0, "device")) if is_move(node) else "with the module"
+        _place_asked(node) if is_move(node) else "with the module"
         for store in _stores(cls)
         for node, _ in flow.assigned(store)
         if isinstance(node, ast.Call) and _path_of_made(node)
     }
     return len(places) > 1
+
+
+def _place_asked(move: ast.Call) -> str:
+    """`device` and `self.device` count as one."""
+    given = argument(move, 0, "device")
+    return ast.unparse(given).removeprefix("self.") if given else ""
 
 
 @memo
