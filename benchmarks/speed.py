@@ -106,7 +106,8 @@ def starting(bench: Bench, name: str) -> Iterator[str]:
     tree, file = bench.tree("small"), "allennlp/nn/util.py"
     for mine, other in ((["--help"], ["--help"]), (["check", file], ["--select=ALL", file])):
         ours, theirs = bench.cost([TOOL, *mine], tree), bench.cost([bench.torchfix, *other], tree)
-        yield f"{mine[0]}: {ours.seconds / theirs.seconds:.2f} of TorchFix's time ({ours}; {theirs})"
+        share = ours.seconds / theirs.seconds
+        yield f"{mine[0]}: {share:.2f} of TorchFix's time ({ours}; {theirs})"
 
 
 def outputs(bench: Bench, name: str) -> Iterator[str]:

@@ -31,7 +31,7 @@ for pooling in "max", "mean":
     show(pooling, sentences)
     show(pooling + " grad", model.enc_lstm.weight_ih_l0.grad)
 
-    # Equal lengths: encode() makes one array of the sentences, and today's NumPy refuses ragged ones.
+    # Equal lengths: encode() makes one array of sentences, and NumPy now refuses ragged ones.
     vocabulary = ["<s>", "</s>", "cats", "dogs", "birds", "sing", "sleep"]
     model.word_vec = {word: numbers(word, 4).numpy() for word in vocabulary}
     encoded = model.encode(["cats sleep", "birds sing", "dogs sing"], tokenize=False)
