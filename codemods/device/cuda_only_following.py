@@ -9,19 +9,29 @@ when `x` is on another than the current one.
 +        noise = noise.to(x.device)
 ```
 
-The test may also be a variable, a method or a property that gives a tensor's `is_cuda`. A branch
-that does more than move tensors stays, and so does a test of the program's own switch.
+The test may also be a variable, a method or a property that gives a tensor's `is_cuda`. A fetch
+with `.cpu()` behind such a test now always runs. A branch that calls anything but torch stays, and
+so does a test of the program's own switch.
 """
 
 import ast
+import re
+from collections.abc import Sequence
 from typing import TypeGuard
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
+from torchmigrate.analysis.devices.operations import operation
+from torchmigrate.analysis.devices.spellings import final_uses, is_device_object, is_given_as_device
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     ancestors,
+    argument,
+    call_given,
+    last_name,
     literal,
     method_name,
+    parent,
     receiver,
     text_of,
 )
@@ -34,47 +44,95 @@ from ._intent import asks_tensors_for_cuda
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=asks_tensors_for_cuda)
 
 
-@codemod.on_method("cuda")
+Branching = ast.If | ast.IfExp
+_CUDA_ONLY = re.compile(r"cuda|gpu|cudnn|nccl|data_ptr|half|double|float64|parallel", re.I)
+
+
+@codemod.on_method("cuda", "to", "cpu")
 def move(call: ast.Call) -> Outcomes:
-    choice = next((node for node in ancestors(call) if isinstance(node, ast.If | ast.IfExp)), None)
-    if choice is None or not (leader := leader_of(choice.test, choice)):
+    choice = next((node for node in ancestors(call) if isinstance(node, Branching)), None)
+    if choice is None or not _is_plain_move(call):
         return
-    branch = choice.body if isinstance(choice, ast.If) else [choice.body]
-    moves = [node for each in branch for node in ast.walk(each) if _is_plain_move(node)]
-    if moves[:1] != [call] or not _only_moves(choice):
+    test, on_cuda, other = _branches(choice)
+    moves = [node for each in on_cuda for node in ast.walk(each) if _is_plain_move(node)]
+    if moves[:1] != [call] or not (leader := leader_of(test, choice)):
+        return
+    only_moves = _only_moves(on_cuda, other)
+    if isinstance(test, ast.BoolOp) and not only_moves:
+        return
+    if only_moves and test is choice.test:
+        opening = _unconditional(choice, leader)
+    elif only_moves or _runs_anywhere(on_cuda):
+        relation = "!=" if test is choice.test else "=="
+        opening = replace(choice.test, f'{{tensor}}.device.type {relation} "cpu"', tensor=leader)
+    else:
         return
     edits = [edit for each in moves for edit in _following(each, leader)]
-    message = f"follows `{leader}` only when that is on CUDA"
-    yield Fix(choice.test, message, *edits, _unconditional(choice, leader))
+    yield Fix(choice.test, _message(leader), *edits, opening)
 
 
-@codemod.on_call("torch.device")
-def named(call: ast.Call) -> Outcomes:
-    choice = call.args[0] if len(call.args) == 1 else None
-    if not isinstance(choice, ast.IfExp):
+@codemod.on_node(ast.IfExp)
+def named(choice: ast.IfExp) -> Outcomes:
+    """`'cuda' if x.is_cuda else 'cpu'`, with `torch.device` around it or around each name."""
+    names = [
+        argument(side, 0) if isinstance(side, ast.Call) and is_device_object(side) else side
+        for side in (choice.body, choice.orelse)
+    ]
+    if literal(names[0]) not in ("cuda", "cuda:0") or literal(names[1]) != "cpu":
         return
-    is_either = (literal(choice.body), literal(choice.orelse)) == ("cuda", "cpu")
-    if is_either and (leader := leader_of(choice.test, choice)):
-        message = f"follows `{leader}` only when that is on CUDA"
-        yield Fix(call, message, replace(call, "{tensor}.device", tensor=leader))
+    outer = call_given(choice)
+    whole = outer if outer and is_device_object(outer) and len(outer.args) == 1 else choice
+    is_object = whole is outer or is_device_object(choice.body)
+    leader = leader_of(choice.test, choice)
+    if leader and (is_object or all(map(is_given_as_device, final_uses(choice)))):
+        yield Fix(whole, _message(leader), replace(whole, "{tensor}.device", tensor=leader))
+
+
+def _message(leader: str) -> str:
+    return f"follows `{leader}` only when that is on CUDA"
+
+
+def _branches(choice: Branching) -> tuple[ast.expr, Sequence[ast.AST], Sequence[ast.AST]]:
+    """The test without a `not`, what runs if it holds, and what runs otherwise."""
+    test = choice.test
+    first: Sequence[ast.AST] = choice.body if isinstance(choice, ast.If) else [choice.body]
+    second: Sequence[ast.AST] = choice.orelse if isinstance(choice, ast.If) else [choice.orelse]
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return test.operand, second, first
+    return test, first, second
 
 
 def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
-    if not isinstance(node, ast.Call) or method_name(node) != "cuda" or node.keywords:
+    name = method_name(node)
+    if not isinstance(node, ast.Call) or name not in ("cuda", "to", "cpu") or node.keywords:
         return False
-    return all(method_name(given) == "get_device" for given in node.args) and not calls.sites(node)
+    if name == "to":
+        return [*map(literal, node.args)] == ["cuda"]
+    is_leaders = (method_name(n) == "get_device" or last_name(n) == "device" for n in node.args)
+    return all(is_leaders) and (name == "cpu" or not calls.sites(node))
 
 
-def _only_moves(choice: ast.If | ast.IfExp) -> bool:
+def _only_moves(on_cuda: Sequence[ast.AST], other: Sequence[ast.AST]) -> bool:
     """Whether, without its moves, the branch does what the other does."""
-    if isinstance(choice, ast.IfExp):
-        return _unmoved(choice.body) == _unmoved(choice.orelse)
-    if choice.orelse:
-        return [*map(_unmoved, choice.body)] == [*map(_unmoved, choice.orelse)]
+    if other:
+        return [*map(_unmoved, on_cuda)] == [*map(_unmoved, other)]
     return all(
         isinstance(statement, ast.Assign)
         and [*map(_unmoved, statement.targets)] == [_unmoved(statement.value)]
-        for statement in choice.body
+        for statement in on_cuda
+    )
+
+
+def _runs_anywhere(branch: Sequence[ast.AST]) -> bool:
+    """Whether, but for its moves, it calls only torch's functions and methods for all devices."""
+    nodes = [node for each in branch for node in ast.walk(each) if isinstance(node, ast.expr)]
+    others = [node for node in nodes if isinstance(node, ast.Call) and not _is_plain_move(node)]
+    named = (last_name(node) or "" for node in nodes if not _is_plain_move(parent(node)))
+    return not any(map(_CUDA_ONLY.search, named)) and all(
+        (qualified_name(call.func) or "").startswith(("torch.", "builtins."))
+        or operation(call)
+        or method_name(call) in ("size", "numpy", "append")
+        for call in others
     )
 
 
@@ -91,10 +149,10 @@ def _unmoved(node: object) -> object:
 
 def _following(call: ast.Call, leader: str) -> list[Edit]:
     assert isinstance(call.func, ast.Attribute)
-    return [
-        rename_attribute(call.func, "to"),
-        change_call(call, drop=call.args, append=[f"{leader}.device"]),
-    ]
+    if call.func.attr == "cpu":
+        return []
+    renaming = [rename_attribute(call.func, "to")] if call.func.attr == "cuda" else []
+    return [*renaming, change_call(call, drop=call.args, append=[f"{leader}.device"])]
 
 
 def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:

@@ -13,13 +13,15 @@ switch chooses stays, and so do uses in other functions.
 """
 
 import ast
+from collections.abc import Sequence
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at
 from torchmigrate.analysis.devices.operations import is_move
-from torchmigrate.analysis.devices.spellings import DTYPES, cuda_type, final_uses
+from torchmigrate.analysis.devices.spellings import CUDA_TYPES, DTYPES, cuda_type, final_uses
 from torchmigrate.analysis.devices.tensor_types import cast_to
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope, unused_name
 from torchmigrate.analysis.syntax import (
     Def,
@@ -27,7 +29,9 @@ from torchmigrate.analysis.syntax import (
     block_of,
     call_of,
     is_inside,
+    last_name,
     method_called_on,
+    parent,
     same_code,
     statement_of,
 )
@@ -50,9 +54,23 @@ def cpu_half(mention: ast.expr) -> Outcomes:
     choice = next((each for each in ancestors(mention) if isinstance(each, Branching)), None)
     if choice is None or not _stands_in_for_cuda(mention, choice):
         return
+    yield from _followed(mention, choice, final_uses(mention))
+
+
+@codemod.on_reference("torch.cuda")
+def cuda_package(mention: ast.expr) -> Outcomes:
+    """As in `tt = torch.cuda if x.is_cuda else torch`."""
+    choice = parent(mention)
+    if isinstance(choice, ast.IfExp) and qualified_name(choice.orelse) == "torch":
+        members = map(parent, final_uses(mention))
+        types = [each for each in members if f"torch.cuda.{last_name(each)}" in CUDA_TYPES]
+        yield from _followed(mention, choice, types)
+
+
+def _followed(mention: ast.expr, choice: Branching, types: Sequence[ast.AST]) -> Outcomes:
     made = [
         call
-        for use in final_uses(mention)
+        for use in types
         if (call := call_of(use) or cast_to(use))
         and running_scope(call) is running_scope(choice)
         and not is_move(method_called_on(call) or use)
@@ -94,7 +112,7 @@ def _leaders_device(choice: Branching, made: list[ast.Call]) -> Choice | None:
 
 
 def _asks_the_same(test: ast.expr, at: ast.AST) -> bool:
-    names = (each for each in ast.walk(test) if isinstance(each, ast.Name) and each.id != "next")
+    names = (n for n in ast.walk(test) if isinstance(n, ast.Name) and not qualified_name(n))
     return leader_of(test, at) is not None and all(holds_the_same_at(name, at) for name in names)
 
 

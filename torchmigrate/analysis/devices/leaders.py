@@ -5,6 +5,7 @@ import ast
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.devices.naming import holds_the_same_at
+from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_of
@@ -12,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     is_read,
     is_repeatable,
+    last_name,
     method_name,
     project_of,
     returned,
@@ -24,6 +26,9 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     """The code, valid at a node, for the tensor whose `is_cuda` the test gives."""
     if tensor := _owner_of_flag(test):
         return ast.unparse(tensor)
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        needed = [each for each in test.values if not _only_saves_work(each)]
+        return leader_of(needed[0], at) if len(needed) == 1 else None
     if isinstance(test, ast.Name):
         given = flow.origins(test) or ()
         tensor = _owner_of_flag(given[0].node) if len(given) == 1 else None
@@ -41,10 +46,27 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     return ast.unparse(tensor) if tensor and is_own else None
 
 
+def _only_saves_work(test: ast.expr) -> bool:
+    """`torch.cuda.is_available()` or `not y.is_cuda`, beside the test of a leader."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return _owner_of_flag(test.operand) is not None
+    return isinstance(test, ast.Call) and library_name(test.func) == "torch.cuda.is_available"
+
+
+def _asked(test: ast.AST | None) -> ast.expr | None:
+    match test:
+        case ast.Attribute(value=tensor, attr="is_cuda") if not flow.bindings_of(test):
+            return tensor
+        case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
+            # Without `.data`, it may be there to tell tensors from other things.
+            return tensor if last_name(tensor) == "data" else None
+    return None
+
+
 def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
-    if not isinstance(test, ast.Attribute) or test.attr != "is_cuda" or flow.bindings_of(test):
+    tensor = _asked(test)
+    if tensor is None:
         return None
-    tensor = test.value
     if isinstance(tensor, ast.Attribute) and tensor.attr == "data":
         tensor = tensor.value
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
@@ -52,7 +74,7 @@ def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
     kinds = value_of(tensor) - UNKNOWN - NONE
     is_tensor = not kinds or only(kinds, Tensor)
     # Options often have an `is_cuda` of their own.
-    is_option = not kinds and _is_ever_set(project_of(test))
+    is_option = not kinds and _is_ever_set(project_of(tensor))
     return tensor if is_tensor and is_repeatable(tensor) and not is_option else None
 
 
