@@ -10,6 +10,7 @@ import io
 import sys
 import tempfile
 import tokenize
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -98,6 +99,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--from-torch", type=parse_release, help="0.2 turns every gate on")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", SyntaxWarning)
     options = Options(from_torch=arguments.from_torch)
     totals: Counter[str] = Counter()
     for folder in arguments.folders:

@@ -14,10 +14,11 @@ rounding decides whether a fractional range reaches its end.
 
 import ast
 
+from torchmigrate.analysis.kinds import NONE, Scalar, Tensor
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.signatures import bind
 from torchmigrate.analysis.syntax import literal, project_of
-from torchmigrate.analysis.values import scalar_types
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, replace
@@ -44,7 +45,11 @@ def inclusive(call: ast.Call) -> Outcomes:
 
 
 def _is_integer(node: ast.expr | None) -> bool:
-    return scalar_types(node) == {"int"}
+    kinds = value_of(node) - NONE
+    return bool(kinds) and all(
+        kind.type == "int" if isinstance(kind, Scalar) else kind == Tensor("int", 0)
+        for kind in kinds
+    )
 
 
 def _past(end: ast.expr, direction: int) -> Edit:

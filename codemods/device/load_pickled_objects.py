@@ -50,7 +50,7 @@ codemod = Codemod(
     applies=lambda project: project.written_before("2.6") is not False,
 )
 
-_NAMESPACE = "argparse.Namespace"
+_NAMESPACE = "`argparse.Namespace`"
 _OBJECT_METHODS = ("eval", "state_dict", "parameters", "load_state_dict", "named_parameters",
                    "modules", "children", "flatten_parameters")  # fmt: skip
 _REMEDY = (
@@ -133,5 +133,5 @@ def _name_if_refused(kind: Kind) -> str | None:
         return f"`{kind.node.name}`"
     if isinstance(kind, Made):
         is_allowed = kind.name in ("torch.device", "torch.Size", "collections.Counter")
-        return None if is_allowed or "Mock" in kind.name else kind.name
+        return None if is_allowed or "Mock" in kind.name else f"`{kind.name}`"
     return "NumPy values" if isinstance(kind, Array) else None

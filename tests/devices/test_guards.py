@@ -49,3 +49,17 @@ def test_guarded(body, tmp_path):
 @pytest.mark.parametrize("body", UNGUARDED)
 def test_unguarded(body, tmp_path):
     assert len(hard_coded_in(body, tmp_path)) == 1
+
+
+def test_a_skipped_test_guards_itself_but_not_the_library(tmp_path):
+    files = {
+        "lib.py": "def solve(x):\n    return x.cuda()\n",
+        "test_lib.py": """
+            import lib, pytest, torch
+            @pytest.mark.skipif(not torch.cuda.is_available(), reason="")
+            def test_solve():
+                lib.solve(torch.ones(1).cuda())
+            """,
+    }
+    sources = project_of(files, tmp_path).sources
+    assert [len(hard_coded(sources[path])) for path in files] == [1, 0]

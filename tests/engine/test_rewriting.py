@@ -208,6 +208,19 @@ def test_a_helper_with_one_user_is_defined_there(rewrite):
     ''')
 
 
+def test_a_helper_uses_the_files_own_name_for_a_module(rewrite):
+    changed = rewrite("import torch as th\ny = x\n", use_helper("main.py"))
+    assert "return th.mul(x, 2)" in changed
+    assert changed.count("import") == 1
+
+
+@pytest.mark.parametrize(("handling", "imports"), [("raise", 1), ("pass", 2)])
+def test_an_import_in_a_try_serves_if_its_failure_ends_the_program(rewrite, handling, imports):
+    code = f"try:\n    import torch\nexcept ImportError:\n    {handling}\ny = x\n"
+    changed = rewrite(code, lambda find: [replace(find("x"), "$torch.pi")])
+    assert changed.count("import torch") == imports
+
+
 def test_a_shared_helper_is_imported_the_way_each_file_imports(rewrite):
     files = {"main.py": "import net.a\ny = x\n", "net/__init__.py": "", "net/a.py": "y = x\n"}
     result = rewrite(files, use_helper("main.py", "net/a.py"))

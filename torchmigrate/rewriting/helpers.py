@@ -6,6 +6,7 @@ two files can share that way is defined in the file that uses it.
 
 import ast
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -137,20 +138,26 @@ def bring(source: Source, used: Mapping[Helper, ast.AST], home: Home | None) -> 
         return [add_import(f"from {home.imported_as} import {names}", first_use)]
     modules = sorted({module for helper in used for module in helper.imports})
     earlier = imports_before(first_use)
-    missing = [f"import {module}" for module in modules if not _is_imported(module, first_use)]
-    blocks = [_in_style(definition(project, helper), source) for helper in used]
-    code = "\n\n\n".join(["\n".join(missing), *blocks])
+    blocks = "\n\n\n".join(_in_style(definition(project, helper), source) for helper in used)
+    names_of = {module: _name_at_top(module, first_use, blocks) for module in modules}
+    missing = [f"import {module}" for module, name in names_of.items() if name is None]
+    for module, name in names_of.items():
+        blocks = re.sub(rf"(?<![\w.`]){re.escape(module)}(?=\.\w)", name or module, blocks)
+    code = "\n\n\n".join(["\n".join(missing), blocks])
     if not earlier:
         return [before_code(source, f"{code.lstrip()}\n")]
     spacing = "\n" * max(0, 2 - _blank_lines_after(earlier[-1], source))
     return [insert_after(earlier[-1], "{new}", new=(code if missing else code[1:]) + spacing)]
 
 
-def _is_imported(module: str, at: ast.AST) -> bool:
+def _name_at_top(module: str, at: ast.AST, code: str) -> str | None:
+    """What the file already calls a module, unless the code has its own use for that name."""
     top = at
     while parent(parent(top)):
         top = parent(top)
-    return spell(top, module) == (module, None)
+    name, new_import = spell(top, module)
+    is_taken = name != module and name in re.findall(r"\w+", code)
+    return None if new_import or is_taken else name
 
 
 def _blank_lines_after(statement: ast.stmt, source: Source) -> int:

@@ -100,12 +100,18 @@ def _is_loaded(module: str, meaning: str, at: ast.AST) -> bool:
 def _has_run(alias: ast.alias, at: ast.AST) -> bool:
     statement = parent(alias)
     holder = parent(statement)
+    if isinstance(holder, ast.Try) and statement in holder.body and _must_succeed(holder):
+        holder = parent(holder)
     if not is_inside(at, holder) or not isinstance(holder, ast.Module | AnyFunction):
         return False
     later = holder is not running_scope(at) and any(
         isinstance(up, AnyFunction) for up in ancestors(at)
     )
     return later or alias.lineno < getattr(at, "lineno", 0)
+
+
+def _must_succeed(attempt: ast.Try) -> bool:
+    return all(isinstance(handler.body[-1], ast.Raise) for handler in attempt.handlers)
 
 
 def add_import(statement: str, first_use: ast.AST) -> Edit:

@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     literal,
     parent,
     position,
+    source_of,
 )
 
 _MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|gpu)", re.I)
@@ -62,7 +63,17 @@ def is_protected(node: ast.AST) -> bool:
             map(is_behind_switch, calls_of_own_method(function))
         )
     sites, escapes = calls.callers(function)
-    return bool(sites) and not escapes and all(is_behind_switch(site.call) for site in sites)
+    users = [site.call for site in sites if not _is_outside_test(site.call, function)]
+    return bool(users) and not escapes and all(map(is_behind_switch, users))
+
+
+def _is_outside_test(call: ast.Call, function: AnyFunction) -> bool:
+    """That a test is skipped without CUDA does not guard the code that it tests."""
+    return source_of(call) is not source_of(function) and any(map(_is_skipped, ancestors(call)))
+
+
+def _is_skipped(node: ast.AST) -> bool:
+    return any(_SKIPS.search(ast.unparse(each)) for each in getattr(node, "decorator_list", ()))
 
 
 def guards_of(node: ast.AST) -> list[Condition]:
@@ -72,7 +83,7 @@ def guards_of(node: ast.AST) -> list[Condition]:
 
 def _protects(above: ast.AST, node: ast.AST) -> bool:
     if isinstance(above, Def | ast.ClassDef):
-        return any(_SKIPS.search(ast.unparse(each)) for each in above.decorator_list)
+        return _is_skipped(above)
     if not isinstance(above, ast.Try) or not above.handlers or len(above.body) > 2:
         return False
     caught = [
