@@ -1,4 +1,4 @@
-"""Keep corners aligned in grid_sample and affine_grid.
+"""Keep corners aligned in `grid_sample` and `affine_grid`.
 
 Up to PyTorch 1.2, -1 and 1 in a grid meant the centres of the corner pixels. They now mean the
 image's outer edges, so every warp and crop moves by up to half a pixel, with no error.

@@ -1,4 +1,4 @@
-"""Read a scheduler's rate with get_last_lr.
+"""Read a scheduler's rate with `get_last_lr`.
 
 Up to PyTorch 1.0, `get_lr()` gave the rate in force. It now applies the epoch's decay to the
 optimiser's rate, which has had it already, so it reports a second decay at each boundary.

@@ -1,4 +1,4 @@
-"""Keep zero_grad zeroing gradients where that matters.
+"""Keep `zero_grad` zeroing gradients where that matters.
 
 `zero_grad()` filled gradients with zeros; since PyTorch 2.0 it sets them to `None`. Momentum and
 weight decay now silently skip a weight that a step does not use, and reading its `.grad` fails.

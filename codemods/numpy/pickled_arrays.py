@@ -1,4 +1,4 @@
-"""Report np.load of pickled objects.
+"""Report `np.load` of pickled objects.
 
 `np.load` once unpickled whatever a file held. Since NumPy 1.16.3 it raises a `ValueError` on a
 saved dictionary or object array unless it is given `allow_pickle=True`.

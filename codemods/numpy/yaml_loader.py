@@ -1,4 +1,4 @@
-"""Report yaml.load without a loader.
+"""Report `yaml.load` without a loader.
 
 `yaml.load` could run any code that a file named. Since PyYAML 6 it raises a `TypeError` unless it
 is told which loader to use.

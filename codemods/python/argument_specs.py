@@ -1,4 +1,4 @@
-"""Replace inspect.getargspec.
+"""Replace `inspect.getargspec`.
 
 Python 3.11 removed `getargspec`. `getfullargspec` has seven fields where it had four, and calls
 `keywords` `varkw`.

@@ -1,4 +1,4 @@
-"""Read an exception's message with str.
+"""Read an exception's message with `str`.
 
 Python 2's exceptions had a `message`. In Python 3, reading it raises a new error in the handler.
 

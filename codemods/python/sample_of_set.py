@@ -1,4 +1,4 @@
-"""Give random.sample a sequence.
+"""Give `random.sample` a sequence.
 
 `random.sample` turned a set into a tuple by itself. Since Python 3.11 it raises a `TypeError`.
 

@@ -1,4 +1,4 @@
-"""Sort by a comparison function through cmp_to_key.
+"""Sort by a comparison function through `cmp_to_key`.
 
 `sorted` and `list.sort` took a function that compares two items. Python 3 takes only a key.
 
