@@ -14,25 +14,19 @@ from torchmigrate.analysis.devices.placed import (
     may_be_placed,
     may_become_number,
 )
-from torchmigrate.analysis.devices.weights import (
-    DeviceOf,
-    method_around,
-    moves_of,
-    own_weight,
-)
+from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
-    is_read,
     is_repeatable,
     method_called_on,
     method_name,
-    parent,
     same_code,
     source_of,
     statement_of,
 )
+from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
@@ -166,12 +160,8 @@ def _each_moved(node: ast.expr, device: DeviceOf, is_list: bool) -> Edit:
 
 
 def _is_written(operand: ast.expr) -> bool:
-    above = parent(operand)
-    if isinstance(above, ast.Subscript) and above.value is operand:
-        return not is_read(above)
-    return (
-        not is_read(operand) and isinstance(above, ast.AugAssign) and above.target is operand
-    ) or ((method_name(method_called_on(operand)) or "").endswith("_") and is_repeatable(operand))
+    is_in_place = (method_name(method_called_on(operand)) or "").endswith("_")
+    return is_stored_into(operand) or (is_in_place and is_repeatable(operand))
 
 
 def _rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:

@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
 )
+from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.values import value_of
 
 from ._buffers import is_parameter
@@ -97,10 +98,10 @@ def _aliases(move: ast.Call) -> Sequence[ast.AST]:
 
 def _edits(use: ast.AST) -> bool:
     above, call = parent(use), call_given(use)
-    if isinstance(above, ast.AugAssign):
-        return above.target is use
-    if isinstance(above, ast.Subscript | ast.Attribute) and not is_read(above):
-        return above.value is use and last_name(above) in (None, "requires_grad", "data")
+    if is_stored_into(use):
+        return True
+    if isinstance(above, ast.Attribute) and not is_read(above):
+        return above.attr in ("requires_grad", "data")
     listed = call_given(above) if isinstance(above, ast.List | ast.Tuple) else None
     if listed and (qualified_name(listed.func) or "").startswith("torch.optim."):
         return True

@@ -29,19 +29,18 @@ from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, only
 from torchmigrate.analysis.scopes import unused_name
 from torchmigrate.analysis.syntax import (
-    Def,
     ancestors,
     enclosing_def,
-    is_read,
     last_name,
     method_called_on,
     method_name,
-    parent,
     position,
     project_of,
     receiver,
     source_of,
 )
+from torchmigrate.analysis.tensors.gradients import NO_GRAPH, contexts_of
+from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -129,22 +128,11 @@ def _has_no_gradient(trail: Trail) -> bool:
     dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
     if dtypes and dtypes.isdisjoint(("float", None)):
         return True
-    return any(map(_turns_gradients_off, ancestors(node)))
-
-
-def _turns_gradients_off(node: ast.AST) -> bool:
-    contexts = [item.context_expr for item in node.items] if isinstance(node, ast.With) else []
-    contexts += node.decorator_list if isinstance(node, Def) else []
-    names = (last_name(getattr(context, "func", context)) for context in contexts)
-    return any(name in ("no_grad", "inference_mode") for name in names)
+    return any(not NO_GRAPH.isdisjoint(contexts_of(above)) for above in ancestors(node))
 
 
 def _is_written(array: ast.AST) -> bool:
-    above = parent(array)
-    if isinstance(above, ast.Subscript) and above.value is array:
-        return not is_read(above)
-    is_updated = isinstance(above, ast.AugAssign) and above.target is array
-    return is_updated or method_name(method_called_on(array)) in ("fill", "sort")
+    return is_stored_into(array) or method_name(method_called_on(array)) in ("fill", "sort")
 
 
 def _is_shared(tensor: ast.expr) -> bool:

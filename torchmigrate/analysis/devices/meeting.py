@@ -8,9 +8,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.carriers import carried_on
 from torchmigrate.analysis.devices.naming import devices_like
-from torchmigrate.analysis.devices.operands import (
-    is_tensor_operand,
-)
+from torchmigrate.analysis.devices.operands import is_tensor_operand
 from torchmigrate.analysis.devices.operations import (
     Operation,
     cpu_type_of,
@@ -49,6 +47,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
 )
+from torchmigrate.analysis.tensors.usage import reads_after_update
 from torchmigrate.analysis.values import value_of
 
 _MAX_PATH = 4
@@ -149,7 +148,7 @@ class _Walk:
         if isinstance(user, ast.Call) and not calls.sites(user):
             self.journey.may_need_cpu |= not uses.takes_any_device(user, node)
         if isinstance(above, ast.AugAssign | ast.BinOp) and path:
-            later = uses.reads_after(above) if isinstance(above, ast.AugAssign) else [above]
+            later = reads_after_update(above) if isinstance(above, ast.AugAssign) else [above]
             return [Trail(longer, (None, *path[1:]), entered) for longer in later]
         return list(self._handed_on(Trail(node, path or uses.unpacked(node), entered)))
 
@@ -161,7 +160,7 @@ class _Walk:
         if any(kind.rank == 0 for kind in only(value_of(user), Tensor)):
             return ()  # A 0-dim tensor mixes with any device.
         if isinstance(user, ast.AugAssign):
-            return [Trail(read, (), trail.calls) for read in uses.reads_after(user)]
+            return [Trail(read, (), trail.calls) for read in reads_after_update(user)]
         return [Trail(user, (), trail.calls)]
 
     def _meet(self, trail: Trail, user: ast.AST, found: Operation, is_state: bool) -> bool:

@@ -1,13 +1,10 @@
 """What one use of a tensor means for its device, and where else the tensor goes from there."""
 
 import ast
-from collections.abc import Sequence
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
-from torchmigrate.analysis.devices.operands import (
-    is_part_of_module,
-)
+from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.operations import (
     PARAMETER,
     Operation,
@@ -15,13 +12,8 @@ from torchmigrate.analysis.devices.operations import (
     layer_names,
     operation,
 )
-from torchmigrate.analysis.devices.placed import (
-    Trail,
-)
-from torchmigrate.analysis.devices.weights import (
-    RECURRENT_LAYERS,
-    moves_of,
-)
+from torchmigrate.analysis.devices.placed import Trail
+from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
 from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Tensor, only, some
 from torchmigrate.analysis.syntax import (
@@ -108,11 +100,6 @@ def updates_of(store: ast.AST) -> list[ast.Attribute]:
         return []
     mentions = self_attributes(cls)[store.attr]
     return [node for node in mentions if not is_read(node) and type(parent(node)) is ast.AugAssign]
-
-
-def reads_after(update: ast.AugAssign) -> Sequence[ast.AST]:
-    target = update.target
-    return flow.reads_of(target) if isinstance(target, ast.Name | ast.Attribute) else ()
 
 
 def joins_later(user: ast.AST) -> list[tuple[ast.AST, Operation]]:

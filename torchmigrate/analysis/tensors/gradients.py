@@ -28,6 +28,7 @@ from torchmigrate.analysis.values import library_name
 from torchmigrate.analysis.walks import reachable
 
 VARIABLE = "torch.autograd.Variable"
+NO_GRAPH = words("no_grad inference_mode")
 _CUTTING_ATTRIBUTES = words("""
     data detach item numpy tolist size shape dim numel requires_grad volatile is_cuda device dtype
     grad
@@ -181,10 +182,14 @@ def is_without_grad(node: ast.AST) -> bool:
     for above in ancestors(node):
         if isinstance(above, ast.ClassDef):
             return derives_from(above, "torch.autograd.Function")
-        switches = above.decorator_list if isinstance(above, Def) else []
-        if isinstance(above, ast.With):
-            switches = [item.context_expr for item in above.items]
-        names = {last_name(getattr(switch, "func", switch)) for switch in switches}
-        if names & {"no_grad", "inference_mode", "set_grad_enabled"}:
+        if contexts_of(above) & {*NO_GRAPH, "set_grad_enabled"}:
             return True
     return False
+
+
+def contexts_of(node: ast.AST) -> set[str | None]:
+    """The names of a function's decorators, or of what a `with` statement enters."""
+    contexts = node.decorator_list if isinstance(node, Def) else []
+    if isinstance(node, ast.With):
+        contexts = [item.context_expr for item in node.items]
+    return {last_name(getattr(context, "func", context)) for context in contexts}

@@ -33,7 +33,7 @@ _OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda 
 
 def later_uses(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
     """The expressions that give this value, rearranged, or computed from it by operators."""
-    starts = _after_update(node) if isinstance(node, ast.AugAssign) else [node]
+    starts = reads_after_update(node) if isinstance(node, ast.AugAssign) else [node]
     seen: set[ast.AST] = set()
     for start in starts:
         for use in consumers(start) if start not in seen and len(seen) < _MAX_DERIVED else ():
@@ -43,14 +43,15 @@ def later_uses(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
                 starts += _made_from(use, arithmetic)
 
 
-def _after_update(update: ast.AugAssign) -> list[ast.AST]:
+def reads_after_update(update: ast.AugAssign) -> list[ast.AST]:
+    """The reads that see the result of `x += ...`."""
     return [] if isinstance(update.target, ast.Subscript) else list(reads_of(update.target))
 
 
 def _made_from(use: ast.AST, arithmetic: bool) -> list[ast.AST]:
     above = parent(use)
     if arithmetic and isinstance(above, ast.AugAssign):
-        return _after_update(above)
+        return reads_after_update(above)
     if arithmetic and isinstance(above, ast.BinOp | ast.UnaryOp):
         return [above]
     outer = method_called_on(use) or call_given(use) or above
@@ -119,12 +120,17 @@ def _demands_tensor(use: ast.AST) -> bool:
     return is_mask_argument(use) or is_index_argument(use)
 
 
-def is_written_to(use: ast.AST) -> bool:
+def is_stored_into(use: ast.AST) -> bool:
+    """Whether the expression is `x` in `x[i] = ...` or in `x += ...`."""
     above = parent(use)
     if isinstance(above, ast.Subscript):
         return above.value is use and not is_read(above)
-    if isinstance(above, ast.AugAssign):
-        return above.target is use
+    return isinstance(above, ast.AugAssign) and above.target is use
+
+
+def is_written_to(use: ast.AST) -> bool:
+    """The same, or a tensor that an in-place method or `out=` changes."""
+    above = parent(use)
     if isinstance(above, ast.keyword):
         return above.arg == "out"
-    return isinstance(above, ast.Attribute) and above.attr.endswith("_")
+    return is_stored_into(use) or (isinstance(above, ast.Attribute) and above.attr.endswith("_"))
