@@ -18,12 +18,13 @@ from collections.abc import Iterator
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
-    block_of,
     method_name,
     position,
     receiver,
     same_code,
     statement_of,
+    statements_after,
+    statements_before,
 )
 from torchmigrate.analysis.tensors.gradients import backward_calls, computed_from
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
@@ -40,15 +41,14 @@ codemod = Codemod(
 @codemod.on_method("step")
 def step(call: ast.Call) -> Outcomes:
     statement = statement_of(call)
-    block = block_of(statement)
-    place = block.index(statement)
-    later = set(backward_calls(node for each in block[place + 1 :] for node in ast.walk(each)))
+    rest = statements_after(statement)
+    later = set(backward_calls(node for each in rest for node in ast.walk(each)))
     if not later:
         return
     models = list(_models_of(receiver(call)))
     passes = [
         node
-        for each in block[:place]
+        for each in statements_before(statement)
         for node in ast.walk(each)
         if isinstance(node, ast.Call) and any(same_code(node.func, model) for model in models)
     ]

@@ -1,7 +1,7 @@
 """Learning-rate schedulers, and whether one is stepped before or after the optimiser."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from torchmigrate.analysis.calls import callers, sites
 from torchmigrate.analysis.classes import find_method
@@ -14,7 +14,6 @@ from torchmigrate.analysis.syntax import (
     Def,
     Loop,
     ancestors,
-    block_of,
     method_name,
     own_nodes,
     parent,
@@ -22,6 +21,8 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
     source_of,
+    statements_after,
+    statements_before,
 )
 from torchmigrate.analysis.values import value_of
 
@@ -76,13 +77,6 @@ def _any_trains(statements: Iterable[ast.stmt]) -> bool:
     return any(_trains(each) for each in statements if not isinstance(each, Def | ast.ClassDef))
 
 
-def neighbours(statement: ast.stmt) -> tuple[Sequence[ast.stmt], Sequence[ast.stmt]]:
-    """The statements before and after it in its block."""
-    block = block_of(statement)
-    index = block.index(statement)
-    return block[:index], block[index + 1 :]
-
-
 def precedes_training(call: ast.Call, depth: int = _CALLERS_TO_FOLLOW) -> bool | None:
     """Whether the call comes before the optimiser's step in its round; None if none is seen."""
     for above in ancestors(call):
@@ -91,17 +85,16 @@ def precedes_training(call: ast.Call, depth: int = _CALLERS_TO_FOLLOW) -> bool |
             orders = {precedes_training(site.call, depth - 1) for site in found} - {None}
             return all(orders) if orders else None
         if isinstance(above, ast.stmt):
-            earlier, later = neighbours(above)
-            if _any_trains(earlier):
+            if _any_trains(statements_before(above)):
                 return False
-            if _any_trains(later):
+            if _any_trains(statements_after(above)):
                 return True
     return None
 
 
 def opens_loop(statement: ast.stmt) -> bool:
     """Whether a loop does its work after this statement, and nothing of weight before it."""
-    earlier, later = neighbours(statement)
+    earlier, later = statements_before(statement), statements_after(statement)
     calls = [node for each in earlier for node in ast.walk(each) if isinstance(node, ast.Call)]
     is_first = all(qualified_name(call.func) or method_name(call) == "format" for call in calls)
     return isinstance(parent(statement), Loop) and bool(later) and is_first

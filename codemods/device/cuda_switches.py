@@ -14,7 +14,8 @@ already checks the hardware, or comes from a file that cannot be followed stays.
 
 import ast
 
-from torchmigrate.analysis.devices.guards import Condition, guards_of, is_protected
+from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import (
     calls_of,
     gpu_numbers,

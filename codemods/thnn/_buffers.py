@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis.flow import assigned
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import unused_name
-from torchmigrate.analysis.syntax import block_of, method_name, parent, receiver, same_code
+from torchmigrate.analysis.syntax import (
+    block_of,
+    method_name,
+    parent,
+    receiver,
+    same_code,
+    statements_before,
+)
 from torchmigrate.rewriting import Code, Edit, delete, replace_statement
 
 _ALLOCATING = {"new", "new_empty", "new_zeros", "new_ones", "clone"}
@@ -52,18 +59,17 @@ def _allocation(buffer: ast.expr, call: ast.stmt) -> ast.expr | None:
     """Where the buffer is given a new tensor, if nothing mentions it from there to the call."""
     if not isinstance(buffer, ast.Name | ast.Attribute) or len(_mentions(buffer, call)) > 1:
         return None
-    for earlier in _statements_before(call):
+    for earlier in _run_before(call):
         if mentions := _mentions(buffer, earlier):
             is_set = len(mentions) == 1 and mentions[0] in _targets(earlier)
             return mentions[0] if is_set and _is_given_new(mentions[0]) else None
     return None
 
 
-def _statements_before(statement: ast.stmt) -> Iterator[ast.stmt]:
-    block = block_of(statement)
-    yield from reversed(block[: block.index(statement)])
+def _run_before(statement: ast.stmt) -> Iterator[ast.stmt]:
+    yield from reversed(statements_before(statement))
     if isinstance(holder := parent(statement), ast.If | ast.With):
-        yield from _statements_before(holder)
+        yield from _run_before(holder)
 
 
 def _mentions(buffer: ast.expr, statement: ast.stmt) -> list[ast.expr]:

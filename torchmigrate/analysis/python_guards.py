@@ -3,9 +3,10 @@
 import ast
 import re
 
+from torchmigrate.analysis.conditions import attempts_around, conditions_around, recovers_from
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name, referents
-from torchmigrate.analysis.syntax import Def, ancestors, block_of, last_name, parent
+from torchmigrate.analysis.syntax import last_name, parent
 
 _NAMES_A_VERSION = re.compile(
     r"(?i)version_info|hexversion|__version__|_?(is_?)?py(thon)?_?([23]\w*|ver\w*|major\w*)"
@@ -17,21 +18,11 @@ _MOST_STATEMENTS_IN_A_PROBE = 3
 def has_alternative(node: ast.AST) -> bool:
     """Whether the code around a name is ready for that name to be missing."""
     word = last_name(getattr(node, "func", node))
-    child = node
-    for above in ancestors(node):
-        if isinstance(above, ast.If | ast.IfExp) and child is not above.test:
-            if _tests_version(above.test, word):
-                return True
-        elif isinstance(above, ast.BoolOp) and child is not above.values[0]:
-            if _tests_version(above.values[0], word):
-                return True
-        elif isinstance(above, ast.Try) and (child in above.body or child in above.handlers):
-            if _is_probe(above, is_name=isinstance(node, ast.Name) and child in above.body):
-                return True
-        elif isinstance(above, Def) and isinstance(child, ast.stmt) and _left_early(child, word):
-            return True
-        child = above
-    return False
+    return any(_tests_version(test, word) for test, _ in conditions_around(node)) or any(
+        _is_probe(attempt, is_name=isinstance(node, ast.Name) and part in attempt.body)
+        for attempt, part in attempts_around(node)
+        if part in attempt.body or part in attempt.handlers
+    )
 
 
 def is_projects_own(node: ast.AST) -> bool:
@@ -42,16 +33,6 @@ def is_projects_own(node: ast.AST) -> bool:
 def is_excused(node: ast.AST) -> bool:
     """Whether a name that is spelled like a removed one can stay."""
     return is_projects_own(node) or has_alternative(node)
-
-
-def _left_early(statement: ast.stmt, word: str | None) -> bool:
-    block = block_of(statement)
-    return any(
-        isinstance(earlier, ast.If)
-        and isinstance(earlier.body[-1], ast.Return)
-        and _tests_version(earlier.test, word)
-        for earlier in block[: block.index(statement)]
-    )
 
 
 def _tests_version(test: ast.AST, word: str | None, follow: bool = True) -> bool:
@@ -78,8 +59,7 @@ def _asks_library(call: ast.AST) -> bool:
 
 def _is_probe(attempt: ast.Try, is_name: bool) -> bool:
     """A `try` that catches everything around real work only hides the failure."""
-    only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
-    only_names = only_imports or not any(
+    only_names = not any(
         isinstance(node, ast.Call) for each in attempt.body for node in ast.walk(each)
     )
     is_short = only_names or (
@@ -87,9 +67,5 @@ def _is_probe(attempt: ast.Try, is_name: bool) -> bool:
         and not any(hasattr(each, "body") for each in attempt.body)
     )
     missing = _MISSING - {"AttributeError"} if is_name else _MISSING
-    for handler in attempt.handlers:
-        caught = set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
-        expects_it = (is_short and caught & missing) or (only_names and "Exception" in caught)
-        if expects_it and not isinstance(handler.body[-1], ast.Raise):
-            return True
-    return False
+    caught = {name for handler in attempt.handlers for name in recovers_from(handler)}
+    return bool(is_short and caught & missing) or (only_names and "Exception" in caught)

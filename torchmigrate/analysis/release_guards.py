@@ -1,17 +1,19 @@
 """Code that supports several releases of PyTorch, and which of its branches the target takes."""
 
 import ast
-import operator
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
+from torchmigrate.analysis.conditions import (
+    COMPARISONS,
+    attempts_around,
+    conditions_around,
+    only_imports,
+    recovers_from,
+)
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import imported_name, qualified_name
 from torchmigrate.analysis.syntax import (
-    AnyFunction,
-    ancestors,
-    block_of,
     is_inside,
     last_name,
     literal,
@@ -27,14 +29,6 @@ _ABSENT = re.compile(
 )
 _MISSING = {"ImportError", "ModuleNotFoundError", "AttributeError"}
 _NAMES_A_RELEASE = re.compile(r"(?i)torch\w*?(version|_greater|_less|_[gl][te]e?_?\d|\d_?\d)")
-_COMPARE: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-}
 
 
 def is_guarded(node: ast.AST) -> bool:
@@ -51,33 +45,21 @@ def is_for_other_releases(node: ast.AST) -> bool:
 
 def _verdicts(node: ast.AST) -> Iterator[bool | None]:
     """For each guard around the node, whether the target relies on it; None if unclear."""
-    child = node
-    for above in ancestors(node):
-        if isinstance(above, ast.If | ast.IfExp) and child is not above.test:
-            body = above.body if isinstance(above.body, list) else [above.body]
-            yield from _branch(above.test, child in body)
-        elif isinstance(above, ast.Try):
-            yield from _attempt(above, child, node)
-        if isinstance(child, ast.stmt) and isinstance(above, AnyFunction):
-            for earlier in block_of(child):
-                if earlier is child:
-                    break
-                if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], ast.Return):
-                    yield from _branch(earlier.test, False)
-        child = above
-
-
-def _branch(test: ast.expr, wanted: bool) -> Iterator[bool | None]:
-    if _is_about_release(test):
-        outcome = _outcome(test)
-        yield None if outcome is None else outcome == wanted
+    for test, wanted in conditions_around(node):
+        if _is_about_release(test):
+            outcome = _outcome(test)
+            yield None if outcome is None else outcome == wanted
+    for attempt, part in attempts_around(node):
+        yield from _attempt(attempt, part, node)
 
 
 def _attempt(attempt: ast.Try, child: ast.AST, node: ast.AST) -> Iterator[bool]:
-    only_imports = all(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
-    fallbacks = [each for each in attempt.handlers if _is_fallback(each, only_imports)]
+    expected = {*_MISSING, "Exception"} if only_imports(attempt) else _MISSING
+    fallbacks = [each for each in attempt.handlers if recovers_from(each) & expected]
     if fallbacks and child in attempt.body:
-        if only_imports or _ABSENT.match(qualified_name(getattr(node, "func", node)) or ""):
+        if only_imports(attempt) or _ABSENT.match(
+            qualified_name(getattr(node, "func", node)) or ""
+        ):
             yield False
     elif child in fallbacks:
         tried = [name for each in attempt.body for name in _library_names(each)]
@@ -95,12 +77,6 @@ def _retries_without_keyword(attempt: ast.Try, handler: ast.AST, node: ast.AST) 
         isinstance(each, ast.Call) and each.keywords and retried == qualified_name(each.func)
         for each in (tried if retried else ())
     )
-
-
-def _is_fallback(handler: ast.ExceptHandler, only_imports: bool) -> bool:
-    caught = set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
-    expected = caught & _MISSING or (only_imports and "Exception" in caught)
-    return bool(expected) and not isinstance(handler.body[-1], ast.Raise)
 
 
 def _library_names(tree: ast.AST) -> Iterator[str]:
@@ -154,9 +130,9 @@ def _outcome(test: ast.expr, depth: int = 0) -> bool | None:
         prefix = _release_in(test.args[0]) if test.args else None
         return target[: len(prefix)] == prefix if prefix else None
     if isinstance(test, ast.Compare) and len(test.ops) == 1 and _is_torch(test.left):
-        other, compare = _release_in(test.comparators[0]), _COMPARE.get(type(test.ops[0]))
+        other, compare = _release_in(test.comparators[0]), COMPARISONS.get(type(test.ops[0]))
         if other and len(other) > 1 and compare:
-            return compare(target[: len(other)], other)
+            return bool(compare(target[: len(other)], other))
     return None
 
 

@@ -65,6 +65,17 @@ def block_of(statement: ast.stmt) -> list[ast.stmt]:
     return body
 
 
+def statements_before(statement: ast.stmt) -> list[ast.stmt]:
+    """Those of its own block."""
+    block = block_of(statement)
+    return block[: block.index(statement)]
+
+
+def statements_after(statement: ast.stmt) -> list[ast.stmt]:
+    block = block_of(statement)
+    return block[block.index(statement) + 1 :]
+
+
 def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
     """What lies in a function or module, without the insides of nested functions and classes."""
     pending = list(ast.iter_child_nodes(scope))

@@ -7,10 +7,10 @@ evidence. A wrong guess only leaves code as it is.
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.conditions import Condition, set_by_parent
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
 from torchmigrate.analysis.devices.settings import sources_of_setting
 from torchmigrate.analysis.memo import memo, recursive
@@ -36,13 +36,6 @@ _ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(]
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
 _EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
 _MAX_STEPS_BACK = 4
-
-
-class Condition(NamedTuple):
-    """Code runs only if `test` comes out as `outcome`."""
-
-    test: ast.expr
-    outcome: bool
 
 
 @recursive(empty=True, too_deep=False)
@@ -95,20 +88,13 @@ def _protects(above: ast.AST, node: ast.AST) -> bool:
 
 
 def conditions_of(node: ast.AST) -> Iterator[Condition]:
+    """Like `conditions_around`, with every early exit and check of the hardware before it."""
     while above := parent(node):
         if isinstance(node, ast.stmt):
             for statement, condition in _checks_in(block_of(node)[0]):
                 if position(statement) < position(node):
                     yield condition
-        if isinstance(above, ast.If) and isinstance(node, ast.stmt):
-            yield Condition(above.test, block_of(node) is above.body)
-        elif isinstance(above, ast.IfExp) and node is not above.test:
-            yield Condition(above.test, node is above.body)
-        elif isinstance(above, ast.BoolOp) and isinstance(node, ast.expr):
-            for earlier in above.values[: above.values.index(node)]:
-                yield Condition(earlier, isinstance(above.op, ast.And))
-        elif isinstance(above, ast.match_case) and isinstance(above.pattern, ast.MatchValue):
-            yield Condition(above.pattern.value, True)
+        yield from set_by_parent(node)
         node = above
 
 

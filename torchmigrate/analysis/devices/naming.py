@@ -4,11 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.classes import (
-    class_of,
-    class_of_self,
-    project_lineage,
-)
+from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage
 from torchmigrate.analysis.devices.operations import is_move, is_tensor, operation
 from torchmigrate.analysis.devices.placed import (
     Trail,
@@ -35,16 +31,10 @@ from torchmigrate.analysis.devices.weights import (
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.reaching import reaching_bindings
-from torchmigrate.analysis.scopes import (
-    definitions,
-    owning_scope,
-    running_scope,
-    visible_bindings,
-)
+from torchmigrate.analysis.scopes import definitions, owning_scope, running_scope, visible_bindings
 from torchmigrate.analysis.syntax import (
     Comprehension,
     argument,
-    block_of,
     is_inside,
     is_read,
     is_repeatable,
@@ -52,6 +42,7 @@ from torchmigrate.analysis.syntax import (
     position,
     source_of,
     statement_of,
+    statements_after,
 )
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -210,5 +201,4 @@ def _precedes(binding: ast.AST, at: ast.AST) -> bool:
     statement = statement_of(binding)
     if isinstance(statement, ast.For | ast.With):
         return any(is_inside(at, inner) for inner in statement.body)
-    block = block_of(statement)
-    return any(is_inside(at, after) for after in block[block.index(statement) + 1 :])
+    return any(is_inside(at, after) for after in statements_after(statement))

@@ -6,13 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.guards import Condition, guards_of
-from torchmigrate.analysis.devices.hardcoded import (
-    calls_of,
-    gpu_of,
-    guarded_placements,
-    hard_coded,
-)
+from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.devices.guards import guards_of
+from torchmigrate.analysis.devices.hardcoded import calls_of, gpu_of, guarded_placements, hard_coded
 from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (

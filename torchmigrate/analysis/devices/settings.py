@@ -1,13 +1,13 @@
 """A program's settings under its default options, on a machine with or without CUDA."""
 
 import ast
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.conditions import COMPARISONS
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_of
@@ -36,10 +36,6 @@ Constants = frozenset[Any]
 
 ANYTHING: Constants = frozenset([NOT_LITERAL])
 _MAX_CONSTANTS = 8
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
-    ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Is: operator.eq, ast.IsNot: operator.ne,
-}  # fmt: skip
 
 
 def truth_on(test: ast.AST, machine: Machine) -> bool | None:
@@ -87,7 +83,7 @@ def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
 
 
 def _compared(node: ast.Compare, machine: Machine) -> Constants:
-    compare = _COMPARISONS.get(type(node.ops[0]))
+    compare = COMPARISONS.get(type(node.ops[0]))
     left, right = setting_on(node.left, machine), setting_on(node.comparators[0], machine)
     if not compare or len(node.ops) > 1 or NOT_LITERAL in left | right:
         return ANYTHING

@@ -1,0 +1,69 @@
+"""The tests and `try` statements that decide whether a piece of code runs."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    block_of,
+    last_name,
+    parent,
+    statements_before,
+)
+
+COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
+    ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Is: operator.eq, ast.IsNot: operator.ne,
+}  # fmt: skip
+
+
+class Condition(NamedTuple):
+    """Code runs only if `test` comes out as `outcome`."""
+
+    test: ast.expr
+    outcome: bool
+
+
+def set_by_parent(node: ast.AST) -> Iterator[Condition]:
+    """The conditions of the `if`, `and`, `or` or `case` that directly holds a node."""
+    above = parent(node)
+    if isinstance(above, ast.If) and isinstance(node, ast.stmt):
+        yield Condition(above.test, block_of(node) is above.body)
+    elif isinstance(above, ast.IfExp) and node is not above.test:
+        yield Condition(above.test, node is above.body)
+    elif isinstance(above, ast.BoolOp) and isinstance(node, ast.expr):
+        for earlier in above.values[: above.values.index(node)]:
+            yield Condition(earlier, isinstance(above.op, ast.And))
+    elif isinstance(above, ast.match_case) and isinstance(above.pattern, ast.MatchValue):
+        yield Condition(above.pattern.value, True)
+
+
+def conditions_around(node: ast.AST) -> Iterator[Condition]:
+    """Innermost first: the branches that hold a node, and its function's early returns."""
+    for child in (node, *ancestors(node)):
+        yield from set_by_parent(child)
+        if isinstance(child, ast.stmt) and isinstance(parent(child), Def):
+            for earlier in statements_before(child):
+                if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], ast.Return):
+                    yield Condition(earlier.test, False)
+
+
+def attempts_around(node: ast.AST) -> Iterator[tuple[ast.Try, ast.AST]]:
+    """Each `try` around a node, with its statement or handler that holds the node."""
+    for child in (node, *ancestors(node)):
+        if isinstance(above := parent(child), ast.Try):
+            yield above, child
+
+
+def only_imports(attempt: ast.Try) -> bool:
+    return all(isinstance(each, ast.Import | ast.ImportFrom) for each in attempt.body)
+
+
+def recovers_from(handler: ast.ExceptHandler) -> set[str | None]:
+    """The names of the errors after which a handler lets the program go on."""
+    if isinstance(handler.body[-1], ast.Raise):
+        return set()
+    return set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
