@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -56,6 +58,10 @@ def _torchmigrate(
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None and sys.argv[1:2] in (["apply"], ["check"]):
+        # These end soon after planning. Freeing the syntax trees would take a third of their time.
+        gc.disable()
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="torchmigrate")
     except (Refusal, OSError) as error:

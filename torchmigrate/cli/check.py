@@ -1,5 +1,6 @@
 """`torchmigrate check`"""
 
+import gc
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -45,10 +46,11 @@ def check(
     settings = Settings.parse(select, ignore, exclude, from_torch, to_torch)
     with terminal.progress() as progress:
         request = Request(settings, since, progress)
-        plans = [
-            plan_scope(scope, request, with_replacements=output is Format.SARIF)
-            for scope in find_scopes(paths or [Path()])
-        ]
+        plans: list[Plan] = []
+        for scope in find_scopes(paths or [Path()]):
+            if plans:
+                gc.collect()  # The previous project's syntax trees.
+            plans.append(plan_scope(scope, request, with_replacements=output is Format.SARIF))
     terminal.show(_render(plans, output))
     terminal.tell([*map(summary.release_line, plans), totals(plans)])
     terminal.tell(line for plan in plans for line in summary.skipped_section(plan))

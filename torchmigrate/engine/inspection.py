@@ -2,7 +2,8 @@
 
 import ast
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from torchmigrate.analysis.syntax import source_of
@@ -20,33 +21,52 @@ Within = Callable[[str, int, int], bool]
 """Whether the lines from a first to a last, in a file, are wanted."""
 
 
+@dataclass
+class Notes:
+    """What inspection has found. Fixes are filed by their codemod's name."""
+
+    skipped: list[Skipped] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    fixes: dict[str, list[Fix]] = field(default_factory=dict)
+    repaired: list[Source] = field(default_factory=list)
+
+    def extend(self, later: "Notes") -> None:
+        self.skipped += later.skipped
+        self.findings += later.findings
+        self.repaired += later.repaired
+        for name, fixes in later.fixes.items():
+            self.fixes.setdefault(name, []).extend(fixes)
+
+
 class Inspector:
     def __init__(
         self, project: Project, codemods: Sequence[Codemod], within: Within | None
     ) -> None:
         self.project = project
+        self.codemods = codemods
         self.within = within
         self.dispatcher = Dispatcher(codemods)
-        self.skipped: list[Skipped] = []
-        self.findings: list[Finding] = []
-        self.fixes: dict[Codemod, list[Fix]] = {codemod: [] for codemod in codemods}
-        self.repaired: list[Source] = []
+        self.notes = Notes()
 
-    def inspect(self, source: Source, only: Collection[int] | None = None) -> set[int]:
-        """Run a file's jobs, or only some, by number. Returns the numbers that gave a fix."""
+    def inspect(self, source: Source) -> None:
         if source.problem:
             is_ours = not isinstance(source.problem, NotPython)
-            self.skipped.append(Skipped(source.path, str(source.problem), needs_person=is_ours))
-            return set()
-        self.skipped += [Skipped(source.path, why, False) for why in source.document.unread]
+            self.notes.skipped.append(
+                Skipped(source.path, str(source.problem), needs_person=is_ours)
+            )
+            return
+        self.notes.skipped += [Skipped(source.path, why, False) for why in source.document.unread]
         directives(source)
         if source.repairs:
-            self.repaired.append(source)
-        fruitful = set()
-        for number, (codemod, handle, node) in enumerate(self.dispatcher.jobs(source)):
-            if (only is None or number in only) and self._ask(codemod, handle, node, source.path):
-                fruitful.add(number)
-        return fruitful
+            self.notes.repaired.append(source)
+        for codemod, handle, node in self.dispatcher.jobs(source):
+            self._ask(codemod, handle, node, source.path)
+
+    def fixes(self) -> list[tuple[Codemod, Fix]]:
+        """In the order of their commits."""
+        return [
+            (each, fix) for each in self.codemods for fix in self.notes.fixes.get(each.name, ())
+        ]
 
     def inspect_project(self) -> None:
         for codemod, handle in self.dispatcher.project_handlers():
@@ -54,9 +74,7 @@ class Inspector:
 
     def _ask(
         self, codemod: Codemod, handle: Callable[[Any], Outcomes], subject: Any, path: str
-    ) -> bool:
-        fixes = self.fixes[codemod]
-        before = len(fixes)
+    ) -> None:
         try:
             for outcome in handle(subject):
                 self._take(codemod, outcome)
@@ -67,7 +85,6 @@ class Inspector:
                 self.record_failure(codemod, path, subject, error)
         except Exception as error:
             self.record_failure(codemod, path, subject, error)
-        return len(fixes) > before
 
     def record_failure(self, codemod: Codemod, path: str, subject: Any, error: Exception) -> None:
         """One codemod's fault on one node must not cost the user the rest of the run."""
@@ -76,7 +93,9 @@ class Inspector:
         line = f" at line {subject.lineno}" if hasattr(subject, "lineno") else ""
         is_deep = isinstance(error, RecursionError)
         cause = "it is nested too deeply" if is_deep else f"internal error {error!r}"
-        self.skipped.append(Skipped(path, f"{codemod.name} passed over the code{line}: {cause}"))
+        self.notes.skipped.append(
+            Skipped(path, f"{codemod.name} passed over the code{line}: {cause}")
+        )
 
     def _take(self, codemod: Codemod, outcome: Fix | Report) -> None:
         at = outcome.at
@@ -89,7 +108,7 @@ class Inspector:
             remedy = f"if it is for a PyTorch before {gate}, pass --from-torch"
             self.report(codemod, Report(at, outcome.message, remedy, Effect.ADVICE))
         elif isinstance(outcome, Fix):
-            self.fixes[codemod].append(outcome)
+            self.notes.fixes.setdefault(codemod.name, []).append(outcome)
         else:
             self.report(codemod, outcome)
 
@@ -102,7 +121,9 @@ class Inspector:
 
     def report(self, codemod: Codemod, report: Report) -> None:
         region = region_of(report.at)
-        self.findings.append(finding(codemod, region, report.message, report.effect, report.remedy))
+        self.notes.findings.append(
+            finding(codemod, region, report.message, report.effect, report.remedy)
+        )
 
 
 def by_hand(codemod: Codemod) -> str:

@@ -76,18 +76,17 @@ def _conclude(inspector: Inspector, codemods: Sequence[Codemod], with_replacemen
     project = inspector.project
     changes = Changes(project)
     refused = _accept_fixes(inspector, changes) | withdraw_broken(changes)
-    for codemod, fixes in inspector.fixes.items():
-        for fix in fixes:
-            if reason := refused.get(fix):
-                message = f"{fix.message}; not rewritten: {reason}"
-                inspector.report(codemod, Report(fix.at, message, by_hand(codemod), fix.effect))
-            else:
-                edits = replacements_for(changes, fix) if with_replacements else ()
-                found = finding(codemod, region_of(fix.at), fix.message, fix.effect, None, edits)
-                inspector.findings.append(found)
-    findings = [*inspector.findings, *_repair_findings(inspector, codemods)]
+    for codemod, fix in inspector.fixes():
+        if reason := refused.get(fix):
+            message = f"{fix.message}; not rewritten: {reason}"
+            inspector.report(codemod, Report(fix.at, message, by_hand(codemod), fix.effect))
+        else:
+            edits = replacements_for(changes, fix) if with_replacements else ()
+            found = finding(codemod, region_of(fix.at), fix.message, fix.effect, None, edits)
+            inspector.notes.findings.append(found)
+    findings = [*inspector.notes.findings, *_repair_findings(inspector, codemods)]
     distinct = {(f.path, f.start, f.end, f.codemod, f.message): f for f in findings}
-    steps = build_steps(changes, codemods, inspector.repaired)
+    steps = build_steps(changes, codemods, inspector.notes.repaired)
     return Plan(
         root=project.workspace.root,
         source_release=project.source_release,
@@ -98,26 +97,25 @@ def _conclude(inspector: Inspector, codemods: Sequence[Codemod], with_replacemen
         },
         steps=steps,
         findings=[distinct[key] for key in sorted(distinct)],
-        skipped=sorted({*project.workspace.skipped, *inspector.skipped}),
+        skipped=sorted({*project.workspace.skipped, *inspector.notes.skipped}),
     )
 
 
 def _accept_fixes(inspector: Inspector, changes: Changes) -> dict[Fix, str]:
     refused = {}
-    for codemod, fixes in inspector.fixes.items():
-        for fix in fixes:
-            try:
-                changes.accept(codemod, fix)
-            except CannotRewrite as error:
-                refused[fix] = str(error)
-            except Exception as error:
-                inspector.record_failure(codemod, source_of(fix.at).path, fix.at, error)
-                refused[fix] = "the edit could not be built"
+    for codemod, fix in inspector.fixes():
+        try:
+            changes.accept(codemod, fix)
+        except CannotRewrite as error:
+            refused[fix] = str(error)
+        except Exception as error:
+            inspector.record_failure(codemod, source_of(fix.at).path, fix.at, error)
+            refused[fix] = "the edit could not be built"
     return refused
 
 
 def _repair_findings(inspector: Inspector, codemods: Sequence[Codemod]) -> Iterator[Finding]:
-    for source in inspector.repaired:
+    for source in inspector.notes.repaired:
         for codemod in codemods:
             for start, end, message, splices in source.repairs.get(codemod.name, ()):
                 if inspector.is_wanted(region := Region(source, start, end)):

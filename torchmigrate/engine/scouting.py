@@ -1,8 +1,7 @@
 """Spreads the inspection of a large project over the cores, in bounded memory.
 
-Nearly all the questions that codemods ask lead to no fix. A forked scout asks them about one
-stretch of the files and sends back only its findings and the numbers of the jobs that gave a
-fix. Fixes hold syntax trees, so this process repeats those few jobs; the scout's trees die with it.
+A forked scout inspects one stretch of the files and sends back its notes. Its syntax trees and
+all that it worked out about them die with it.
 """
 
 import multiprocessing
@@ -12,10 +11,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import accumulate, groupby, islice
 from multiprocessing.connection import Connection
-from typing import NamedTuple
 
-from torchmigrate.engine.inspection import Inspector
-from torchmigrate.plan import Finding, Skipped
+from torchmigrate.engine.inspection import Inspector, Notes
+from torchmigrate.engine.parcels import pack, unpack
+from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
 Progress = Callable[[int, int], None]
@@ -23,14 +22,6 @@ Progress = Callable[[int, int], None]
 # Below this many bytes of code a fork costs more than it saves; above that, its trees need 250 MB.
 LEAST_PER_SCOUT = 300_000
 MOST_PER_SCOUT = 6_000_000
-_OWN_SHARE = 0.7
-"""Of a scout's: this process also has the fixes to repeat."""
-
-
-class _Notes(NamedTuple):
-    findings: list[Finding]
-    skipped: list[Skipped]
-    fruitful: dict[str, set[int]]
 
 
 def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progress) -> None:
@@ -45,10 +36,13 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
             inspector.inspect(source)
             progress(done, len(sources))
         while running:
-            notes = running[0].notes()
+            notes = running[0].notes(inspector.project)
             stretch = running.popleft().stretch
             running.extend(_Scout(inspector, following) for following in islice(waiting, 1))
-            _follow_up(inspector, stretch, notes)
+            if notes:
+                inspector.notes.extend(notes)
+            for source in () if notes else stretch:
+                inspector.inspect(source)
             done += len(stretch)
             progress(done, len(sources))
     finally:
@@ -63,32 +57,18 @@ def _divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Sour
     if cores < 2 and (total < MOST_PER_SCOUT or not hasattr(os, "fork")):
         return sources, [], 0
     is_huge = total > 2 * cores * MOST_PER_SCOUT
-    count = -(-total // MOST_PER_SCOUT) if is_huge else max(cores - 1, 1)
-    own_share = 0 if is_huge else _OWN_SHARE
-    length = total / (count + own_share)
+    count = -(-total // MOST_PER_SCOUT) if is_huge else max(cores, 2)
     # Neighbouring files share their imports, so a stretch parses little outside itself.
-    numbers = [(before / length - own_share) // 1 for before in accumulate([0, *sizes[:-1]])]
+    numbers = [before * count // total for before in accumulate([0, *sizes[:-1]])]
     groups = groupby(zip(numbers, sources, strict=True), key=lambda pair: pair[0])
-    stretches = {number: [source for _, source in group] for number, group in groups}
-    own = stretches.pop(-1, [])
-    return own, list(stretches.values()), max(cores, 1) if is_huge else count
+    stretches = [[source for _, source in group] for _, group in groups]
+    return ([], stretches, max(cores, 1)) if is_huge else (stretches[0], stretches[1:], count - 1)
 
 
 def _cores() -> int:
     if not hasattr(os, "fork") or multiprocessing.parent_process():
         return 1  # `batch` keeps the cores busy with other repositories.
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _follow_up(inspector: Inspector, stretch: Sequence[Source], notes: _Notes | None) -> None:
-    if notes:
-        inspector.findings += notes.findings
-        inspector.skipped += notes.skipped
-    for source in stretch:
-        if not notes:
-            inspector.inspect(source)
-        elif source.path in notes.fruitful:
-            inspector.inspect(source, only=notes.fruitful[source.path])
 
 
 class _Scout:
@@ -106,19 +86,16 @@ class _Scout:
             self._answer.close()
             # An orphan must not go on holding the lock that keeps two runs apart.
             os.closerange(3, reply.fileno())
-            inspector.findings, inspector.skipped = [], []
-            fruitful = {}
+            inspector.notes = Notes()
             for source in self.stretch:
-                if (numbers := inspector.inspect(source)) or source.repairs:
-                    fruitful[source.path] = numbers
-            reply.send(_Notes(inspector.findings, inspector.skipped, fruitful))
+                inspector.inspect(source)
+            reply.send_bytes(pack(inspector.notes))
         os._exit(0)
 
-    def notes(self) -> _Notes | None:
-        notes: _Notes | None = None
-        with suppress(EOFError, OSError):
-            notes = self._answer.recv()
-        self._answer.close()
+    def notes(self, project: Project) -> Notes | None:
+        notes: Notes | None = None
+        with self._answer, suppress(EOFError, OSError):
+            notes = unpack(self._answer.recv_bytes(), project)
         return notes
 
     def stop(self) -> None:
