@@ -6,7 +6,6 @@ from typing import NamedTuple
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import may_be_stray
-from torchmigrate.analysis.devices.operations import layer_names
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
@@ -14,6 +13,7 @@ from torchmigrate.analysis.devices.placed import (
     may_be_placed,
     may_become_number,
 )
+from torchmigrate.analysis.devices.sharing import layer_names
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo

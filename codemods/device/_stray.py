@@ -11,21 +11,16 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import is_moved_on_some_paths
-from torchmigrate.analysis.devices.operations import (
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
+from torchmigrate.analysis.devices.sharing import (
     FROM_DATA,
     FROM_SIZES,
     VARIABLE,
     factory_name,
     is_tensor,
-    operation,
+    shared_by,
 )
-from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
-from torchmigrate.analysis.devices.weights import (
-    DeviceOf,
-    method_around,
-    own_weight,
-    runs_in_init,
-)
+from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
@@ -144,7 +139,7 @@ def _is_named_state(origin: ast.Call) -> bool:
 def _is_mixed_in(method: Def, origin: ast.Call) -> bool:
     """Whether the method computes it with other tensors, which would have to move too."""
     used = (
-        operation(trail.node)
+        shared_by(trail.node)
         for trail in journey_of(origin).visited
         if is_inside(trail.node, method)
     )

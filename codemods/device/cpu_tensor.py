@@ -17,8 +17,8 @@ joins its signal.
 
 import ast
 
-from torchmigrate.analysis.devices.operations import is_move
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, may_be_placed, where
+from torchmigrate.analysis.devices.sharing import is_move
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.syntax import argument, is_repeatable, project_of

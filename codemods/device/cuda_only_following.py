@@ -21,7 +21,7 @@ from typing import TypeGuard
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
-from torchmigrate.analysis.devices.operations import operation
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.spellings import final_uses, is_device_object, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -130,7 +130,7 @@ def _runs_anywhere(branch: Sequence[ast.AST]) -> bool:
     named = (last_name(node) or "" for node in nodes if not _is_plain_move(parent(node)))
     return not any(map(_CUDA_ONLY.search, named)) and all(
         (qualified_name(call.func) or "").startswith(("torch.", "builtins."))
-        or operation(call)
+        or shared_by(call)
         or method_name(call) in ("size", "numpy", "append")
         for call in others
     )

@@ -15,7 +15,6 @@ that is reported.
 import ast
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.operations import is_tensor, operation
 from torchmigrate.analysis.devices.placed import (
     MAX_STEPS,
     WITH_MODEL,
@@ -25,6 +24,7 @@ from torchmigrate.analysis.devices.placed import (
     reaches,
     step_back,
 )
+from torchmigrate.analysis.devices.sharing import is_tensor, shared_by
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, only
 from torchmigrate.analysis.scopes import unused_name
@@ -122,7 +122,7 @@ def _may_require_grad(start: Trail) -> bool:
 def _has_no_gradient(trail: Trail) -> bool:
     node = trail.node
     if method_name(node) in ("detach", "state_dict") or (
-        last_name(node) in ("data", "grad") and operation(node)
+        last_name(node) in ("data", "grad") and shared_by(node)
     ):
         return True
     dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
@@ -139,7 +139,7 @@ def _is_shared(tensor: ast.expr) -> bool:
     """Whether anything can look at the tensor again after this use."""
     while (
         isinstance(tensor, ast.Subscript)
-        or (last_name(tensor) == "data" and operation(tensor))
+        or (last_name(tensor) == "data" and shared_by(tensor))
         or method_name(tensor) == "detach"
     ):
         tensor = receiver(tensor) if isinstance(tensor, ast.Call) else vars(tensor)["value"]

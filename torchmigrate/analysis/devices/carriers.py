@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import self_attributes
-from torchmigrate.analysis.devices.operations import VARIABLE
+from torchmigrate.analysis.devices.sharing import VARIABLE
 from torchmigrate.analysis.devices.spellings import parameter_defaulting_to
 from torchmigrate.analysis.flow import Part, Path
 from torchmigrate.analysis.names import qualified_name, readers

@@ -9,13 +9,6 @@ from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.carriers import carried_on
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
-from torchmigrate.analysis.devices.operations import (
-    Operation,
-    cpu_type_of,
-    is_move,
-    layer_called,
-    operation,
-)
 from torchmigrate.analysis.devices.placed import (
     MAX_CALLS,
     MAX_STEPS,
@@ -26,6 +19,13 @@ from torchmigrate.analysis.devices.placed import (
     may_be_fetched,
     where_along,
     where_module,
+)
+from torchmigrate.analysis.devices.sharing import (
+    Shared,
+    cpu_type_of,
+    is_move,
+    layer_called,
+    shared_by,
 )
 from torchmigrate.analysis.devices.weights import (
     DeviceOf,
@@ -135,9 +135,9 @@ class _Walk:
             self.journey.is_moved |= (not path or is_move(user)) and not is_skipped_by_to(user)
             return ()
         if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
-            self._meet(trail, user, Operation([Part(user.args[0])], layer=layer_called(user)), True)
+            self._meet(trail, user, Shared([Part(user.args[0])], layer=layer_called(user)), True)
             return ()
-        if (found := operation(user)) and uses.has_operand(user, trail):
+        if (found := shared_by(user)) and uses.has_operand(user, trail):
             return self._compute(trail, user, found)
         if isinstance(above, ast.Subscript) and not path:
             return self._index(trail, above)
@@ -152,7 +152,7 @@ class _Walk:
             return [Trail(longer, (None, *path[1:]), entered) for longer in later]
         return list(self._handed_on(Trail(node, path or uses.unpacked(node), entered)))
 
-    def _compute(self, trail: Trail, user: ast.AST, found: Operation) -> Sequence[Trail]:
+    def _compute(self, trail: Trail, user: ast.AST, found: Shared) -> Sequence[Trail]:
         if method_name(user) == "cpu" or cpu_type_of(user):
             return ()
         if self._meet(trail, user, found, is_state=False):
@@ -163,7 +163,7 @@ class _Walk:
             return [Trail(read, (), trail.calls) for read in reads_after_update(user)]
         return [Trail(user, (), trail.calls)]
 
-    def _meet(self, trail: Trail, user: ast.AST, found: Operation, is_state: bool) -> bool:
+    def _meet(self, trail: Trail, user: ast.AST, found: Shared, is_state: bool) -> bool:
         operands = [part for part in found.operands if part.node is not trail.node]
         if trail.path and not is_state and not operands:
             operands = self._other_elements(trail.node)
@@ -206,13 +206,13 @@ class _Walk:
             indexed = where_along(Trail(subscript.value, (), trail.calls))
             self.journey.may_need_cpu |= not indexed & WITH_MODEL
             return ()
-        tensors = Operation(uses.index_tensors(subscript))
+        tensors = Shared(uses.index_tensors(subscript))
         if is_read(subscript):
             return self._compute(trail, subscript, tensors)
         self._meet(trail, subscript, tensors, is_state=False)
         update = parent(subscript)
         if isinstance(update, ast.AugAssign):
-            self._meet(trail, update, Operation([Part(update.value)], True), is_state=False)
+            self._meet(trail, update, Shared([Part(update.value)], True), is_state=False)
         return ()
 
     def _handed_on(self, trail: Trail) -> Iterator[Trail]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage
-from torchmigrate.analysis.devices.operations import is_move, is_tensor, operation
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
@@ -16,6 +15,7 @@ from torchmigrate.analysis.devices.placed import (
     where,
     where_along,
 )
+from torchmigrate.analysis.devices.sharing import is_move, is_tensor, shared_by
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
@@ -61,7 +61,7 @@ def devices_like(
         if isinstance(node, ast.Name) and _stands_for_device(trail, at):
             yield DeviceOf(node.id)
         earlier = [found for found in step_back(trail) if isinstance(found, Trail)]
-        if (found := operation(node)) and found.layer:
+        if (found := shared_by(node)) and found.layer:
             later.append(device_of_layer(found.layer, at))
             earlier = [Trail(first, path, trail.calls) for first, path in found.operands if first]
         elif isinstance(node, ast.Attribute) and weight_path(node) == "":

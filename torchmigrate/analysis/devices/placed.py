@@ -12,14 +12,14 @@ from torchmigrate.analysis.devices.operands import (
     is_part_of_module,
     is_tensor_operand,
 )
-from torchmigrate.analysis.devices.operations import (
+from torchmigrate.analysis.devices.sharing import (
     PARAMETER,
-    Operation,
+    Shared,
     cpu_type_of,
     factory_name,
     is_move,
     is_tensor,
-    operation,
+    shared_by,
 )
 from torchmigrate.analysis.devices.weights import (
     holds_module,
@@ -30,14 +30,7 @@ from torchmigrate.analysis.devices.weights import (
     uses_of_module,
 )
 from torchmigrate.analysis.flow import Part, Path
-from torchmigrate.analysis.kinds import (
-    Instance,
-    Library,
-    Made,
-    Scalar,
-    only,
-    some,
-)
+from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.syntax import (
     Def,
@@ -123,7 +116,7 @@ def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail
     pending, seen = [start], {start}
     for trail in pending:
         yield trail
-        if not through_operations and operation(trail.node):
+        if not through_operations and shared_by(trail.node):
             continue
         if len(seen) > MAX_STEPS or len(trail.path) > _MAX_PATH:
             yield Where.UNKNOWN
@@ -146,7 +139,7 @@ def step_back(trail: Trail) -> Earlier:
         return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
         return _unless_fetched([each for holder in holders for each in _held(holder, trail)])
-    if found := operation(node):
+    if found := shared_by(node):
         return _computed_from(found, entered)
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice | ast.Tuple):
         return [Trail(node.value, path, entered)]
@@ -188,7 +181,7 @@ def may_become_number(start: Trail) -> bool:
     )
 
 
-def _computed_from(found: Operation, entered: tuple[ast.Call, ...]) -> Earlier:
+def _computed_from(found: Shared, entered: tuple[ast.Call, ...]) -> Earlier:
     if found.layer:
         return [where_module(found.layer)]
     tensors = [part for part in found.operands if not is_no_tensor(part)]

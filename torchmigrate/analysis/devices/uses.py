@@ -5,14 +5,8 @@ import ast
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.devices.operations import (
-    PARAMETER,
-    Operation,
-    is_move,
-    layer_names,
-    operation,
-)
 from torchmigrate.analysis.devices.placed import Trail
+from torchmigrate.analysis.devices.sharing import PARAMETER, Shared, is_move, layer_names, shared_by
 from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
 from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Tensor, only, some
@@ -33,7 +27,7 @@ _ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "al
 
 
 def has_operand(user: ast.AST, trail: Trail) -> bool:
-    found = operation(user)
+    found = shared_by(user)
     return found is not None and any(
         node is trail.node and bool(path) == bool(trail.path) for node, path in found.operands
     )
@@ -67,7 +61,7 @@ def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     targets = getattr(parent(call), "targets", ())
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
     has_shape = is_named or ((is_pair or is_indexed) and len(call.args) == 2)
-    return has_shape and is_part_of_module(call.func) and not operation(call)
+    return has_shape and is_part_of_module(call.func) and not shared_by(call)
 
 
 def _is_index_tensor(index: ast.expr) -> bool:
@@ -82,7 +76,7 @@ def takes_any_device(call: ast.Call, node: ast.AST) -> bool:
     if method_called_on(node):
         return method_name(call) != "numpy"
     name = library_name(call.func) or ""
-    if name.startswith("torch.") or operation(call):
+    if name.startswith("torch.") or shared_by(call):
         return not name.startswith(("torch.nn.", "torch.utils.", "torch.save"))
     return name.removeprefix("builtins.") in _ANY_DEVICE or method_name(call) == "append"
 
@@ -102,14 +96,14 @@ def updates_of(store: ast.AST) -> list[ast.Attribute]:
     return [node for node in mentions if not is_read(node) and type(parent(node)) is ast.AugAssign]
 
 
-def joins_later(user: ast.AST) -> list[tuple[ast.AST, Operation]]:
+def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     """What a tensor meets by being assigned to part of another, or by weighting a loss."""
     targets = user.targets if isinstance(user, ast.Assign) else []
     if len(targets) == 1 and isinstance(target := targets[0], ast.Subscript):
         if not some(value_of(target.value), Tensor):
             return []
         # Slices take their values from any device.
-        return [(user, Operation([Part(target.value)] if index_tensors(target) else []))]
+        return [(user, Shared([Part(target.value)] if index_tensors(target) else []))]
     name = library_name(user.func) or "" if isinstance(user, ast.Call) else ""
     if not (name.startswith("torch.nn.") and name.endswith("Loss")):
         return []
@@ -117,7 +111,7 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Operation]]:
     is_stored = any(map(is_part_of_module, getattr(holder, "targets", ())))
     if is_stored or moves_of(user):
         return []
-    return [(call, Operation([*map(Part, call.args)])) for call in calls.calls_through(user)]
+    return [(call, Shared([*map(Part, call.args)])) for call in calls.calls_through(user)]
 
 
 def index_tensors(subscript: ast.Subscript) -> list[Part]:

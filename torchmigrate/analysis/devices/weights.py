@@ -14,7 +14,7 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     self_parameter,
 )
-from torchmigrate.analysis.devices.operations import PARAMETER, is_move, layer_has_weights
+from torchmigrate.analysis.devices.sharing import PARAMETER, is_move, layer_has_weights
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Made, only, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo, recursive

@@ -57,7 +57,7 @@ _NO_WEIGHTS = re.compile(
 )
 
 
-class Operation(NamedTuple):
+class Shared(NamedTuple):
     """`operands` share a device, which is also the result's. Some may be numbers."""
 
     operands: Sequence[Part]
@@ -112,7 +112,7 @@ def is_move(node: ast.AST) -> bool:
 
 
 @memo
-def operation(node: ast.AST) -> Operation | None:
+def shared_by(node: ast.AST) -> Shared | None:
     """None unless the node is an operator, or a call into torch that computes with tensors."""
     if isinstance(node, ast.BinOp):
         if any(
@@ -120,34 +120,34 @@ def operation(node: ast.AST) -> Operation | None:
             for side in (node.left, node.right)
         ):
             return None
-        return Operation([Part(node.left), Part(node.right)], type(node.op) is not ast.MatMult)
+        return Shared([Part(node.left), Part(node.right)], type(node.op) is not ast.MatMult)
     if isinstance(node, ast.AugAssign):
-        return Operation([Part(node.target), Part(node.value)], takes_numbers=True)
+        return Shared([Part(node.target), Part(node.value)], takes_numbers=True)
     if isinstance(node, ast.Compare):
         by_value = not isinstance(node.ops[0], ast.Is | ast.IsNot | ast.In | ast.NotIn)
-        return Operation([Part(node.left), Part(node.comparators[0])], True) if by_value else None
+        return Shared([Part(node.left), Part(node.comparators[0])], True) if by_value else None
     if isinstance(node, ast.UnaryOp):
-        return None if isinstance(node.op, ast.Not) else Operation([Part(node.operand)])
+        return None if isinstance(node.op, ast.Not) else Shared([Part(node.operand)])
     if isinstance(node, ast.Attribute):
         is_view = node.attr in _SAME_TENSOR and not some(value_of(node.value), Made)
         is_view = is_view and not bindings_of(node)
-        return Operation([Part(node.value)]) if is_view else None
+        return Shared([Part(node.value)]) if is_view else None
     return _call(node) if isinstance(node, ast.Call) else None
 
 
-def _call(call: ast.Call) -> Operation | None:
+def _call(call: ast.Call) -> Shared | None:
     dotted = library_name(call.func) or _activation(call.func)
     module, _, name = dotted.rpartition(".")
     if module == "torch" and name in FROM_SIZES and (out := keyword(call, "out")):
-        return Operation([Part(out.value)])
+        return Shared([Part(out.value)])
     if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if dotted == "torch.autograd.grad":
-        return Operation(_parts(call.args[:3:2], call))
+        return Shared(_parts(call.args[:3:2], call))
     if layers := layer_names(call):
         has_weights = any(map(layer_has_weights, layers))
         given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
-        return Operation(_parts(given, call), layer=layer_called(call) if has_weights else None)
+        return Shared(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
     owner = value_of(receiver(call))
@@ -188,20 +188,20 @@ def _is_shared(method: str) -> bool:
     return method.removesuffix("_") in _TENSORS_ONLY or method in ("view", "squeeze", "cpu")
 
 
-def _function(name: str, given: Sequence[ast.expr], call: ast.Call) -> Operation | None:
+def _function(name: str, given: Sequence[ast.expr], call: ast.Call) -> Shared | None:
     if name in _NOT_TENSORS:
         return None
     name = name.removesuffix("_")
     if name in _JOINING:
         joined = argument(call, 0, "tensors", "seq")
         if isinstance(joined, ast.Tuple | ast.List):
-            return Operation([_part(element) for element in joined.elts])
-        return Operation([Part(joined, (None,))]) if joined else None
+            return Shared([_part(element) for element in joined.elts])
+        return Shared([Part(joined, (None,))]) if joined else None
     positions = _ELEMENTWISE.get(name) or _TENSORS_ONLY.get(name)
     if positions is None:
-        return Operation([_part(first) for first in given[:1]])
+        return Shared([_part(first) for first in given[:1]])
     chosen = [given[index] for index in positions if index < len(given)]
-    return Operation(_parts(chosen, call), takes_numbers=name in _ELEMENTWISE)
+    return Shared(_parts(chosen, call), takes_numbers=name in _ELEMENTWISE)
 
 
 def _parts(given: Sequence[ast.expr], call: ast.Call) -> list[Part]:
