@@ -9,9 +9,9 @@ changes the numbers without an error, or fails where the result is an index.
 ```
 
 `//` would round negative numbers the other way. Floats, Python numbers and NumPy arrays keep
-`/`. Where a value may be an integer tensor or something else, a small helper looks at it; `/=`, `div`
-and running counts are then reported. A quotient that is used as an index is rewritten even if the
-release is unknown.
+`/`. Where a value may be an integer tensor or something else, a small helper looks at it; `/=`,
+`div` and running counts are then reported. A quotient that is used as an index is rewritten even
+if the release is unknown.
 """
 
 import ast

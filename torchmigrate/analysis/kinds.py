@@ -43,11 +43,15 @@ class Scalar:
 
 @dataclass(frozen=True, slots=True)
 class Items:
-    """A container. `fields` holds each element of a tuple; a dict's `element` is its values."""
+    """A container; a dict's `element` is its values.
+
+    `fields` holds each element of a tuple, or what a dict has under each of its `keys`.
+    """
 
     type: Literal["list", "tuple", "set", "dict", "iterator"]
     element: "Value"
     fields: "tuple[Value, ...] | None" = None
+    keys: tuple[object, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,8 @@ class Made:
 
     name: str
     call: ast.Call | None = None
+    element: "Value | None" = None
+    """What iterating over it gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,11 +154,12 @@ def items(
     type: Literal["list", "tuple", "set", "dict", "iterator"],
     element: Value,
     fields: tuple[Value, ...] | None = None,
+    keys: tuple[object, ...] = (),
 ) -> Value:
     """A container, cut off where it nests so deeply that it may be nesting itself."""
     if _nesting(element) >= _MAX_NESTING:
         return one(Items(type, UNKNOWN))
-    return one(Items(type, element, fields))
+    return one(Items(type, element, fields, keys))
 
 
 def tuple_of(*fields: Value) -> Value:

@@ -9,11 +9,12 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from torchmigrate.analysis import calls, flow, library, objects
+from torchmigrate.analysis import calls, flow, library, loaders, objects
 from torchmigrate.analysis.classes import class_of, self_parameter
 from torchmigrate.analysis.evidence import annotated_value, is_used_as_tensor, without_changed_rank
 from torchmigrate.analysis.kinds import (
     BOOL,
+    MAX_KINDS,
     NONE,
     NOTHING,
     STR,
@@ -183,6 +184,8 @@ def _called(callee: Value, operands: library.Operands) -> Value:
             return union(
                 [_result_at(calls.Site(operands.call, each.node, each.bound)) for each in functions]
             )
+        if isinstance(kind, Library) and kind.name == loaders.LOADER:
+            return loaders.loader_made_by(operands.call)
         return library.call(kind, operands)
 
     return each(callee, result)
@@ -216,6 +219,15 @@ def _tuple(node: ast.Tuple) -> Value:
     if any(isinstance(element, ast.Starred) for element in node.elts):
         return items("tuple", _elements(node.elts))
     return tuple_of(*[value_of(element) for element in node.elts])
+
+
+def _dict(node: ast.Dict) -> Value:
+    held = _filled(_elements(node.values), node, not node.values)
+    keys = tuple(map(literal, node.keys))
+    if not keys or len(keys) > MAX_KINDS or not all(type(key) is str for key in keys):
+        return items("dict", held)
+    added = _added(node)
+    return items("dict", held, tuple(value_of(value) | added for value in node.values), keys)
 
 
 def _filled(held: Value, container: ast.AST, is_empty: bool) -> Value:
@@ -258,7 +270,7 @@ _EVALUATORS: dict[type, Callable[[Any], Value]] = {
     ast.Tuple: _tuple,
     ast.List: lambda node: items("list", _filled(_elements(node.elts), node, not node.elts)),
     ast.Set: lambda node: items("set", _elements(node.elts)),
-    ast.Dict: lambda node: items("dict", _filled(_elements(node.values), node, not node.values)),
+    ast.Dict: _dict,
     ast.ListComp: lambda node: items("list", value_of(node.elt)),
     ast.SetComp: lambda node: items("set", value_of(node.elt)),
     ast.DictComp: lambda node: items("dict", value_of(node.value)),

@@ -50,6 +50,8 @@ def call(callee: Kind, operands: Operands) -> Value:
     if not isinstance(callee, Library):
         return UNKNOWN
     package, name = callee.name.partition(".")[0], callee.name
+    if name.startswith("torch.nn.") and name.endswith(".from_pretrained"):
+        return one(Made(name.removesuffix(".from_pretrained")))
     if name in WRAPS_MODULE:
         return operands.value(0, "module")
     if name in ("torch.nn.ModuleList", "torch.nn.ParameterList"):
@@ -79,7 +81,8 @@ def attribute(owner: Kind, name: str) -> Value:
     if isinstance(owner, Tensor | Array | Unknown):
         return tensors.attribute(owner, name)
     if isinstance(owner, Items) and owner.fields and name in ("values", "indices"):
-        return owner.fields[name == "indices"] if len(owner.fields) == 2 else UNKNOWN
+        is_pair = len(owner.fields) == 2 and not owner.keys
+        return owner.fields[name == "indices"] if is_pair else UNKNOWN
     return layers.attribute(owner, name) if isinstance(owner, Made) else UNKNOWN
 
 

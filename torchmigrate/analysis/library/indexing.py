@@ -10,6 +10,7 @@ from torchmigrate.analysis.kinds import (
     Array,
     Items,
     Kind,
+    Made,
     Scalar,
     Tensor,
     Value,
@@ -38,7 +39,7 @@ def _element(kind: Kind, index: int | None) -> Value:
         return one(type(kind)(kind.dtype, kind.rank - 1 if kind.rank else None))
     if isinstance(kind, Scalar):
         return STR if kind.type == "str" else NOTHING if kind in NONE else UNKNOWN
-    return UNKNOWN
+    return kind.element if isinstance(kind, Made) and kind.element else UNKNOWN
 
 
 def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
@@ -46,7 +47,8 @@ def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
         if isinstance(kind, Tensor | Array):
             return one(type(kind)(kind.dtype, _rank_after(kind.rank, index, evaluate)))
         if isinstance(kind, Items) and kind.type == "dict":
-            return kind.element
+            fields = dict(zip(kind.keys, kind.fields or (), strict=True))
+            return fields.get(literal(index), kind.element)
         if isinstance(kind, Items) and isinstance(index, ast.Slice):
             return one(Items(kind.type, kind.element))
         return _element(kind, literal(index) if type(literal(index)) is int else None)

@@ -1,0 +1,69 @@
+"""What the batches of a `DataLoader` hold."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from torchmigrate.analysis import calls, library, values
+from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.kinds import (
+    UNKNOWN,
+    Array,
+    Instance,
+    Items,
+    Kind,
+    Made,
+    Scalar,
+    Tensor,
+    Value,
+    each,
+    one,
+    tuple_of,
+    union,
+)
+from torchmigrate.analysis.syntax import argument, unpacks_arguments
+
+LOADER = "torch.utils.data.DataLoader"
+_COLLATED = {
+    "int": Tensor("int", 1),
+    "float": Tensor("float", 1),
+    "number": Tensor(None, 1),
+    "bool": Tensor("comparison", 1),
+}
+
+
+def loader_made_by(call: ast.Call) -> Value:
+    if collate := argument(call, 6, "collate_fn"):
+        batch = each(values.value_of(collate), _result)
+    elif unpacks_arguments(call):
+        batch = UNKNOWN
+    else:
+        batch = each(each(values.value_of(argument(call, 0, "dataset")), _sample), _collated)
+    return one(Made(LOADER, call, batch or UNKNOWN))
+
+
+def _result(collate: Kind) -> Value:
+    return union(values.result_of(run.node) for run in calls.functions_run_by(collate)) or UNKNOWN
+
+
+def _sample(dataset: Kind) -> Value:
+    if isinstance(dataset, Instance):
+        getter = find_method(dataset.node, "__getitem__")
+        return values.result_of(getter) if getter else UNKNOWN
+    if isinstance(dataset, Made) and dataset.name.endswith(".TensorDataset") and dataset.call:
+        if unpacks_arguments(dataset.call):
+            return UNKNOWN
+        return tuple_of(*[library.element(values.value_of(it)) for it in dataset.call.args])
+    return library.element(one(dataset))
+
+
+def _collated(sample: Kind) -> Value:
+    if isinstance(sample, Tensor | Array):
+        return one(Tensor(sample.dtype, None if sample.rank is None else sample.rank + 1))
+    if isinstance(sample, Scalar) and sample.type in _COLLATED:
+        return one(_COLLATED[sample.type])
+    if isinstance(sample, Items):
+        fields = sample.fields and tuple(each(field, _collated) for field in sample.fields)
+        return one(replace(sample, element=each(sample.element, _collated), fields=fields))
+    return UNKNOWN
