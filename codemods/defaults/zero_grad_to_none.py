@@ -16,13 +16,13 @@ though the calls inside it are; calls that may be either are mentioned once, as 
 import ast
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import Def, call_of, project_of, receiver, source_of
+from torchmigrate.analysis.syntax import call_of, project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -64,7 +64,7 @@ def _matters(call: ast.Call) -> bool:
 def _may_be_own(call: ast.Call) -> bool:
     """Whether it may run a `zero_grad` that lacks the option."""
     value = value_of(receiver(call)) - NONE
-    is_unseen = value >= UNKNOWN and _defines_zero_grad(project_of(call))
+    is_unseen = value >= UNKNOWN and defines_method(project_of(call), "zero_grad")
     return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, value))
 
 
@@ -91,12 +91,3 @@ def _is_plain_sgd(kind: Kind) -> bool:
 def _reads_gradients(source: Source) -> bool:
     reads = (node for name in ("grad", "_grad") for node in source.index.attributes.get(name, ()))
     return not all(map(qualified_name, reads))
-
-
-@memo
-def _defines_zero_grad(project: Project) -> bool:
-    return any(
-        isinstance(found, Def) and class_of(found)
-        for source in project.mentioning("zero_grad")
-        for found in source.index.declarations.get("zero_grad", ())
-    )

@@ -3,6 +3,7 @@
 import ast
 
 from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, method_name, project_of, receiver
@@ -20,8 +21,7 @@ def tensor_asked(node: ast.AST | None) -> ast.expr | None:
 
 
 def _is_own_method(call: ast.Call) -> bool:
-    is_defined = any(b"def get_device(self" in code for _, code in project_of(call).code)
-    return is_defined and bool(calls.sites(call))
+    return defines_method(project_of(call), "get_device") and bool(calls.sites(call))
 
 
 def as_device(node: ast.AST | None) -> Edit | None:

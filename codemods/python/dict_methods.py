@@ -14,6 +14,7 @@ in Python 3.
 import ast
 
 from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import Items, Made, only
 from torchmigrate.analysis.python_guards import has_alternative
@@ -66,11 +67,7 @@ def _is_missing(call: ast.Call) -> bool:
     name, value = str(method_name(call)), value_of(receiver(call))
     if made := only(value, Made):
         return all(kind.name.startswith(MAPPINGS) for kind in made)
-    return bool(only(value, Items)) or not any(
-        isinstance(found, ast.FunctionDef) and isinstance(parent(found), ast.ClassDef)
-        for source in project_of(call).mentioning(name)
-        for found in source.index.declarations.get(name, ())
-    )
+    return bool(only(value, Items)) or not defines_method(project_of(call), name)
 
 
 def _is_advanced(use: ast.AST) -> bool:

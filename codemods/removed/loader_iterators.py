@@ -15,7 +15,7 @@ have been rewritten.
 
 import ast
 
-from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.classes import defines_method, find_method
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Instance, some
 from torchmigrate.analysis.names import canonical, qualified_name
@@ -28,7 +28,6 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
-from torchmigrate.analysis.tensors.methods import defines_method
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import is_taken

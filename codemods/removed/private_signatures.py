@@ -14,7 +14,7 @@ Calls that unpack their arguments stay as they are.
 
 import ast
 
-from torchmigrate.analysis.classes import class_of_self, library_bases, members
+from torchmigrate.analysis.classes import library_bases, members, own_class
 from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.release_guards import is_for_other_releases
@@ -22,7 +22,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     enclosing,
     is_repeatable,
-    last_name,
+    is_super,
     method_name,
     receiver,
     unpacks_arguments,
@@ -65,13 +65,12 @@ def sampler_base(reference: ast.expr) -> Outcomes:
 def _own_layer(call: ast.Call) -> Code | None:
     """The convolution whose inherited method this calls, on `self` or through `super()`."""
     owner = receiver(call)
-    is_super = isinstance(owner, ast.Call) and last_name(owner.func) == "super"
-    cls = enclosing(call, ast.ClassDef) if is_super else class_of_self(owner)
+    cls = own_class(owner)
     if cls is None:
         return Code("{it}", it=owner) if _is_torch_convolution(owner) else None
     if not any(base.startswith(CONVOLUTIONS) for base in library_bases(cls)):
         return None
-    if is_super:
+    if is_super(owner):
         return Code("self")
     return None if members(cls, str(method_name(call))) else Code("{it}", it=owner)
 

@@ -22,7 +22,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from torchmigrate.analysis.classes import derives_from
+from torchmigrate.analysis.classes import is_autograd_function
 from torchmigrate.analysis.flow import Part, consumers, producers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import call_of, enclosing, last_name, literal, parent
@@ -110,4 +110,4 @@ def _accumulating(kernel: Kernel, bias: Argument) -> str:
 
 def _is_in_function(call: ast.Call) -> bool:
     cls = enclosing(call, ast.ClassDef)
-    return bool(cls and derives_from(cls, "torch.autograd.Function"))
+    return bool(cls and is_autograd_function(cls))

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from torchmigrate.analysis import flow, values
 from torchmigrate.analysis.classes import (
     class_of,
-    derives_from,
     family,
     find_method,
+    is_autograd_function,
     is_torch_module,
     own_members,
     project_lineage,
@@ -137,7 +137,7 @@ def functions_run_by(kind: Kind) -> list[Function]:
 
 
 def _method_for_calling(cls: ast.ClassDef) -> Def | None:
-    runs_forward = is_torch_module(cls) or derives_from(cls, "torch.autograd.Function")
+    runs_forward = is_torch_module(cls) or is_autograd_function(cls)
     return find_method(cls, "__call__") or (find_method(cls, "forward") if runs_forward else None)
 
 

@@ -10,11 +10,14 @@ from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     decorated_with,
+    enclosing,
     function_of,
+    is_super,
     parameters,
     parent,
     source_of,
 )
+from torchmigrate.sources.project import Project, parsed
 
 UNKNOWN_BASE = "?"
 
@@ -45,6 +48,10 @@ def library_bases(cls: ast.ClassDef) -> list[str]:
 
 def derives_from(cls: ast.ClassDef, *dotted: str) -> bool:
     return any(base in dotted for base in lineage(cls))
+
+
+def is_autograd_function(cls: ast.ClassDef) -> bool:
+    return derives_from(cls, "torch.autograd.Function")
 
 
 @memo
@@ -104,6 +111,16 @@ def class_of(function: AnyFunction) -> ast.ClassDef | None:
 
 
 @memo
+def defines_method(project: Project, name: str) -> bool:
+    """Whether any class of the project has a method of this name."""
+    return any(
+        isinstance(found, Def) and isinstance(parent(found), ast.ClassDef)
+        for source in parsed(project.defining(name))
+        for found in source.index.declarations.get(name, ())
+    )
+
+
+@memo
 def self_parameter(function: AnyFunction) -> ast.arg | None:
     """The parameter that receives the instance, whatever it is called."""
     if not class_of(function) or decorated_with(function, "staticmethod", "classmethod"):
@@ -118,6 +135,11 @@ def class_of_self(node: ast.AST) -> ast.ClassDef | None:
         return None
     function = function_of(bindings[0])
     return class_of(function) if self_parameter(function) is bindings[0] else None
+
+
+def own_class(node: ast.AST) -> ast.ClassDef | None:
+    """The class in whose method the node is `self` or `super()`."""
+    return enclosing(node, ast.ClassDef) if is_super(node) else class_of_self(node)
 
 
 @memo

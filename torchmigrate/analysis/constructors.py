@@ -12,7 +12,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
-    last_name,
+    is_super,
     literal,
     method_called_on,
     method_name,
@@ -82,8 +82,7 @@ def _calls_in(function: ast.AST) -> Iterator[ast.Call]:
 
 
 def _is_super_init(call: ast.Call) -> bool:
-    owner = receiver(call) if method_name(call) == "__init__" else None
-    return isinstance(owner, ast.Call) and last_name(owner.func) == "super"
+    return method_name(call) == "__init__" and is_super(receiver(call))
 
 
 def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.expr]]:

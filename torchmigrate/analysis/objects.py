@@ -7,8 +7,8 @@ import ast
 from torchmigrate.analysis import attributes, library, values
 from torchmigrate.analysis.classes import (
     class_of,
-    derives_from,
     find_method,
+    is_autograd_function,
     library_bases,
     members,
     project_lineage,
@@ -66,7 +66,7 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
 def _member(owner: Class | Instance, name: str) -> Value:
     if stores := attributes.stores_on(owner, name):
         return union([_stored(store, on_instance=isinstance(owner, Instance)) for store in stores])
-    is_function = derives_from(owner.node, "torch.autograd.Function")
+    is_function = is_autograd_function(owner.node)
     if name == "apply" and is_function and (forward := find_method(owner.node, "forward")):
         return one(Function(forward, bound=True))
     if isinstance(owner, Instance):

@@ -164,6 +164,10 @@ def method_name(node: ast.AST | None) -> str | None:
     return None
 
 
+def is_super(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) == "super"
+
+
 def method_called_on(node: ast.AST) -> ast.Call | None:
     """The call `node.method(...)`, if the node is used that way."""
     above = parent(node)

@@ -3,7 +3,7 @@
 import ast
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.classes import class_of, derives_from
+from torchmigrate.analysis.classes import class_of, is_autograd_function
 from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
@@ -47,7 +47,7 @@ def neighbour_of(node: ast.AST) -> DeviceOf | None:
 def _autograd_method(node: ast.AST) -> Def | None:
     method = enclosing_def(node)
     cls = class_of(method) if method and method.name in ("forward", "backward") else None
-    return method if cls and derives_from(cls, "torch.autograd.Function") else None
+    return method if cls and is_autograd_function(cls) else None
 
 
 @memo

@@ -3,22 +3,10 @@
 import ast
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module
+from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
 from torchmigrate.analysis.flow import Part
-from torchmigrate.analysis.kinds import (
-    UNKNOWN,
-    Array,
-    Scalar,
-    Tensor,
-    only,
-    some,
-)
-from torchmigrate.analysis.syntax import (
-    enclosing,
-    function_of,
-    last_name,
-    parameters,
-)
+from torchmigrate.analysis.kinds import UNKNOWN, Array, Scalar, Tensor, only, some
+from torchmigrate.analysis.syntax import function_of, parameters
 from torchmigrate.analysis.values import value_of
 
 
@@ -26,8 +14,7 @@ def is_part_of_module(node: ast.AST) -> bool:
     """Whether this is `self`, `self.name` or `self.name[i]` in a `torch.nn.Module`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
-    is_super = isinstance(node, ast.Call) and last_name(node.func) == "super"
-    cls = enclosing(node, ast.ClassDef) if is_super else class_of_self(node)
+    cls = own_class(node)
     return bool(cls and is_torch_module(cls))
 
 

@@ -11,7 +11,15 @@ from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import Def, call_of, literal, parent, project_of, receiver
+from torchmigrate.analysis.syntax import (
+    Def,
+    call_of,
+    is_super,
+    literal,
+    parent,
+    project_of,
+    receiver,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.project import Project
 
@@ -19,7 +27,7 @@ from torchmigrate.sources.project import Project
 def own_cuda_methods(call: ast.Call) -> list[Def]:
     """Those that `x.cuda()` can run. An unknown `x` is told by the attributes that it shows."""
     defined = _defined_in(project_of(call))
-    if not defined or _is_super(receiver(call)):
+    if not defined or is_super(receiver(call)):
         return (
             [site.function for site in calls.sites(call) if isinstance(site.function, Def)]
             if defined
@@ -42,17 +50,13 @@ def may_be_torchs(call: ast.Call) -> bool:
     return any(
         is_module(owner) and not (isinstance(owner, Instance) and find_method(owner.node, "cuda"))
         for owner in value_of(receiver(call))
-        if not _is_super(receiver(call))
+        if not is_super(receiver(call))
     )
 
 
 def calls_of_own_method(method: Def) -> list[ast.Call]:
     named = filter(None, map(call_of, project_of(method).attributes_named("cuda")))
     return [call for call in named if method in own_cuda_methods(call)]
-
-
-def _is_super(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and getattr(node.func, "id", None) == "super"
 
 
 @memo

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Container, Iterable, Iterator
 
 from torchmigrate.analysis.calls import callers, functions_returning, sites
-from torchmigrate.analysis.classes import derives_from
+from torchmigrate.analysis.classes import derives_from, is_autograd_function
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
@@ -181,7 +181,7 @@ def is_without_grad(node: ast.AST) -> bool:
     """Whether the code around a node shows that no graph is recorded there."""
     for above in ancestors(node):
         if isinstance(above, ast.ClassDef):
-            return derives_from(above, "torch.autograd.Function")
+            return is_autograd_function(above)
         if contexts_of(above) & {*NO_GRAPH, "set_grad_enabled"}:
             return True
     return False

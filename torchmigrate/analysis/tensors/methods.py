@@ -2,12 +2,12 @@
 
 import ast
 
+from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import LIBRARIES, imported_modules
-from torchmigrate.analysis.syntax import Def, method_name, parent, project_of, receiver, source_of
+from torchmigrate.analysis.syntax import method_name, project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
-from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 
@@ -19,15 +19,6 @@ def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
     if defines_method(project_of(call), str(method_name(call))):
         return False
     return bool(some(value, Tensor) or (if_unknown and some(value, Unknown)))
-
-
-@memo
-def defines_method(project: Project, name: str) -> bool:
-    return any(
-        isinstance(found, Def) and isinstance(parent(found), ast.ClassDef)
-        for source in parsed(project.defining(name))
-        for found in source.index.declarations.get(name, ())
-    )
 
 
 def is_among_tensors_only(node: ast.AST) -> bool:
