@@ -22,6 +22,7 @@ import ast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.devices.doubles import NARROWING_CASTS
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
 from torchmigrate.analysis.devices.own_methods import (
     may_be_torchs,
@@ -59,7 +60,6 @@ from ._sites import Site, moves_storage, sites_in
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
 NEEDS_CUDA = "`.cuda()` fails on a machine without CUDA"
-_NARROWING = {"float": "float32", "long": "long"}
 
 
 @codemod.on_method("cuda")
@@ -134,7 +134,7 @@ def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
     edits = [rename_attribute(call.func, "to")]
     arguments = [device]
     if narrowing := _narrowing(call):
-        arguments.append(Code(f"$torch.{_NARROWING[str(method_name(narrowing))]}"))
+        arguments.append(Code(f"$torch.{NARROWING_CASTS[str(method_name(narrowing))]}"))
         edits.append(replace(narrowing, "{moved}", moved=call))
     if arguments != given[:1] or keywords:
         edits.append(
@@ -146,7 +146,7 @@ def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
 def _narrowing(move: ast.Call) -> ast.Call | None:
     """The cast after a move of what may be NumPy's float64, which MPS would refuse to take."""
     cast = method_called_on(move)
-    if method_name(cast) not in _NARROWING or moves_module(move):
+    if method_name(cast) not in NARROWING_CASTS or moves_module(move):
         return None
     makers = [made for made, _ in flow.producers(receiver(move))]
     is_made_here = all(made and factory_name(made) not in (None, *FROM_DATA) for made in makers)

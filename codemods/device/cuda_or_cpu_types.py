@@ -119,8 +119,9 @@ def _asks_the_same(test: ast.expr, at: ast.AST) -> bool:
 def _passed_device(flag: ast.expr) -> Choice | None:
     """For a flag that every caller takes from a tensor. Outside callers get `.to(None)`."""
     function = running_scope(flag)
-    parameter, *others = (definitions(flag) if isinstance(flag, ast.Name) else ()) or [None]
-    if others or not isinstance(parameter, ast.arg) or not isinstance(function, Def):
+    given_by = definitions(flag) if isinstance(flag, ast.Name) else ()
+    parameter = given_by[0] if len(given_by) == 1 else None
+    if not isinstance(parameter, ast.arg) or not isinstance(function, Def):
         return None
     name = parameter_name(function)
     if name is None or not is_inside(parameter, function) or not extensible_calls(function):

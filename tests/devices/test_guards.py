@@ -25,6 +25,10 @@ GUARDED = [
 ]
 UNGUARDED = [
     "x.cuda()",
+    "if (y.cpu() > 0).any():\n    return x\nx.cuda()",
+    "if os.path.exists(args.gpu_log):\n    x.cuda()",
+    "if args.per_gpu_batch_size > 1:\n    x.cuda()",
+    "if args.num_cpus > 1:\n    y = 1\nelse:\n    x.cuda()",
     "if self.training:\n    x.cuda()",
     "if use_cuda:\n    y = 1\nx.cuda()",
     "if opt.gpu is not None:\n    x.cuda(opt.gpu)\nelse:\n    x.cuda()",

@@ -32,6 +32,10 @@ _MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|
 _MEANS_CUDA = re.compile(
     r"cuda|gpu|device|nccl|distributed|local_rank|world_size|fp16|(?<![a-z])ddp", re.I
 )
+# Moves, files and amounts that mention a device without choosing one.
+_NO_SWITCH = re.compile(
+    r"\.(cuda|cpu)\(|os\.path\..*|\w*per_(gpu|device)\w*|\w*(cpus|cpu_count|(num|n)_cpu)\b", re.I
+)
 _ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
 _EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
@@ -169,7 +173,7 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
         return any(chooses_cuda(operand, outcome, steps) for operand in test.values)
     if isinstance(test, ast.Compare):
         return _comparison_chooses_cuda(test, outcome, steps)
-    text = ast.unparse(test)
+    text = _NO_SWITCH.sub("", ast.unparse(test))
     if _MEANS_CPU.search(text) and "is_available" not in text:
         return not outcome
     if _MEANS_CUDA.search(text):

@@ -4,14 +4,22 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 
+from torchmigrate.analysis.devices.doubles import NARROWING_CASTS, is_numpy_double
 from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_coded
 from torchmigrate.analysis.devices.own_methods import switches_cuda_on
-from torchmigrate.analysis.devices.spellings import cuda_type
+from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_modules
-from torchmigrate.analysis.syntax import Def, enclosing_def, parent
+from torchmigrate.analysis.syntax import (
+    Def,
+    enclosing_def,
+    method_called_on,
+    method_name,
+    parent,
+    receiver,
+)
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
@@ -61,9 +69,22 @@ def needs_float64(source: Source) -> bool:
 
 @memo
 def _uses_float64(source: Source) -> bool:
-    return any(
+    return _moves_numpy_doubles(source) or any(
         "#" not in source.text[source.line_start(found.start()) : found.start()]
         for found in _FLOAT64.finditer(source.text)
+    )
+
+
+def _moves_numpy_doubles(source: Source) -> bool:
+    """A move that a cast follows at once is rewritten to cast first."""
+    if "numpy" not in source.text or ".cuda(" not in source.text:
+        return False
+    return any(
+        isinstance(move, ast.Call)
+        and is_cuda_call(move)
+        and method_name(method_called_on(move)) not in NARROWING_CASTS
+        and is_numpy_double(receiver(move))
+        for move in hard_coded(source)
     )
 
 
