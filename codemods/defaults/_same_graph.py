@@ -137,7 +137,9 @@ def _chooses(node: ast.AST) -> bool:
     if isinstance(node, ast.Subscript):
         # A part of a tensor still gives the whole a gradient.
         value = value_of(node.value)
-        is_part = only(value, Tensor) or only(value, Array) or isinstance(node.slice, ast.Tuple)
+        is_part = any((only(value, Tensor), only(value, Array))) or isinstance(
+            node.slice, ast.Tuple
+        )
         return not is_part and not _is_fixed(node.slice)
     if not isinstance(node, ast.Call):
         return isinstance(node, ast.While | ast.Try)
