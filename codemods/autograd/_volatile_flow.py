@@ -24,7 +24,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import is_without_grad
 from torchmigrate.analysis.values import scalar_types
-from torchmigrate.rewriting import Code, Edit, insert_before, wrap_in
+from torchmigrate.rewriting import Code, Edit, insert_before, replace, wrap_in
 from torchmigrate.rewriting.layout import indent_of
 
 from ._volatility import Spread, neighbours
@@ -119,6 +119,8 @@ class Flows:
         switch = flag.switch() if not isinstance(scope, ast.Lambda) else None
         if due and flag.test is None and _can_decorate(scope) and spread.is_all_inference:
             done, edits = due, [insert_before(statement_of(scope), "@$torch.no_grad()")]
+        elif due and flag.test is None and isinstance(scope, ast.Lambda) and spread.is_returned:
+            done, edits = due, [replace(scope, "$torch.no_grad()({function})", function=scope)]
         elif switch:
             done = [s for s in due if indent_of(s) is not None and spread.can_lose_graph(s)]
             edits = [wrap_in(run, "with {switch}:", switch=switch) for run in neighbours(done)]

@@ -8,6 +8,7 @@ from torchmigrate.analysis.kinds import Function, some
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
+    ancestors,
     block_of,
     is_read,
     literal,
@@ -28,11 +29,13 @@ from torchmigrate.analysis.tensors.gradients import (
     trains,
 )
 from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting.layout import indent_of
 
 from ._graphs import may_bring_graph, may_hold_tensor, may_run_layers, operands
 from ._weights import weight_verdicts
 
-_SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return)
+_WRAPPED = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return,
+            ast.If, ast.For, ast.While, ast.Assert)  # fmt: skip
 
 
 def is_setting(attribute: ast.AST, to: bool) -> bool:
@@ -84,8 +87,9 @@ class Spread:
     @cached_property
     def recording(self) -> list[ast.stmt]:
         """The statements in which a volatile value meets weights, which now records a graph."""
-        found = {statement_of(node) for node in self.volatile if self._meets_weights(node)}
-        return sorted((each for each in found if isinstance(each, _SIMPLE)), key=position)
+        met = filter(self._meets_weights, self.volatile)
+        found = {_with_own_lines(statement_of(node)) for node in met}
+        return sorted((each for each in found if isinstance(each, _WRAPPED)), key=position)
 
     def _meets_weights(self, node: ast.AST) -> bool:
         if not isinstance(node, ast.Call | ast.BinOp) or cuts_history(node):
@@ -123,7 +127,7 @@ class Spread:
 
     def can_lose_graph(self, statement: ast.stmt) -> bool:
         """Whether nothing in the statement needs a gradient later."""
-        parts = set(ast.walk(vars(statement)["value"]))
+        parts = set(ast.walk(vars(statement).get("value") or statement))
         if trains(statement) or reaches_backward(parts & self._doubtful, self._cleared):
             return False
         return computed_from(parts & self._tracked, self._cleared).isdisjoint(self._escaping)
@@ -161,10 +165,18 @@ class Spread:
         )
 
 
+def _with_own_lines(statement: ast.stmt) -> ast.stmt:
+    """The `if` around an `elif`, or around a statement that shares its line."""
+    holder = parent(statement)
+    if indent_of(statement) is None and isinstance(holder, ast.If | ast.For | ast.While):
+        return _with_own_lines(holder)
+    return statement
+
+
 def neighbours(statements: Sequence[ast.stmt]) -> Iterator[list[ast.stmt]]:
-    """The statements, in runs that follow each other in one block."""
+    """The statements, in runs that follow each other in one block, less those inside another."""
     run: list[ast.stmt] = []
-    for statement in statements:
+    for statement in (each for each in statements if {*statements}.isdisjoint(ancestors(each))):
         block = block_of(statement)
         if run and run[-1] not in block[: block.index(statement)][-1:]:
             yield run

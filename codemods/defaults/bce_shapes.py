@@ -9,25 +9,29 @@ as `(N, 1)` and `(N,)`. It now raises a `ValueError`.
 ```
 
 Calls whose shapes are seen to agree stay. Losses that broadcast, such as `mse_loss`, still do, so
-a criterion that may be one of them is only reported, and only where the ranks are seen to differ.
+where the criterion may be one of them, a small helper looks at it. A criterion that no caller
+shows gets the helper if it is given a sigmoid's result.
 """
 
 import ast
 
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE, Library, Made, Tensor, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Library, Made, Tensor, only, some
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     argument,
+    enclosing_def,
     is_repeatable,
     last_name,
     method_name,
+    project_of,
     unpacks_arguments,
 )
-from torchmigrate.analysis.values import constant_of, value_of
+from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, replace
+from torchmigrate.rewriting import Edit, Helper, replace
 
 from ._bce import FUNCTION, LAYER, Loss, losses
 
@@ -36,6 +40,17 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4.1", only_before="1
 NEVER_BROADCAST = {LAYER, FUNCTION, "torch.nn.BCEWithLogitsLoss"}
 CLASSIFIER = ["torch.nn.Linear", "torch.nn.Sigmoid"]
 MESSAGE = "binary cross-entropy now needs an input and a target of the same shape"
+APPLY = Helper(
+    "apply_criterion",
+    '''
+def apply_criterion(criterion, output, target):
+    """Binary cross-entropy used to take any target with as many elements as the output."""
+    is_layer = isinstance(criterion, torch.nn.BCELoss) and criterion.weight is None
+    if is_layer or criterion is torch.nn.functional.binary_cross_entropy:
+        target = target.reshape_as(output)
+    return criterion(output, target)
+''',
+)
 
 
 @codemod.on_reference(LAYER, FUNCTION)
@@ -53,8 +68,54 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
         )
         if is_sure and (edits := _reshaping(loss)):
             yield Fix(loss.call, MESSAGE, *edits, sure=True)
+        elif not is_sure and _is_plain(loss.call):
+            yield _through_helper(loss.call)
         elif are_known:
             yield Report(loss.call, MESSAGE, "reshape the target to the input's shape")
+
+
+@codemod.on_node(ast.Call)
+def unseen_criterion(call: ast.Call) -> Outcomes:
+    if not isinstance(call.func, ast.Name) or not _is_plain(call):
+        return
+    if ast.arg not in map(type, definitions(call.func)) or not project_of(call).written_before(
+        "1.6"
+    ):
+        return
+    if value_of(call.func) - NONE != UNKNOWN or _copies_shape(
+        Loss(call, call.args[0], call.args[1], call, 0)
+    ):
+        return
+    ranks = _ranks(call.args[0]) | _ranks(call.args[1])
+    if None not in ranks and len(ranks) == 1:
+        return
+    if any(_is_sigmoid(made) for made, _ in producers(call.args[0])):
+        yield _through_helper(call)
+
+
+def _is_sigmoid(node: ast.AST | None) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    layers = some(value_of(node.func), Made)
+    ends = [
+        layer.call.args[-1]
+        for layer in layers
+        if layer.call and layer.name == "torch.nn.Sequential" and layer.call.args
+    ]
+    names = [layer.name for layer in layers] + [
+        library_name(getattr(end, "func", end)) for end in ends
+    ]
+    return last_name(node.func) == "sigmoid" or "torch.nn.Sigmoid" in names
+
+
+def _is_plain(call: ast.Call) -> bool:
+    is_ours = getattr(enclosing_def(call), "name", "") == APPLY.name
+    return len(call.args) == 2 and not call.keywords and not unpacks_arguments(call) and not is_ours
+
+
+def _through_helper(call: ast.Call) -> Fix:
+    edit = replace(call, "{helper}({given})", helper=APPLY, given=[call.func, *call.args])
+    return Fix(call, MESSAGE, edit)
 
 
 def _ranks(node: ast.expr) -> set[int | None]:

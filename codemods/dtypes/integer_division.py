@@ -10,12 +10,14 @@ changes the numbers without an error, or fails where the result is an index.
 
 `//` would round negative numbers the other way. Floats, Python numbers and NumPy arrays keep
 `/`. Where a value may be an integer tensor or something else, a small helper looks at it; `/=`,
-`div` and running counts are then reported. A quotient that is used as an index is rewritten even
-if the release is unknown.
+`div` and running counts are then reported. A value of unseen dtype gets the helper if its
+remainder is taken too, or its quotient is cast to float. A quotient that is used as an index is
+rewritten even if the release is unknown.
 """
 
 import ast
 
+from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
@@ -23,11 +25,15 @@ from torchmigrate.analysis.syntax import (
     call_given,
     enclosing_def,
     keyword,
+    method_called_on,
+    method_name,
     project_of,
+    same_code,
+    source_of,
     unpacks_arguments,
 )
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
-from torchmigrate.analysis.tensors.usage import is_index_argument, uses_as_index
+from torchmigrate.analysis.tensors.usage import is_index_argument, is_surely_tensor, uses_as_index
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -76,6 +82,45 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
         yield Fix(node, MESSAGE, truncating(node))
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
+    elif isinstance(node, ast.BinOp) and not may_be_float and _is_treated_as_whole(node, left):
+        yield _through_helper(node)
+
+
+def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
+    """For a dividend of unseen dtype: its remainder is taken too, or the quotient is cast to float
+    or indexes something."""
+    is_other = any(isinstance(kind, Scalar | Array) for kind in left)
+    if is_other or not project_of(node).written_before("1.7"):
+        return False
+    if not is_surely_tensor(node.left) and is_python_2(source_of(node)):
+        return False  # It may be left to `python2-division`.
+    function = enclosing_def(node)
+    if not function or "torch" not in source_of(node).text or _is_truncated(node):
+        return False
+    if method_name(method_called_on(node)) in ("long", "int", "floor"):
+        return False
+    return (
+        method_name(method_called_on(node)) in ("float", "double")
+        or any(enclosing_def(use) is function for use in uses_as_index(node))
+        or any(_is_remainder_of(other, node) for other in ast.walk(function))
+    )
+
+
+def _is_remainder_of(other: ast.AST, division: ast.BinOp) -> bool:
+    if isinstance(other, ast.BinOp) and isinstance(other.op, ast.Mod):
+        return all(map(same_code, operands_of(other), operands_of(division)))
+    done = operation(other) if method_name(other) in ("fmod", "remainder") else None
+    return done is not None and same_code(done.subject, division.left)
+
+
+def _is_truncated(node: Division) -> bool:
+    call = call_given(node)
+    return bool(call and qualified_name(call.func) == "builtins.int")
+
+
+def _through_helper(node: ast.BinOp) -> Fix:
+    edit = replace(node, "{divide}({a}, {b})", divide=DIVIDE, a=node.left, b=node.right)
+    return Fix(node, MESSAGE, edit)
 
 
 def _fits_helper(node: Division, left: Value) -> bool:
@@ -85,9 +130,8 @@ def _fits_helper(node: Division, left: Value) -> bool:
 
 
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
-    call = call_given(node)
-    if call and qualified_name(call.func) == "builtins.int":
-        return False  # That truncates anyway.
+    if _is_truncated(node):
+        return False
     is_range = isinstance(dividend, ast.Call) and qualified_name(dividend.func) == "torch.arange"
     return is_range or any(map(is_whole_tensor, old_value(dividend)))
 
@@ -109,8 +153,7 @@ def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | R
     if keeps_dtype and is_whole_array and not any(map(is_float, old_value(divisor))):
         return Fix(node, MESSAGE, truncating(node))
     if isinstance(node, ast.BinOp) and _fits_helper(node, left):
-        edit = replace(node, "{divide}({a}, {b})", divide=DIVIDE, a=dividend, b=divisor)
-        return Fix(node, MESSAGE, edit)
+        return _through_helper(node)
     return Report(
         node,
         f"{MESSAGE}, and this may be one",
