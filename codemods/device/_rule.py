@@ -43,6 +43,7 @@ from ._at_hand import (
     switched_device,
 )
 from ._at_use import moved_when_used
+from ._beside_model import beside_model
 from ._buffers import follows_module
 from ._default import default_device
 from ._sites import Site, sites_by_scope
@@ -55,6 +56,8 @@ def needs_device(site: Site) -> bool:
 
 
 def device_for(site: Site) -> Choice:
+    if shared := beside_model(running_scope(site.call)).get(site):
+        return shared
     if known := device_at_hand(site):
         return _switch_variable(running_scope(site.call)).get(site, known)
     if passed := _parameter_of(site):
@@ -102,7 +105,8 @@ def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
 @memo
 def _open_sites(scope: ast.AST) -> list[Site]:
     sites = sites_by_scope(source_of(scope)).get(scope, ())
-    return [site for site in sites if needs_device(site) and not device_at_hand(site)]
+    waiting = (site for site in sites if site not in beside_model(scope))
+    return [site for site in waiting if needs_device(site) and not device_at_hand(site)]
 
 
 def _thread_for(function: Def) -> Thread | None:

@@ -379,3 +379,21 @@ def test_project_for_several_accelerators_means_cuda():
     check = "import torch\nfast = torch.xpu.is_available()\n"
     code = {"main.py": "import torch\nx = torch.ones(1).cuda()\n", "a.py": check, "b.py": check}
     assert not migrate(code, "cuda-calls").plan.findings
+
+
+def test_a_function_that_is_handed_a_model_names_its_device_once():
+    code = HEADER + textwrap.dedent("""
+    class Net(nn.Linear):
+        pass
+    def score(net, batches):
+        for x, y, extra in batches:
+            x, y, extra = x.cuda(), y.cuda(), extra.cuda()
+            print((net(x) - y).sum().item(), extra.sum().item())
+    def main():
+        score(Net(2, 1).cuda(), [(torch.ones(2), torch.ones(1), torch.ones(1))])
+    main()
+    """)
+    migrated = migrate(code, "device", torch="1.4").code
+    assert "extra.to(device)" in migrated
+    assert "def score(net, batches):\n    device = next(net.parameters()).device" in migrated
+    assert_runs(code, EVERYWHERE)

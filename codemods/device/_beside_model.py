@@ -1,0 +1,47 @@
+"""A function that is handed a model puts all its tensors with it, through one variable."""
+
+import ast
+import re
+
+from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.scope import device_in_scope
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.scopes import running_scope, visible_bindings
+from torchmigrate.analysis.syntax import Def, is_inside, source_of
+from torchmigrate.rewriting import insert_before
+
+from ._at_hand import Choice, device_at_hand, is_particular, must_stay_as_asked
+from ._sites import Site, sites_by_scope
+from ._variable import free_name, statement_before
+
+_OF_MODEL = re.compile(r"next\((\w+)\.parameters\(\)\)\.device")
+
+
+@memo
+def beside_model(function: ast.AST) -> dict[Site, Choice]:
+    """The sites that meet the function's one model, and those that have no device of their own."""
+    sites = sites_by_scope(source_of(function)).get(function, [])
+    if not isinstance(function, Def) or len(sites) < 2 or not all(map(_is_plain_tensor, sites)):
+        return {}
+    devices = {site: known.device for site in sites if (known := device_at_hand(site))}
+    models = {found[0]: found[1] for it in devices.values() if (found := _OF_MODEL.match(str(it)))}
+    if len(models) != 1:
+        return {}
+    [(device, model)] = models.items()
+    sharing = [site for site in sites if devices.get(site, device) == device]
+    first, name = statement_before([site.call for site in sharing], function), free_name(function)
+    if len(sharing) < 2 or not first or not name or device_in_scope(first):
+        return {}
+    # The model must be bound, and have moved, by the time that the variable is set.
+    meets_at_once = any(site in devices and is_inside(site.call, first) for site in sharing)
+    if not meets_at_once or any(
+        isinstance(binding, ast.Name) and running_scope(binding) is function
+        for binding in visible_bindings(model, first)
+    ):
+        return {}
+    setting = insert_before(first, "{name} = {device}", name=name, device=device)
+    return dict.fromkeys(sharing, Choice(name, [setting]))
+
+
+def _is_plain_tensor(site: Site) -> bool:
+    return not (is_particular(site) or must_stay_as_asked(site) or moves_module(site.call))
