@@ -7,7 +7,6 @@ from typing import NamedTuple
 from torchmigrate.analysis.classes import class_of, is_torch_module
 from torchmigrate.analysis.devices.guards import is_entry_point, under_main_check
 from torchmigrate.analysis.devices.hardcoded import (
-    calls_of,
     gpu_numbers,
     gpu_of,
     guarded_placements,
@@ -26,22 +25,16 @@ from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_devi
 from torchmigrate.analysis.devices.weights import module_with_layers, own_weight
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.scopes import owning_scope, running_scope
-from torchmigrate.analysis.syntax import (
-    Def,
-    call_given,
-    enclosing_def,
-    parent,
-    receiver,
-    source_of,
-)
+from torchmigrate.analysis.syntax import Def, call_given, enclosing_def, parent, receiver, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit
 from torchmigrate.sources.source import Source
 
 from ._default import WEIGHTS_DEVICE, default_device
 from ._indices import tensor_devices_for
-from ._sites import Site, sites_by_scope
+from ._sites import PlacingSite, sites_by_scope
 
 
 class Choice(NamedTuple):
@@ -50,7 +43,7 @@ class Choice(NamedTuple):
 
 
 @memo
-def device_at_hand(site: Site) -> Choice | None:
+def device_at_hand(site: PlacingSite) -> Choice | None:
     """A device that the code already has."""
     call, gpu = site.call, site.gpu
     if isinstance(gpu, ast.expr):
@@ -71,14 +64,14 @@ def device_at_hand(site: Site) -> Choice | None:
     return Choice(device) if device else None
 
 
-def is_particular(site: Site) -> bool:
+def is_particular(site: PlacingSite) -> bool:
     """Whether it asks for a GPU that a device in scope may not be: any but a lone number."""
     if not isinstance(site.gpu, int) or site.gpu == 0:
         return bool(site.gpu)
     return None in map(gpu_of, placements(source_of(site.call)))
 
 
-def must_stay_as_asked(site: Site) -> bool:
+def must_stay_as_asked(site: PlacingSite) -> bool:
     """In a `cuda()` method, and in one part of a model that other files put on other GPUs."""
     function, source = enclosing_def(site.call), source_of(site.call)
     if function and function.name == "cuda":
@@ -141,7 +134,7 @@ def device_for_modules(call: ast.Call) -> Code | str | None:
         return device
     # An option such as `--gpu 1` reaches a callee by itself only through `set_device`.
     gpu = gpu_option_in_scope(call)
-    is_current = calls_of(source_of(call), "torch.cuda.set_device")
+    is_current = calls_in(source_of(call), "torch.cuda.set_device")
     return default_device(call, gpu) if gpu and not is_current else None
 
 

@@ -11,14 +11,14 @@ from torchmigrate.analysis.syntax import Def, is_inside, source_of
 from torchmigrate.rewriting import insert_before
 
 from ._at_hand import Choice, device_at_hand, is_particular, must_stay_as_asked
-from ._sites import Site, sites_by_scope
+from ._sites import PlacingSite, sites_by_scope
 from ._variable import free_name, statement_before
 
 _OF_MODEL = re.compile(r"next\((\w+)\.parameters\(\)\)\.device")
 
 
 @memo
-def beside_model(function: ast.AST) -> dict[Site, Choice]:
+def beside_model(function: ast.AST) -> dict[PlacingSite, Choice]:
     """The sites that meet the function's one model, and those that have no device of their own."""
     sites = sites_by_scope(source_of(function)).get(function, [])
     if not isinstance(function, Def) or len(sites) < 2 or not all(map(_is_plain_tensor, sites)):
@@ -43,5 +43,5 @@ def beside_model(function: ast.AST) -> dict[Site, Choice]:
     return dict.fromkeys(sharing, Choice(name, [setting]))
 
 
-def _is_plain_tensor(site: Site) -> bool:
+def _is_plain_tensor(site: PlacingSite) -> bool:
     return not (is_particular(site) or must_stay_as_asked(site) or moves_module(site.call))

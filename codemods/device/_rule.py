@@ -14,19 +14,10 @@ from torchmigrate.analysis.devices.placed import Where
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
-from torchmigrate.analysis.devices.scope import (
-    gpu_option_in_scope,
-    switch_in_scope,
-)
+from torchmigrate.analysis.devices.scope import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
-from torchmigrate.analysis.syntax import (
-    Def,
-    is_repeatable,
-    parent,
-    position,
-    source_of,
-)
+from torchmigrate.analysis.syntax import Def, is_repeatable, parent, position, source_of
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, insert_before
 from torchmigrate.sources.source import Source
@@ -46,16 +37,16 @@ from ._at_use import moved_when_used
 from ._beside_model import beside_model
 from ._buffers import follows_module
 from ._default import default_device
-from ._sites import Site, sites_by_scope
+from ._sites import PlacingSite, sites_by_scope
 from ._threading import Thread, thread
 from ._variable import free_name, runs_no_function_before, statement_before
 
 
-def needs_device(site: Site) -> bool:
+def needs_device(site: PlacingSite) -> bool:
     return bool(site.gpu) or must_stay_as_asked(site) or not follows_module(site.call)
 
 
-def device_for(site: Site) -> Choice:
+def device_for(site: PlacingSite) -> Choice:
     if shared := beside_model(running_scope(site.call)).get(site):
         return shared
     if known := device_at_hand(site):
@@ -66,7 +57,7 @@ def device_for(site: Site) -> Choice:
     return Choice(device, [*edits, *_joins_at_use(site)])
 
 
-def _joins_at_use(site: Site) -> list[Edit]:
+def _joins_at_use(site: PlacingSite) -> list[Edit]:
     """The default device is not where a program's own switch may have put its model."""
     call = site.call
     has_switch = any(map(guarded_placements, programs_with(source_of(call))))
@@ -83,7 +74,7 @@ def _joins_at_use(site: Site) -> list[Edit]:
 
 
 @memo
-def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
+def _switch_variable(scope: ast.AST) -> dict[PlacingSite, Choice]:
     """Sites that follow the same switch, or unnamed weights, share a variable."""
     sites = sites_by_scope(source_of(scope))[scope]
     switched = [
@@ -103,7 +94,7 @@ def _switch_variable(scope: ast.AST) -> dict[Site, Choice]:
 
 
 @memo
-def _open_sites(scope: ast.AST) -> list[Site]:
+def _open_sites(scope: ast.AST) -> list[PlacingSite]:
     sites = sites_by_scope(source_of(scope)).get(scope, ())
     waiting = (site for site in sites if site not in beside_model(scope))
     return [site for site in waiting if needs_device(site) and not device_at_hand(site)]
@@ -113,7 +104,7 @@ def _thread_for(function: Def) -> Thread | None:
     return thread(function, device_for_modules if decides_device(function) else device_for_tensors)
 
 
-def _parameter_of(site: Site) -> Thread | None:
+def _parameter_of(site: PlacingSite) -> Thread | None:
     scope = running_scope(site.call)
     if not isinstance(scope, Def) or not _takes_parameter(site):
         return None
@@ -122,7 +113,7 @@ def _parameter_of(site: Site) -> Thread | None:
     return passed if passed and (passed.supplied or is_offered) else None
 
 
-def _takes_parameter(site: Site) -> bool:
+def _takes_parameter(site: PlacingSite) -> bool:
     return not is_particular(site) and not must_stay_as_asked(site)
 
 
@@ -131,7 +122,7 @@ def _has_keyword_site(scope: ast.AST) -> bool:
     return any(site.is_keyword and _takes_parameter(site) for site in _open_sites(scope))
 
 
-def _from_parameter(site: Site, passed: Thread) -> Choice:
+def _from_parameter(site: PlacingSite, passed: Thread) -> Choice:
     function = running_scope(site.call)
     wanted = f"{site.gpu} if {passed.name} is None else {passed.name}" if site.gpu else passed.name
     resolved = default_device(site.call, wanted, for_outsiders=passed.complete)
@@ -148,30 +139,30 @@ def _shared_statement(function: ast.AST) -> ast.stmt | None:
     return statement_before(sharing, function) if len(sharing) > 1 else None
 
 
-def _wanted(site: Site) -> str | ast.expr | None:
+def _wanted(site: PlacingSite) -> str | ast.expr | None:
     if isinstance(site.gpu, int):
         return str(site.gpu)
     return site.gpu or gpu_option_in_scope(site.call)
 
 
-def _default_at(site: Site) -> Code:
+def _default_at(site: PlacingSite) -> Code:
     return default_device(site.call, _wanted(site), for_outsiders=_is_only_for_outsiders(site))
 
 
-def _is_only_for_outsiders(site: Site) -> bool:
+def _is_only_for_outsiders(site: PlacingSite) -> bool:
     """Whether no program of the project reaches the function."""
     scope = running_scope(site.call)
     passed = _thread_for(scope) if isinstance(scope, Def) else None
     return passed is not None and passed.complete and not passed.supplied
 
 
-def _spelling(site: Site) -> str | None:
+def _spelling(site: PlacingSite) -> str | None:
     wanted = _wanted(site)
     return ast.unparse(wanted) if isinstance(wanted, ast.expr) else wanted
 
 
 @memo
-def _defaults(source: Source) -> dict[Site, Choice]:
+def _defaults(source: Source) -> dict[PlacingSite, Choice]:
     """Sites that want the same default device share a variable, a global one if they can."""
     waiting = {
         scope: [site for site in _open_sites(scope) if not _parameter_of(site)]
@@ -193,7 +184,9 @@ def _sees_global(scope: ast.AST) -> bool:
     return not (passed and passed.supplied)
 
 
-def _sharing(sites: Sequence[Site], scope: ast.AST, inner: Sequence[Site]) -> dict[Site, Choice]:
+def _sharing(
+    sites: Sequence[PlacingSite], scope: ast.AST, inner: Sequence[PlacingSite]
+) -> dict[PlacingSite, Choice]:
     alike = [site for site in sites if _spelling(site) == _spelling(sites[0])]
     first = statement_before([site.call for site in alike], scope) if alike else None
     name = free_name(scope)
@@ -218,7 +211,7 @@ def _sharing(sites: Sequence[Site], scope: ast.AST, inner: Sequence[Site]) -> di
     return dict.fromkeys(alike, Choice(name, [setting])) if len(alike) > 1 else {}
 
 
-def _is_same_throughout(sites: Sequence[Site], first: ast.stmt) -> bool:
+def _is_same_throughout(sites: Sequence[PlacingSite], first: ast.stmt) -> bool:
     """Whether the GPU that the sites ask for can be read once, before a statement."""
     asked = [site.gpu for site in sites if isinstance(site.gpu, ast.expr)]
     if any(site.gpu is None and _wanted(site) for site in sites) and not gpu_option_in_scope(first):

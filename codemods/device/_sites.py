@@ -26,7 +26,7 @@ from torchmigrate.sources.source import Source
 
 
 @dataclass(eq=False)
-class Site:
+class PlacingSite:
     """A call that puts a tensor or a module on CUDA, and the GPU that it asks for."""
 
     call: ast.Call
@@ -36,18 +36,18 @@ class Site:
 
 
 @memo
-def sites_in(source: Source) -> dict[ast.AST, Site]:
+def sites_in(source: Source) -> dict[ast.AST, PlacingSite]:
     """By the `.cuda()` call, the literal device, or the call that uses a CUDA tensor type."""
-    found: dict[ast.AST, Site] = {}
+    found: dict[ast.AST, PlacingSite] = {}
     for node in hard_coded(source):
         if isinstance(node, ast.Call) and is_cuda_call(node):
             if not own_cuda_methods(node) and not moves_storage(node):
-                found[node] = Site(node, gpu_of(node))
+                found[node] = PlacingSite(node, gpu_of(node))
         elif not cuda_type(node) and is_given_as_device(node) and (call := call_given(node)):
             is_keyword = isinstance(parent(node), ast.keyword) and method_name(call) != "to"
-            found[node] = Site(call, gpu_of(node), is_keyword)
+            found[node] = PlacingSite(call, gpu_of(node), is_keyword)
     for call in placing_calls_by_file(source.project).get(source, ()):
-        found[call] = Site(call, index_in(argument(call, None, "device")))
+        found[call] = PlacingSite(call, index_in(argument(call, None, "device")))
     return dict(sorted(found.items(), key=lambda entry: position(entry[0])))
 
 
@@ -59,8 +59,8 @@ def moves_storage(call: ast.Call) -> bool:
 
 
 @memo
-def sites_by_scope(source: Source) -> dict[ast.AST, list[Site]]:
-    found: dict[ast.AST, list[Site]] = {}
+def sites_by_scope(source: Source) -> dict[ast.AST, list[PlacingSite]]:
+    found: dict[ast.AST, list[PlacingSite]] = {}
     for site in sites_in(source).values():
         found.setdefault(running_scope(site.call), []).append(site)
     return found

@@ -55,7 +55,7 @@ from ._copies import is_unregistered, must_copy
 from ._default import default_device
 from ._fallback import AVAILABLE, only_with_cuda
 from ._rule import device_for, needs_device
-from ._sites import Site, moves_storage, sites_in
+from ._sites import PlacingSite, moves_storage, sites_in
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
@@ -100,7 +100,7 @@ def _has_no_equal(call: ast.Call) -> bool:
     return moves_storage(call) or any(map(switches_cuda_on, own_cuda_methods(call)))
 
 
-def _placement(site: Site) -> Outcomes:
+def _placement(site: PlacingSite) -> Outcomes:
     call = site.call
     if unpacks_arguments(call):
         yield Report(call, NEEDS_CUDA, "use `.to(device)` with these arguments")

@@ -60,7 +60,7 @@ from ._copies import must_copy
 from ._default import default_device
 from ._mending import each_mended
 from ._rule import device_for, needs_device
-from ._sites import Site, sites_in
+from ._sites import PlacingSite, sites_in
 from ._threading import extensible_calls, thread
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
@@ -81,7 +81,7 @@ def _literal(node: ast.expr) -> Outcomes:
     yield _given_to_torch(node, site) if site else _stored(node)
 
 
-def _given_to_torch(node: ast.expr, site: Site) -> Fix:
+def _given_to_torch(node: ast.expr, site: PlacingSite) -> Fix:
     call = site.call
     is_move = method_name(call) == "to"
     if not needs_device(site) and site.is_keyword:

@@ -16,14 +16,10 @@ import ast
 
 from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
-from torchmigrate.analysis.devices.hardcoded import (
-    calls_of,
-    gpu_numbers,
-    names_cuda_by_habit,
-    picks_device,
-)
+from torchmigrate.analysis.devices.hardcoded import gpu_numbers, names_cuda_by_habit, picks_device
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
+from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
     enclosing_def,
@@ -51,7 +47,7 @@ def switches(module: ast.Module) -> Outcomes:
     source = source_of(module)
     if "cuda" not in source.text or len(gpu_numbers(source)) > 1:
         return ()
-    runtime = [call for name in _RUNTIME for call in calls_of(source, name)]
+    runtime = [call for name in _RUNTIME for call in calls_in(source, name)]
     return each_mended([*cuda_mentions(source), *runtime], _switch)
 
 

@@ -17,6 +17,7 @@ from torchmigrate.analysis.scopes import (
     visible_bindings,
 )
 from torchmigrate.analysis.syntax import (
+    call_of,
     is_read,
     last_name,
     literal,
@@ -227,6 +228,11 @@ def references(project: Project, dotted: str) -> list[ast.Name | ast.Attribute]:
 def references_in(source: Source, dotted: str) -> list[ast.Name | ast.Attribute]:
     mentions = source.index.mentions(dotted.rpartition(".")[2])
     return [node for node in mentions if is_read(node) and qualified_name(node) == dotted]
+
+
+def calls_in(source: Source, dotted: str) -> list[ast.Call]:
+    """A file's direct calls of a library object."""
+    return [call for call in map(call_of, references_in(source, dotted)) if call]
 
 
 def name_of(binding: ast.AST) -> str:

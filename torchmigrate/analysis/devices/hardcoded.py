@@ -25,7 +25,7 @@ from torchmigrate.analysis.devices.spellings import (
     is_unpacked_as_device,
 )
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, references_in
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
@@ -171,7 +171,3 @@ def gpu_of(placement: ast.expr) -> int | ast.expr | None:
 def gpu_numbers(source: Source) -> frozenset[int]:
     asked = {node: gpu_of(node) for node in cuda_mentions(source)}
     return frozenset(gpu for node, gpu in asked.items() if type(gpu) is int and is_placement(node))
-
-
-def calls_of(source: Source, dotted: str) -> list[ast.Call]:
-    return [call for call in map(call_of, references_in(source, dotted)) if call]

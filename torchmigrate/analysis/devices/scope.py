@@ -8,7 +8,7 @@ from typing import NamedTuple
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.guards import guards_of
-from torchmigrate.analysis.devices.hardcoded import calls_of, gpu_of, guarded_placements, hard_coded
+from torchmigrate.analysis.devices.hardcoded import gpu_of, guarded_placements, hard_coded
 from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (
@@ -20,7 +20,7 @@ from torchmigrate.analysis.devices.spellings import (
 from torchmigrate.analysis.kinds import Made, Tensor, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.names import calls_in, readers
 from torchmigrate.analysis.options import declarations_of
 from torchmigrate.analysis.scopes import owning_scope
 from torchmigrate.analysis.syntax import (
@@ -84,7 +84,7 @@ def _holders(source: Source) -> Sequence[ast.AST]:
     """Variables that are given a device, or that torch is given as one."""
     index = source.index
     found: list[ast.AST] = []
-    for call in calls_of(source, "torch.device"):
+    for call in calls_in(source, "torch.device"):
         found += _targets(call)
     for node in guarded_placements(source):
         found += _targets(node) if is_cuda_name(node) else ()
