@@ -5,6 +5,7 @@ import re
 
 from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import enclosing, enclosing_def, parent, source_of, text_of
 from torchmigrate.sources.project import Project
 
@@ -18,6 +19,13 @@ def predates_mps(project: Project) -> bool:
 
 def asks_tensors_for_cuda(project: Project) -> bool:
     return predates_mps(project) and bool(project.mentioning("is_cuda"))
+
+
+def minds_devices(node: ast.AST) -> bool:
+    """Whether it stands in recent code that follows its tensors' devices where it needs to."""
+    source = source_of(node)
+    reads = source.index.attributes.get("device", ())
+    return not predates_mps(source.project) and not all(map(qualified_name, reads))
 
 
 def in_dataset(node: ast.AST) -> bool:

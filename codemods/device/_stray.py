@@ -41,7 +41,7 @@ from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Edit, change_call, replace
 
 from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
-from ._intent import is_meant_for_cpu, predates_mps
+from ._intent import is_meant_for_cpu, minds_devices, predates_mps
 
 _TYPES = ("", "Float", "Double", "Half", "Long", "Int", "Short", "Char", "Byte", "Bool")
 FACTORIES = [
@@ -68,6 +68,7 @@ def meetings_of(origin: ast.Call) -> list[Meeting]:
         and not is_moved_on_some_paths(meeting.operand)
         and not is_meant_for_cpu(meeting.operation)
         and not _is_during_construction(meeting)
+        and (meeting.is_state or not minds_devices(origin))
     ]
 
 

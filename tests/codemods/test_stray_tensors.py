@@ -288,3 +288,9 @@ def test_numpy_is_not_given_cpu_of_what_becomes_a_number():
     use = "losses = [net(x).sum().data[0]]; result = np.mean(losses) + np.exp(losses[0])"
     code = HEADER + module(LINEAR, "return self.fc(x)", use)
     assert ".cpu()" not in migrate(code, torch="0.3").code
+
+
+@pytest.mark.parametrize(("release", "is_changed"), [("1.4", True), ("2.1", False)])
+def test_recent_code_that_follows_devices_is_trusted(release, is_changed):
+    code = HEADER + module(LINEAR, "return self.fc(x) + torch.ones(3) + torch.ones(3).to(x.device)")
+    assert (migrate(code, *CODEMODS, torch=release).code != code) == is_changed
