@@ -9,9 +9,9 @@ so the pairs are converted on the way in and out, and the code around them stays
 +spectrum = torch.view_as_real(torch.fft.rfft2(image))
 ```
 
-Options that are only known at run time go through a helper with the old signature. An `irfft`
-with `onesided=False` gives the same numbers only for the spectrum of a real signal, so it is
-rewritten and also pointed out.
+Options that are only known at run time go through a helper with the old signature, and so does an
+`irfft` with `onesided=False`, which read only half of its spectrum. In three dimensions that one
+gives the same numbers only for the spectrum of a real signal, so it is also pointed out.
 """
 
 import ast
@@ -56,6 +56,13 @@ def legacy_irfft(input, signal_ndim, normalized=False, onesided=True, signal_siz
     dim = tuple(range(-signal_ndim, 0))
     norm = "ortho" if normalized else None
     if not onesided:
+        # It read half of the spectrum and mirrored the rest, but gave all of it a gradient.
+        shape, shift = spectrum.shape[-signal_ndim:], [1] * signal_ndim
+        order = torch.arange(shape.numel(), device=input.device)
+        order = order.view(shape[::-1]).permute(dim[::-1])
+        mirrored = spectrum.flip(dim).roll(shift, dim).conj()
+        read = torch.where(order <= order.flip(dim).roll(shift, dim), spectrum, mirrored)
+        spectrum = spectrum + (read - spectrum).detach()
         return torch.fft.ifftn(spectrum, dim=dim, norm=norm).real.contiguous()
     if not signal_sizes:
         signal_sizes = [*spectrum.shape[-signal_ndim:-1], 2 * spectrum.shape[-1] - 1]
@@ -107,10 +114,7 @@ def rfft(given: Given) -> Code | None:
 
 def irfft(given: Given) -> Code | None:
     onesided, sizes = flag(given, "onesided", True), given.get("signal_sizes")
-    if onesided is False:
-        signal = transform("ifft", as_complex(given), given)
-        return signal and Code("{signal}.real", signal=signal)
-    if onesided is None or sizes is None or not is_surely_given(sizes):
+    if not onesided or sizes is None or not is_surely_given(sizes):
         return None
     if literal(given["signal_ndim"]) != 1:
         return transform("irfft", as_complex(given), given, Code("s={sizes}", sizes=sizes))
@@ -155,10 +159,12 @@ subscribe(
 
 @codemod.on_call("torch.irfft")
 def two_sided(call: ast.Call) -> Outcomes:
-    if literal(argument(call, 3, "onesided")) is False and not is_for_other_releases(call):
+    is_two_sided = literal(argument(call, 3, "onesided")) is False
+    is_exact = literal(argument(call, 1, "signal_ndim")) in (1, 2)
+    if is_two_sided and not is_exact and not is_for_other_releases(call):
         yield Report(
             call,
-            "a two-sided `irfft` read only half of its spectrum; the new code reads all of it",
+            "in three dimensions, a two-sided `irfft` read another half of its spectrum",
             "nothing, if this is the spectrum of a real signal; otherwise expect other numbers",
             Effect.ADVICE,
         )
