@@ -50,6 +50,7 @@ class LegacyFunction(object):
             needs = {"needs_input_grad": wanted, "requires_grad": any(wanted)}
             result, marks, ctx.state, changed = ctx.function._run("forward", inputs, needs)
             ctx.function._set_by_forward |= {*changed, *needs}
+            ctx.shapes = [getattr(given, "shape", None) for given in inputs]
             ctx.save_for_backward(*marks[0])
             ctx.mark_dirty(*marks[1])
             ctx.mark_non_differentiable(*marks[2])
@@ -68,7 +69,11 @@ class LegacyFunction(object):
             state = {k: v for k, v in ctx.state.items() if k in ctx.function._set_by_forward}
             state["saved_tensors"] = ctx.saved_tensors
             result = ctx.function._run("backward", grads, state)[0]
-            return (*result, None) if isinstance(result, tuple) else (result, None)
+            grads = list(result) if isinstance(result, tuple) else [result]
+            for index, (grad, shape) in enumerate(zip(grads, ctx.shapes)):
+                if shape == (1,) and grad is not None and grad.shape == ():
+                    grads[index] = grad.reshape(1)  # A full reduction used to have this shape.
+            return (*grads, None)
 ''',
     imports=("copy", "torch"),
 )
