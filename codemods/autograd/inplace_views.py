@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     last_name,
     method_called_on,
     method_name,
+    parameters,
     parent,
     source_of,
     statement_of,
@@ -81,9 +82,12 @@ def part_of_weight(part: ast.Subscript) -> Outcomes:
 
 
 def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
-    """A cheap first test: a layer's own weight, or a name that this file gives to one."""
+    """A cheap first test: a layer's own weight, or a name or parameter that this file gives one."""
     name = str(last_name(whole))
-    stores = [each for each in source_of(whole).index.mentions(name) if not is_read(each)]
+    index, function = source_of(whole).index, enclosing_def(whole)
+    stores = [each for each in index.mentions(name) if not is_read(each)]
+    if function and any(name == parameter.arg for parameter in parameters(function)):
+        stores += index.mentions(function.name)
     return name.startswith(("weight", "bias")) or any(
         MAKES_WEIGHT.search(text_of(statement_of(store)).partition(":\n")[0]) for store in stores
     )
