@@ -16,7 +16,7 @@ import ast
 
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import argument, keyword, unpacks_arguments
+from torchmigrate.analysis.syntax import argument, keyword, method_name, unpacks_arguments
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -37,6 +37,10 @@ KEYWORDS = {
     "torch.nn.ParameterList": ("parameters", "values"),
     "torch.autograd.gradcheck": ("check_sparse_nnz", "masked"),
 }
+METHOD_KEYWORDS = {
+    **dict.fromkeys(("scatter", "scatter_add"), ("source", "src")),
+    **dict.fromkeys(("index_add", "index_copy", "masked_scatter"), ("tensor", "source")),
+}
 METHODS = {"masked_copy": "masked_scatter", "masked_copy_": "masked_scatter_"}
 
 
@@ -52,6 +56,14 @@ def lost_default(call: ast.Call) -> Outcomes:
 def lost_keyword(call: ast.Call) -> Outcomes:
     old, new = KEYWORDS[str(qualified_name(call.func))]
     if keyword(call, old) and not is_for_other_releases(call):
+        yield Fix(call, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
+
+
+@codemod.on_method(*METHOD_KEYWORDS)
+def lost_method_keyword(call: ast.Call) -> Outcomes:
+    old, new = METHOD_KEYWORDS[str(method_name(call))]
+    is_given = keyword(call, old) and is_tensor_method(call, if_unknown=True)
+    if is_given and not is_for_other_releases(call):
         yield Fix(call, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
 
 

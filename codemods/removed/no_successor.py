@@ -67,8 +67,7 @@ GROUPS = [
     ("torch.onnx", "set_training", "pass `training=` to `torch.onnx.export`"),
     (
         "torch.utils.data.dataloader",
-        "_worker_loop _pin_memory_loop _worker_manager_loop _update_worker_pids"
-        " _remove_worker_pids _set_worker_signal_handlers _error_if_any_worker_fails",
+        "_worker_loop _pin_memory_loop _worker_manager_loop",
         LOADER_INSIDES,
     ),
     ("torchvision.datasets", "Kinetics400", 'use `Kinetics(..., num_classes="400")`'),

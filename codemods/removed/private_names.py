@@ -71,6 +71,7 @@ def undecorated(definition):
 
 STRINGS, INTEGERS = Code("($builtins.str, $builtins.bytes)"), Code("$builtins.int")
 LOADER, INSIDES = "torch.utils.data.dataloader", "torch.utils.data._utils"
+WORKER_HOOKS = ("_set_worker_signal_handlers", "_remove_worker_pids", "_error_if_any_worker_fails")
 DECORATORS = tuple(
     f"torch._jit_internal.{name}" for name in ("weak_module", "weak_script", "weak_script_method")
 )
@@ -89,9 +90,16 @@ ROWS: dict[str, Successor] = {
     "torch._six.PY3": Code("True"),
     "torch._six.PY37": Code("True"),
     "torch._utils._accumulate": "itertools.accumulate",
+    "torch._C._update_worker_pids": "torch._C._set_worker_pids",
     "torch.autograd.gradcheck.zero_gradients": ZERO_GRADIENTS,
     "torch.nn.modules.loss._assert_no_grad": ASSERT_NO_GRAD,
     "torch.nn.modules.linear._LinearWithBias": "torch.nn.Linear",
+    "torch.nn.modules.activation._LinearWithBias": "torch.nn.Linear",
+    "torch.nn.modules.utils.container_abcs": "collections.abc",
+    "torch.nn._VF": "torch._VF",
+    "torch.nn.functional._infer_size": "torch.broadcast_shapes",
+    "torch._overrides": "torch.overrides",
+    "torch.utils.data.sampler._int_classes": INTEGERS,
     "torch.hub._download_url_to_file": "torch.hub.download_url_to_file",
     "torch.utils.model_zoo._download_url_to_file": "torch.hub.download_url_to_file",
     "torch.utils.model_zoo.HASH_REGEX": "torch.hub.HASH_REGEX",
@@ -112,6 +120,8 @@ ROWS: dict[str, Successor] = {
     f"{LOADER}.ManagerWatchdog": f"{INSIDES}.worker.ManagerWatchdog",
     f"{LOADER}.MP_STATUS_CHECK_INTERVAL": f"{INSIDES}.MP_STATUS_CHECK_INTERVAL",
     f"{LOADER}._set_SIGCHLD_handler": f"{INSIDES}.signal_handling._set_SIGCHLD_handler",
+    f"{LOADER}._update_worker_pids": "torch._C._set_worker_pids",
+    **{f"{LOADER}.{name}": f"torch._C.{name}" for name in WORKER_HOOKS},
     f"{INSIDES}.collate.string_classes": STRINGS,
     f"{INSIDES}.collate.int_classes": INTEGERS,
     f"{INSIDES}.collate.container_abcs": "collections.abc",
