@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     statement_of,
 )
 from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
 
 _PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}
@@ -146,7 +147,7 @@ def _chooses(node: ast.AST) -> bool:
     if name := qualified_name(node.func):
         return name in _PICKERS
     if found := sites(node):
-        return len(found) > 1 or _varies(found[0].function)
+        return len(found) > 1 or (not is_helper(found[0].function) and _varies(found[0].function))
     callee = value_of(node.func)
     if method_name(node) and callee == UNKNOWN and not _on_self(node.func):
         return False  # A tensor's method.

@@ -32,6 +32,7 @@ from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace
+from torchmigrate.rewriting.edit import is_helper
 
 from ._bce import FUNCTION, LAYER, Loss, losses
 
@@ -109,7 +110,7 @@ def _is_sigmoid(node: ast.AST | None) -> bool:
 
 
 def _is_plain(call: ast.Call) -> bool:
-    is_ours = getattr(enclosing_def(call), "name", "") == APPLY.name
+    is_ours = is_helper(enclosing_def(call))
     return len(call.args) == 2 and not call.keywords and not unpacks_arguments(call) and not is_ours
 
 

@@ -37,6 +37,7 @@ from torchmigrate.analysis.tensors.usage import is_index_argument, is_surely_ten
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
+from torchmigrate.rewriting.edit import is_helper
 
 from ._integers import Division, is_float, is_whole, is_whole_tensor, old_value, truncating
 
@@ -56,7 +57,7 @@ DIVIDE = Helper(
 
 @codemod.on_node(ast.BinOp, ast.AugAssign)
 def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
-    if isinstance(node.op, ast.Div) and getattr(enclosing_def(node), "name", "") != DIVIDE.name:
+    if isinstance(node.op, ast.Div) and not is_helper(enclosing_def(node)):
         yield from _division(node, *operands_of(node))
 
 

@@ -8,6 +8,8 @@ from typing import Protocol
 
 from torchmigrate.sources.source import Source
 
+_HELPER_CODE: dict[str, list[str]] = {}
+
 
 @dataclass(frozen=True)
 class Helper:
@@ -19,6 +21,18 @@ class Helper:
     name: str
     code: str
     imports: tuple[str, ...] = ("torch",)
+
+    def __post_init__(self) -> None:
+        _HELPER_CODE.setdefault(self.name, []).append(self.code)
+
+
+def is_helper(definition: ast.AST | None) -> bool:
+    """Whether an earlier run wrote it. It stands for one library call, whatever its body does."""
+    if not isinstance(definition, ast.FunctionDef | ast.ClassDef):
+        return False
+    codes = _HELPER_CODE.get(definition.name.rstrip("_"), ())
+    summary = (ast.get_docstring(definition) or "").partition("\n")[0] if codes else ""
+    return bool(summary) and any(summary in code for code in codes)
 
 
 class Layer(IntEnum):
