@@ -16,7 +16,7 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     subclasses,
 )
-from torchmigrate.analysis.kinds import Class, Instance, Kind, some
+from torchmigrate.analysis.kinds import Class, Instance, Kind, in_order, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of, source_of
 from torchmigrate.sources.project import Project
@@ -26,7 +26,7 @@ _REGISTERING = ("register_buffer", "register_parameter", "add_module")
 
 
 def stores_seen_by(read: ast.Attribute) -> list[ast.AST]:
-    owners = values.value_of(read.value)
+    owners = in_order(values.value_of(read.value))
     found = [store for owner in owners for store in stores_on(owner, read.attr)]
     return list(dict.fromkeys(found))
 

@@ -14,7 +14,8 @@ _ONLY_2 = re.compile(
     re.MULTILINE,
 )
 _ONLY_2_WORDS = (b"print ", b"except ", b"cPickle", b"xrange", b".iter", b"has_key")
-_ONLY_3 = re.compile(rb"super\(\)\.|\) ->|[(= ]f['\"]|yield from |nonlocal ")
+_ONLY_3_WORDS = (b"super().", b") ->", b"yield from ", b"nonlocal ")
+_F_STRING = re.compile(rb"f['\"](?<=[(= ]..)")
 _BOTH = re.compile(
     rb"version_info|\bsix\b|NameError|\bPY[23]\b|from builtins|from past|def xrange|def iteritems"
 )
@@ -32,9 +33,13 @@ def is_python_2(source: Source) -> bool:
     if source.problem:
         return False
     code = source.document.text.encode(errors="replace")
-    if _ONLY_3.search(code):
+    if _shows_python_3(code):
         return False
     return _shows_python_2(source, code) or _is_python_2_part(source.project, _top_folder(source))
+
+
+def _shows_python_3(code: bytes) -> bool:
+    return any(word in code for word in _ONLY_3_WORDS) or bool(_F_STRING.search(code))
 
 
 def _shows_python_2(source: Source, code: bytes) -> bool:
@@ -48,7 +53,7 @@ def _shows_python_2(source: Source, code: bytes) -> bool:
 
 @memo
 def has_python_3_code(project: Project) -> bool:
-    return any(_ONLY_3.search(code) for _, code in project.code)
+    return any(_shows_python_3(code) for _, code in project.code)
 
 
 def _top_folder(source: Source) -> str:

@@ -1,12 +1,12 @@
 """What an expression can be. A `Value` is the set of kinds that it may take at run time."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from torchmigrate.analysis.modules import Module
-from torchmigrate.analysis.syntax import NOT_LITERAL, AnyFunction
+from torchmigrate.analysis.syntax import NOT_LITERAL, AnyFunction, position, source_of
 
 Dtype = Literal["float", "int", "byte", "bool", "comparison"]
 """`int` is any signed width. A `comparison` gave uint8 before torch 1.2 and gives bool now."""
@@ -131,7 +131,8 @@ SHAPE = one(Items("tuple", INT))
 
 
 def union(values: Iterable[Value]) -> Value:
-    joined = NOTHING.union(*values)
+    parts = [*values]
+    joined = parts[0] if len(parts) == 1 else NOTHING.union(*parts)
     if len(joined) <= MAX_KINDS:
         return joined
     joined = frozenset(map(_blurred, joined))
@@ -147,7 +148,18 @@ def _blurred(kind: Kind) -> Kind:
 
 
 def each(value: Value, result: Callable[[Kind], Value]) -> Value:
-    return union([result(kind) for kind in value])
+    return union(map(result, in_order(value)))
+
+
+def in_order(kinds: Collection[Wanted]) -> Collection[Wanted]:
+    """A set's own order differs between runs, and where a bounded walk stops would follow it."""
+    return kinds if len(kinds) < 2 else sorted(kinds, key=_rank)
+
+
+def _rank(kind: Kind) -> tuple[object, ...]:
+    node = getattr(kind, "node", None) or getattr(kind, "call", None)
+    place = (source_of(node).path, *position(node)) if node else ()
+    return type(kind).__name__, place, getattr(kind, "name", "")
 
 
 def items(
@@ -172,7 +184,8 @@ def _nesting(value: Value) -> int:
 
 def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The kinds of one type that the value may be."""
-    return [kind for kind in value if isinstance(kind, wanted)]
+    found = [kind for kind in value if isinstance(kind, wanted)]
+    return found if len(found) < 2 else [*in_order(found)]
 
 
 def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:

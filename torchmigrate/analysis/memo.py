@@ -13,8 +13,6 @@ MAX_PASSES = 4
 _MISSING = object()
 _NONE = sys.maxsize
 
-Key = tuple[Any, str]
-
 
 def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
     """Cache on the first argument, keyed by the others. For questions that have no cycles."""
@@ -40,6 +38,19 @@ def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
     return cast("Callable[Ask, Answer]", wraps(question)(chosen))
 
 
+class _Open:
+    """Stands on a node in the place of an answer that is not final yet."""
+
+    __slots__ = ("guess", "place", "slot", "subject", "was_guessed")
+
+    def __init__(self, subject: Any, slot: str, place: int, guess: Any) -> None:
+        self.subject = subject
+        self.slot = slot
+        self.place = place
+        self.guess = guess
+        self.was_guessed = False
+
+
 class _Solver:
     """Finds fixed points for questions whose answers depend on themselves.
 
@@ -50,56 +61,59 @@ class _Solver:
 
     def __init__(self) -> None:
         self.depth = 0
-        self.pending: list[Key] = []
-        self.place: dict[Key, int] = {}
-        self.guesses: dict[Key, Any] = {}
-        self.guessed: set[Key] = set()
+        self.pending: list[_Open] = []
+        self.guesses: dict[tuple[Any, str], Any] = {}
         self.earliest_guessed = _NONE
         self.unsettled = False
 
+    def guess(self, question: _Open) -> Any:
+        self.earliest_guessed = min(self.earliest_guessed, question.place)
+        question.was_guessed = True
+        return question.guess
+
     def solve(
-        self, key: Key, compute: Callable[..., Any], rest: tuple[str, ...], empty: Any
+        self, subject: Any, slot: str, compute: Callable[..., Any], rest: Any, empty: Any
     ) -> Any:
-        if (place := self.place.get(key)) is not None:
-            self.earliest_guessed = min(self.earliest_guessed, place)
-            self.guessed.add(key)
-            return self.guesses.get(key, empty)
         outer_earliest, outer_unsettled = self.earliest_guessed, self.unsettled
-        place = len(self.pending)
+        pending, place = self.pending, len(self.pending)
+        guess = self.guesses.pop((subject, slot), empty) if self.guesses else empty
+        question = subject.__dict__[slot] = _Open(subject, slot, place, guess)
+        pending.append(question)
         self.depth += 1
         try:
-            for _ in range(MAX_PASSES):
-                self._forget_from(place)
-                self.place[key] = place
-                self.pending.append(key)
+            passes = 1
+            while True:
                 self.earliest_guessed, self.unsettled = _NONE, False
-                answer = compute(key[0], *rest)
-                if key in self.guessed and answer != self.guesses.get(key, empty):
-                    self.unsettled = True
-                self.guesses[key] = answer
-                if self.earliest_guessed < place or not self.unsettled:
+                answer = compute(subject, *rest) if rest else compute(subject)
+                self.unsettled |= question.was_guessed and answer != question.guess
+                question.guess = answer
+                if not self.unsettled or self.earliest_guessed < place or passes == MAX_PASSES:
                     break
+                self._forget_from(place + 1)
+                question.was_guessed = False
+                passes += 1
         except BaseException:
             self._forget_from(place)
             raise
         finally:
             self.depth -= 1
-        if self.earliest_guessed >= place:
-            for settled in self.pending[place:]:
-                settled[0].__dict__[settled[1]] = self.guesses.pop(settled)
-            self._forget_from(place)
-            self.earliest_guessed, self.unsettled = _NONE, False
-        self.earliest_guessed = min(self.earliest_guessed, outer_earliest)
-        self.unsettled |= outer_unsettled
+        if self.earliest_guessed < place:
+            self.earliest_guessed = min(self.earliest_guessed, outer_earliest)
+            self.unsettled |= outer_unsettled
+            return answer
+        while len(pending) > place:
+            settled = pending.pop()
+            settled.subject.__dict__[settled.slot] = settled.guess
+        self.earliest_guessed, self.unsettled = outer_earliest, outer_unsettled
         if not self.depth:
             self.guesses.clear()
         return answer
 
     def _forget_from(self, place: int) -> None:
         while len(self.pending) > place:
-            key = self.pending.pop()
-            del self.place[key]
-            self.guessed.discard(key)
+            question = self.pending.pop()
+            self.guesses[question.subject, question.slot] = question.guess
+            del question.subject.__dict__[question.slot]
 
 
 _solver = _Solver()
@@ -118,10 +132,10 @@ def recursive(
             slot = f"{name}{rest}" if rest else name
             answer = subject.__dict__.get(slot, _MISSING)
             if answer is not _MISSING:
-                return answer
+                return _solver.guess(answer) if type(answer) is _Open else answer
             if _solver.depth > MAX_DEPTH:
                 return too_deep
-            return _solver.solve((subject, slot), question, rest, empty)
+            return _solver.solve(subject, slot, question, rest, empty)
 
         return cast("Callable[Ask, Answer]", ask)
 

@@ -5,6 +5,7 @@ import posixpath
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.memo import memo
@@ -15,14 +16,14 @@ from torchmigrate.sources.source import Source
 LIBRARIES = {"torch", "torchvision", "numpy", "scipy", *sys.stdlib_module_names}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Module:
     """A module or package of the project. `stem` is its path without `.py`."""
 
     project: Project
     stem: str
 
-    @property
+    @cached_property
     def source(self) -> Source | None:
         sources = self.project.sources
         found = sources.get(posixpath.join(self.stem, "__init__.py"))
@@ -45,6 +46,7 @@ def _stems(project: Project) -> dict[str, set[str]]:
     return found
 
 
+@memo
 def module_in(project: Project, folder: str, dotted: str) -> Module | None:
     stem = posixpath.join(folder, dotted.replace(".", "/"))
     exists = stem in _stems(project).get(posixpath.basename(stem), ())

@@ -5,14 +5,13 @@ alias, a `def`, a `class` or an `except ... as`.
 """
 
 import ast
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.reaching import reaching_bindings
 from torchmigrate.analysis.syntax import (
-    AnyFunction,
-    Comprehension,
     is_inside,
     parent,
     position,
@@ -22,22 +21,21 @@ from torchmigrate.sources.source import Source
 
 _FUNCTIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
 _COMPREHENSIONS = {ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp}
+_WITHOUT_STATEMENTS = {ast.Lambda, *_COMPREHENSIONS}
 _SCOPES = {ast.Module, ast.ClassDef, *_FUNCTIONS, *_COMPREHENSIONS}
 
 
+@memo
 def scope_of(node: ast.AST) -> ast.AST:
     """The module, class, function or comprehension in which a node is evaluated or bound."""
-    if isinstance(node, ast.arg):
+    if type(node) is ast.arg:
         return parent(parent(node))
     grandchild, child, above = node, node, parent(node)
     while type(above) not in _SCOPES or not _evaluates(above, child, grandchild):
         if isinstance(above, ast.stmt):
-            return _scope_of_statement(above)
+            return scope_of(above)
         grandchild, child, above = child, above, parent(above)
     return above
-
-
-_scope_of_statement = memo(scope_of)
 
 
 def _evaluates(scope: Any, child: ast.AST, grandchild: ast.AST) -> bool:
@@ -50,7 +48,7 @@ def _evaluates(scope: Any, child: ast.AST, grandchild: ast.AST) -> bool:
 def running_scope(node: ast.AST) -> ast.AST:
     """Like `scope_of`, but passing over comprehensions, which run where they stand."""
     scope = scope_of(node)
-    while isinstance(scope, Comprehension):
+    while type(scope) in _COMPREHENSIONS:
         scope = scope_of(scope)
     return scope
 
@@ -82,16 +80,21 @@ def _redirections(source: Source) -> dict[tuple[ast.AST, str], ast.AST]:
 
 def owning_scope(name: str, at: ast.AST) -> ast.AST | None:
     """The scope whose variable `name` is, seen from a node; None if the file never binds it."""
-    source = source_of(at)
-    scopes = bindings_by_scope(source, name)
-    if not scopes:
+    if not bindings_by_scope(source_of(at), name):
         return None
-    scope = first = scope_of(at) if parent(at) else at
+    return _variable(scope_of(at) if parent(at) else at, name)[0]
+
+
+@memo
+def _variable(first: ast.AST, name: str) -> tuple[ast.AST | None, Sequence[ast.AST]]:
+    """The scope that owns a name which is used in the scope `first`, and its bindings."""
+    source, scope = source_of(first), first
+    scopes = bindings_by_scope(source, name)
     while scope not in scopes or (isinstance(scope, ast.ClassDef) and scope is not first):
         if isinstance(scope, ast.Module):
-            return None
+            return None, ()
         scope = _redirections(source).get((scope, name)) or scope_of(scope)
-    return scope
+    return scope, scopes[scope]
 
 
 def visible_bindings(name: str, at: ast.AST) -> Sequence[ast.AST]:
@@ -103,14 +106,10 @@ def visible_bindings(name: str, at: ast.AST) -> Sequence[ast.AST]:
 @memo
 def definitions(name: ast.Name) -> Sequence[ast.AST]:
     """The bindings whose value this name can hold. For `x += 1`, those that it holds before."""
-    scope = owning_scope(name.id, name)
-    if scope is None:
-        return ()
-    bindings = bindings_by_scope(source_of(name), name.id)[scope]
-    runs_in_order = not isinstance(scope, Comprehension | ast.Lambda)
-    if not runs_in_order or running_scope(name) is not scope:
+    scope, bindings = _variable(scope_of(name), name.id)
+    if scope is None or (len(bindings) == 1 and type(scope) in _FUNCTIONS):
         return bindings
-    if len(bindings) == 1 and isinstance(scope, AnyFunction):
+    if type(scope) in _WITHOUT_STATEMENTS or running_scope(name) is not scope:
         return bindings
     reaching = _reaching(scope, name.id).get(name, ())
     if not reaching and isinstance(scope, ast.ClassDef):
@@ -123,7 +122,8 @@ def _reaching(scope: ast.AST, name: str) -> dict[ast.AST, Sequence[ast.AST]]:
     source = source_of(scope)
     bindings = bindings_by_scope(source, name)[scope]
     here = [node for node in bindings if isinstance(node, ast.arg) or running_scope(node) is scope]
-    reached = reaching_bindings(scope, here, _reads_by_scope(source, name).get(scope, ()))
+    reads = [read for read in _reads_within(scope, name) if running_scope(read) is scope]
+    reached = reaching_bindings(scope, here, reads)
     if len(here) == len(bindings):
         return reached
     # A function that assigns through `global` may have run at any point.
@@ -131,28 +131,34 @@ def _reaching(scope: ast.AST, name: str) -> dict[ast.AST, Sequence[ast.AST]]:
     return {read: [*found, *elsewhere] for read, found in reached.items()}
 
 
-@memo
-def _reads_by_scope(source: Source, name: str) -> dict[ast.AST, list[ast.Name]]:
-    found: dict[ast.AST, list[ast.Name]] = {}
-    for node in source.index.names.get(name, ()):
-        if type(node.ctx) is not ast.Store or isinstance(parent(node), ast.AugAssign):
-            found.setdefault(running_scope(node), []).append(node)
-    return found
-
-
 def local_readers(binding: ast.AST, name: str) -> Sequence[ast.Name]:
     """The names in the binding's own file that can hold its value."""
-    return _readers(source_of(binding), name).get(binding, ())
+    return _readers(owning_scope(name, binding) or source_of(binding).tree, name).get(binding, ())
 
 
 @memo
-def _readers(source: Source, name: str) -> dict[ast.AST, list[ast.Name]]:
+def _readers(scope: ast.AST, name: str) -> dict[ast.AST, list[ast.Name]]:
     found: dict[ast.AST, list[ast.Name]] = {}
-    reads = [read for reads in _reads_by_scope(source, name).values() for read in reads]
-    for read in sorted(reads, key=position):
+    for read in _reads_within(scope, name):
         for binding in definitions(read):
             found.setdefault(binding, []).append(read)
     return found
+
+
+def _reads_within(scope: ast.AST, name: str) -> list[ast.Name]:
+    """In order, all those on the lines of a scope."""
+    reads = _reads(source_of(scope), name)
+    if not isinstance(scope, ast.stmt | ast.expr):
+        return reads
+    start, end = (scope.lineno, 0), ((scope.end_lineno or 0) + 1, 0)
+    return reads[bisect_left(reads, start, key=position) : bisect_left(reads, end, key=position)]
+
+
+@memo
+def _reads(source: Source, name: str) -> list[ast.Name]:
+    named = source.index.names.get(name, ())
+    reads = [n for n in named if type(n.ctx) is not ast.Store or type(parent(n)) is ast.AugAssign]
+    return sorted(reads, key=position)
 
 
 def unused_name(wanted: str, at: ast.AST) -> str:

@@ -27,6 +27,7 @@ class Project:
             path: Source(self, path) for path in workspace.files if path.endswith(SOURCE_SUFFIXES)
         }
         self.targets = frozenset(workspace.targets)
+        self._named_by: dict[tuple[str, ...], set[Source]] = {}
 
     def written_before(self, release: str) -> bool | None:
         """Whether the code is for a PyTorch older than `release`; None if nothing shows it."""
@@ -71,12 +72,23 @@ class Project:
 
     def far_from(self, home: Source, sources: Iterable[Source]) -> set[str]:
         """The other districts in which one of these sources may import from `home`."""
-        far = [source for source in sources if source.district != home.district]
-        if far and home.folder:
-            top, *inner = home.folder.split("/")
-            naming = {source for word in (top, *inner[:1]) for source, _ in self.containing(word)}
-            far = [each for each in far if each in naming or each.path.startswith(f"{top}/")]
-        return {source.district for source in far}
+        top, *inner = home.folder.split("/")
+        return {
+            source.district
+            for source in sources
+            if source.district != home.district
+            and (not top or source in self._naming(top, *inner[:1]))
+        }
+
+    def _naming(self, *folders: str) -> set[Source]:
+        """The sources inside the first folder, and those that mention any."""
+        if folders not in self._named_by:
+            inside = {
+                each for path, each in self.sources.items() if path.startswith(f"{folders[0]}/")
+            }
+            mentioning = {source for word in folders for source, _ in self.containing(word)}
+            self._named_by[folders] = inside | mentioning
+        return self._named_by[folders]
 
     def attributes_named(self, name: str) -> Iterator[ast.Attribute]:
         for source in self.dotting(name):

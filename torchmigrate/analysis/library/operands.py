@@ -2,8 +2,7 @@
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Value
 from torchmigrate.analysis.syntax import NOT_LITERAL, argument, project_of, unpacks_arguments
@@ -11,8 +10,7 @@ from torchmigrate.analysis.syntax import NOT_LITERAL, argument, project_of, unpa
 Evaluate = Callable[[ast.AST | None], Value]
 
 
-@dataclass(frozen=True, slots=True)
-class Operands:
+class Operands(NamedTuple):
     call: ast.Call
     evaluate: Evaluate
     added_later: Callable[[], Value]
