@@ -15,10 +15,11 @@ from torchmigrate.analysis.devices.placed import (
 )
 from torchmigrate.analysis.devices.sharing import layer_names
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
+    block_of,
     is_repeatable,
     method_called_on,
     method_name,
@@ -125,6 +126,8 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
 def _can_lead(partner: ast.AST) -> bool:
     """One that may be moved itself cannot, or the two would swap devices."""
     trail = Trail(partner)
+    if some(value_of(partner), Made):
+        return False  # A distribution has no `device`.
     return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 
 
@@ -133,6 +136,8 @@ def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
     value = value_of(node)
     if is_tensor and method_called_on(node):
         value = value - {*some(value, Items)}
+    if is_tensor and _is_set_on_first_use(node):
+        value = value - NONE
     if value >= NONE and not is_tensor:
         return None
     if only(value - UNKNOWN if is_tensor else value, Tensor) or (is_tensor and value == UNKNOWN):
@@ -141,6 +146,18 @@ def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
     if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
         return None
     return _each_moved(node, device, {kind.type for kind in containers} == {"list"})
+
+
+def _is_set_on_first_use(read: ast.expr) -> bool:
+    """Whether an earlier statement of the block is `if x is None: x = ...`."""
+    statement, name = statement_of(read), ast.unparse(read)
+    block = block_of(statement)
+    return any(
+        isinstance(check, ast.If)
+        and ast.unparse(check.test).split(" or ")[0] == f"{name} is None"
+        and any(ast.unparse(each).startswith(f"{name} = ") for each in check.body)
+        for check in block[: block.index(statement)]
+    )
 
 
 def _moved_as_state(state: ast.expr, meeting: Meeting, device: DeviceOf) -> Edit | None:

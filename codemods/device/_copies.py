@@ -57,8 +57,18 @@ def must_copy(move: ast.Call) -> bool:
     elif _is_collected(move):
         is_seen = any(map(_edits, _refills(original, move)))
     else:
-        is_seen = _is_kept(move) and any(_edits(use) for read in others for use in _views(read))
+        is_seen = _is_kept(move) and _edit_any(others)
     return is_seen and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
+
+
+def is_edited_later(view: ast.Call) -> bool:
+    """Whether code goes on to write to the array whose memory `torch.from_numpy` shares."""
+    original = _storage_of(view)
+    return original is not None and _edit_any(_later_reads(original, view))
+
+
+def _edit_any(reads: Sequence[ast.AST]) -> bool:
+    return any(_edits(use) for read in reads for use in _views(read))
 
 
 def _storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:

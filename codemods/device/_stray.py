@@ -38,9 +38,11 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Fix
-from torchmigrate.rewriting import Edit, change_call, replace
+from torchmigrate.rewriting import Code, Edit, change_call, replace
 
+from ._at_hand import any_weight
 from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
+from ._copies import is_edited_later
 from ._intent import is_meant_for_cpu, minds_devices, predates_mps
 
 _TYPES = ("", "Float", "Double", "Half", "Long", "Int", "Short", "Char", "Byte", "Bool")
@@ -91,14 +93,19 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
     meetings = meetings_of(origin)
     if meetings and (device := _device_at_origin(origin, meetings)):
         is_state = any(map(_is_state, meetings)) or _is_named_state(origin)
-        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device)), is_state)]
-    if _is_named_state(origin) and (device := own_weight(origin)):
-        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device)), is_state=True)]
+        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device.text)), is_state)]
+    if _is_named_state(origin) and (own := _own_device(origin)):
+        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, own)), is_state=True)]
     moves = (
         _moved_when_returned(origin, meeting) or moved_when_used(meeting, _is_state(meeting))
         for meeting in meetings
     )
     return list(dict.fromkeys(filter(None, moves)))
+
+
+def _own_device(origin: ast.Call) -> Code | str | None:
+    weight = own_weight(origin)
+    return weight.text if weight else any_weight(origin) if meetings_of(origin) else None
 
 
 def _moved_when_returned(origin: ast.Call, meeting: Meeting) -> Move | None:
@@ -170,6 +177,8 @@ def _can_move_when_made(origin: ast.Call) -> bool:
         return False
     if not function and any(method_around(each.operation) for each in journey.meetings):
         return False  # A global cannot follow `model.to(...)` or a replica.
+    if factory_name(origin) in ("from_numpy", "as_tensor") and is_edited_later(origin):
+        return False
     return not journey.may_need_cpu and not _is_cast_later(origin, journey)
 
 
@@ -211,16 +220,16 @@ def _chain(origin: ast.Call) -> Iterator[ast.Call]:
             call = None if method_name(call) in ("requires_grad_", "expand", "expand_as") else call
 
 
-def _placed_when_made(origin: ast.Call, device: DeviceOf) -> list[Edit]:
+def _placed_when_made(origin: ast.Call, device: Code | str) -> list[Edit]:
     if leaf := keyword(origin, "requires_grad"):
         if not (factory_name(origin) or "").startswith("rand"):
-            return [change_call(origin, keywords={"device": device.text})]
+            return [change_call(origin, keywords={"device": device})]
         # Drawn on the CPU as before, so that a seed gives the same numbers.
         flag = [] if ast.unparse(leaf.value) == "True" else [ast.unparse(leaf.value)]
         template = "{made}.to({device}).requires_grad_({flag})"
         return [
             change_call(origin, drop=[leaf]),
-            replace(origin, template, made=origin, device=device.text, flag=flag),
+            replace(origin, template, made=origin, device=device, flag=flag),
         ]
     made = [call for call in _chain(origin) if library_name(call.func) != VARIABLE][-1]
-    return [moved_to(made, device)]
+    return [replace(made, "{tensor}.to({device})", tensor=made, device=device)]

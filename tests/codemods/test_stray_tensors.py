@@ -73,6 +73,29 @@ for _ in range(2):
     h = repackage(h)
     result, h = rnn(x, h)
 """,
+    "array that is filled after it is wrapped": module(
+        LINEAR, "a = np.zeros(3, 'f'); t = torch.from_numpy(a); a[0] = 5; return self.fc(x) + t"
+    ),
+    "spread of a distribution": module(
+        LINEAR, "return torch.distributions.Normal(self.fc(x), torch.ones(3)).log_prob(x)"
+    ),
+    "parameter returned as a state": module(
+        GRU,
+        "return self.rnn(x, self.first())[0]",
+        methods=f"def first(self):\n    return nn.Parameter({BLANK})",
+    ),
+    "state beside a normalised weight": module(
+        f"{LINEAR}; nn.utils.weight_norm(self.fc); self.top = nn.Linear(3, 1)",
+        "return self.top(self.fc(x) + state)",
+        "result = net(x, net.init_hidden())",
+        methods="def init_hidden(self):\n    return torch.ones(3)",
+    ),
+    "state of a module that can name no weight": module(
+        "self.rnn = getattr(nn, 'GRU')(3, 2)",
+        "out, state = self.rnn(x, state); return out",
+        "result = net(x, net.init_hidden(False))",
+        methods=f"def init_hidden(self, pair):\n    return ({BLANK}, {BLANK}) if pair else {BLANK}",
+    ),
     "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
     "generator of states": module(
         LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"

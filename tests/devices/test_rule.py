@@ -86,6 +86,16 @@ PROGRAMS = {
         print(nn.Linear(2, 1).cuda()(Mask()(torch.ones(2))).item())
         """,
     ),
+    "a test for a cuda method, and a numbered device": (
+        EVERYWHERE,
+        """
+        def move(item):
+            return item.cuda() if hasattr(item, 'cuda') else item
+        def main(device_id=0):
+            print(nn.Linear(2, 1).to(device_id)(move(torch.ones(2))).item(), move('name'))
+        main()
+        """,
+    ),
     "a device in scope that is the CPU": (
         EVERYWHERE,
         """

@@ -9,7 +9,14 @@ from torchmigrate.analysis.devices.sharing import VARIABLE
 from torchmigrate.analysis.devices.spellings import parameter_defaulting_to
 from torchmigrate.analysis.flow import Part, Path
 from torchmigrate.analysis.names import qualified_name, readers
-from torchmigrate.analysis.syntax import call_given, is_read, last_name, method_name, parent
+from torchmigrate.analysis.syntax import (
+    call_given,
+    is_read,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+)
 
 
 def carried_on(node: ast.AST, path: Path) -> Iterator[Part]:
@@ -18,6 +25,8 @@ def carried_on(node: ast.AST, path: Path) -> Iterator[Part]:
         yield from (Part(read, path) for read in readers(parameter))
     if call := call_given(node):
         yield from _through(call, node, path)
+    if path and (taken := method_called_on(node)) and method_name(taken) in ("pop", "get"):
+        yield Part(taken, path[1:])
     above = parent(node)
     if isinstance(above, ast.Assign) and isinstance(cls := parent(above), ast.ClassDef):
         names = [last_name(target) or "" for target in above.targets]

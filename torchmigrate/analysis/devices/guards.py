@@ -174,6 +174,8 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
     if isinstance(test, ast.Compare):
         return _comparison_chooses_cuda(test, outcome, steps)
     text = _NO_SWITCH.sub("", ast.unparse(test))
+    if text.startswith("hasattr(") and "torch" not in text and text.endswith("'cuda')"):
+        return False  # It asks whether something is a tensor.
     if _MEANS_CPU.search(text) and "is_available" not in text:
         return not outcome
     if _MEANS_CUDA.search(text):

@@ -35,7 +35,7 @@ _TENSORS_ONLY = {
                      "maximum", "minimum", "atan2", "equal", "allclose", "take", "masked_fill",
                      "masked_select", "logical_and", "logical_or", "solve", "gesv", "embedding",
                      "grid_sample", "cosine_similarity", "pairwise_distance", "kl_div", "l1_loss",
-                     "mse_loss", "smooth_l1_loss", "backward"), (0, 1)),
+                     "log_prob", "mse_loss", "smooth_l1_loss", "backward"), (0, 1)),
     **dict.fromkeys(("masked_scatter", "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d",
                      "conv_transpose2d", "conv_transpose3d", "cross_entropy", "nll_loss",
                      "binary_cross_entropy", "binary_cross_entropy_with_logits",
@@ -142,6 +142,8 @@ def _call(call: ast.Call) -> Shared | None:
         return Shared([Part(out.value)])
     if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
+    if module.startswith("torch.distributions") and name[:1].isupper():
+        return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)
     if dotted == "torch.autograd.grad":
         return Shared(_parts(call.args[:3:2], call))
     if layers := layer_names(call):

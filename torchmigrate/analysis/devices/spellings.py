@@ -212,7 +212,7 @@ def _is_gpu_number(node: ast.expr) -> bool:
         and name != "device"
         and declarations_of(project_of(node), name)
     )
-    if not is_option and "gpu" not in name.lower():
+    if not is_option and not re.search("gpu|dev(ice)?_?(id|index|num)", name, re.I):
         return False
     return {kind.type for kind in only(value_of(node), Scalar)} == {"int"}
 

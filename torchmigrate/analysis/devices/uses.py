@@ -43,7 +43,11 @@ def is_placed_by(user: ast.AST, node: ast.AST) -> bool:
     holder = statement_of(user)
     is_local = isinstance(holder, ast.Assign) and type(holder.targets[0]) is ast.Name
     is_used_at_once = is_local and getattr(parent(holder), "name", "") == "forward"
-    return library_name(user.func) == PARAMETER and not is_used_at_once
+    if library_name(user.func) != PARAMETER or is_used_at_once:
+        return False
+    # An `init_hidden` may return a parameter that no module ever holds.
+    is_stored = any(isinstance(use.node, ast.Attribute) for use in flow.trace_forward(user))
+    return is_stored or not isinstance(holder, ast.Return)
 
 
 def takes_as_state(call: ast.Call, node: ast.AST) -> bool:

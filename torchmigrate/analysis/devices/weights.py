@@ -15,7 +15,7 @@ from torchmigrate.analysis.classes import (
     self_parameter,
 )
 from torchmigrate.analysis.devices.sharing import PARAMETER, is_move, layer_has_weights
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Made, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
@@ -24,12 +24,14 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    enclosing,
     enclosing_def,
     is_read,
     method_called_on,
     method_name,
     parent,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -162,8 +164,24 @@ def _path_of_made(maker: ast.AST | None) -> str | None:
                 break
             if path := _path_of_made(layer):
                 return f"[{index}]{path}"
+    if _WEIGHT_OF.get(name or "") == ".weight" and _may_be_normalised(maker):
+        return None
     classes = only(value_of(maker.func), Class)
-    return _weight_in(classes[0].node) if len(classes) == 1 else _WEIGHT_OF.get(name or "")
+    if len(classes) == 1:
+        return _weight_in(classes[0].node)
+    paths = {_WEIGHT_OF.get(each.name) for each in only(value_of(maker.func), Library)}
+    return paths.pop() if len(paths) == 1 else _WEIGHT_OF.get(name or "")
+
+
+def _may_be_normalised(layer: ast.Call) -> bool:
+    """Then `weight` is computed by each forward pass, and stays behind when the layer moves."""
+    cls = enclosing(layer, ast.ClassDef)
+    named = (source_of(layer).index.mentions(name) for name in ("weight_norm", "spectral_norm"))
+    given = (call for nodes in named for call in map(call_of, nodes) if call and call.args)
+    return any(
+        enclosing(call, ast.ClassDef) in (cls, None) and not isinstance(call.args[0], ast.Call)
+        for call in given
+    )
 
 
 @recursive(empty=None, too_deep=None)
