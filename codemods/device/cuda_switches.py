@@ -17,11 +17,13 @@ import ast
 from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import gpu_numbers, names_cuda_by_habit, picks_device
-from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
+from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
+from torchmigrate.analysis.flow import bindings_of
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
+    default_of,
     enclosing_def,
     literal,
     method_name,
@@ -62,9 +64,27 @@ def _switch(node: ast.expr) -> Outcomes:
 def _always_passed(node: ast.AST) -> Condition | None:
     """The outermost guard, if the default options pass all of them on a machine without CUDA."""
     guards = guards_of(node)
-    if not guards or any(truth_on(test, "cpu") is not outcome for test, outcome in guards):
+    if not guards or not all(map(_is_passed_by_default, guards)):
         return None
     return None if is_protected(node) or picks_device(enclosing_def(node)) else guards[-1]
+
+
+def _is_passed_by_default(guard: Condition) -> bool:
+    truth = truth_on(guard.test, "cpu")
+    if truth is not None or not isinstance(guard.test, ast.Name | ast.Attribute):
+        return truth is guard.outcome
+    # Some callers pass the switch, and some take the parameter's default.
+    return guard.outcome and True in setting_on(guard.test, "cpu") and _defaults_to_on(guard.test)
+
+
+def _defaults_to_on(flag: ast.AST) -> bool:
+    stores = bindings_of(flag)
+    if len(stores) != 1:
+        return False
+    if isinstance(stores[0], ast.arg):
+        return literal(default_of(stores[0])) is True
+    given = getattr(parent(stores[0]), "value", None)
+    return isinstance(given, ast.Name) and _defaults_to_on(given)
 
 
 def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:

@@ -1,7 +1,7 @@
 """Cast comparisons to uint8 where they are used as numbers.
 
 Comparisons gave uint8 tensors. Since PyTorch 1.2 they give bool tensors, on which subtraction,
-negation, `abs`, `argmax`, `argmin` and `topk` raise an error.
+negation, `abs`, `argmax`, `argmin`, `topk` and matrix products raise an error.
 
 ```diff
 -only_first = first - second
@@ -10,18 +10,20 @@ negation, `abs`, `argmax`, `argmin` and `topk` raise an error.
 
 `mask ^ 1` and `mask * -1 + 1` are cast where they index, since an int64 result would be taken
 for positions. uint8 wraps below zero, as it always did. `1 - mask` has a codemod of its own.
+A factor of a matrix product that is only sometimes a mask goes through a helper.
 """
 
 import ast
 
-from torchmigrate.analysis.kinds import Tensor, some
-from torchmigrate.analysis.syntax import literal, method_called_on
+from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only, some
+from torchmigrate.analysis.syntax import last_name, literal, method_called_on, project_of
 from torchmigrate.analysis.tensors.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Helper, replace
 
 from ._casts import as_bytes, updated_as_bytes
 from ._releases import may_have_byte_masks
@@ -29,6 +31,14 @@ from ._releases import may_have_byte_masks
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=may_have_byte_masks)
 
 NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub")
+PRODUCTS = ("mm", "bmm", "matmul", "mv", "dot")
+AS_NUMBERS = Helper(
+    "as_numbers",
+    '''def as_numbers(tensor):
+    """The tensor, or for a mask its zeros and ones: bool matrices cannot be multiplied."""
+    return tensor.byte() if tensor.dtype == torch.bool else tensor
+''',
+)
 MESSAGE = "a comparison now gives a bool tensor, which is not a number"
 
 
@@ -39,6 +49,8 @@ def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
     counts_up = isinstance(node.op, ast.Add) and type(literal(right)) is int
     if isinstance(node, ast.AugAssign) and (subtracts or counts_up) and _is_bool(left, node):
         yield updated_as_bytes(node, "-" if subtracts else "+", MESSAGE)
+    elif isinstance(node.op, ast.MatMult) and isinstance(node, ast.BinOp):
+        yield from _factors(node, left, right)
     elif subtracts:
         yield from _cast(node, left, right)
     elif (mask := scaled_mask(node)) and _is_bool(mask, node):
@@ -67,6 +79,31 @@ def negation(node: ast.UnaryOp) -> Outcomes:
 def method(call: ast.Call) -> Outcomes:
     if done := operation(call):
         yield from _cast(call, done.subject, done.argument(0) if done.name == "sub" else None)
+
+
+@codemod.on_method(*PRODUCTS)
+@codemod.on_call(*as_functions(*PRODUCTS))
+def product(call: ast.Call) -> Outcomes:
+    if (done := operation(call)) and (other := done.argument(0, "mat2", "other", "vec")):
+        yield from _factors(call, done.subject, other)
+
+
+def _factors(node: ast.expr, *factors: ast.expr) -> Outcomes:
+    """Both had one dtype, so a mask only ever met another mask."""
+    if not project_of(node).written_before("1.2"):
+        return
+    if any(isinstance(it, ast.Call) and last_name(it.func) == AS_NUMBERS.name for it in factors):
+        return
+    if all(masks_of(factor) & {Mask.BOOL, Mask.BYTE} for factor in factors):
+        edits = [
+            as_bytes(factor)
+            if masks_of(factor) == {Mask.BOOL}
+            else replace(factor, "{helper}({factor})", helper=AS_NUMBERS, factor=factor)
+            for factor in factors
+            if Mask.BOOL in masks_of(factor) and only(value_of(factor) - UNKNOWN, Tensor)
+        ]
+        if edits:
+            yield Fix(node, MESSAGE, *edits)
 
 
 def _cast(node: ast.AST, *operands: ast.expr | None) -> Outcomes:

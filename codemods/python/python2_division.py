@@ -17,7 +17,7 @@ import ast
 
 from torchmigrate.analysis.dialect import imports_future, is_python_2
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Array, Scalar, Tensor, some
+from torchmigrate.analysis.kinds import NONE, Array, Items, Scalar, Tensor, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
@@ -117,6 +117,9 @@ def _demands_integer(use: ast.AST) -> bool:
     above = parent(use)
     if isinstance(above, ast.Slice):
         return True
+    indexed = parent(above) if isinstance(above, ast.Tuple) else above
+    if isinstance(indexed, ast.Subscript) and indexed.value is not use:
+        return _takes_positions(indexed.value)
     call = call_given(above if isinstance(above, ast.Tuple) else use)
     if call is None:
         return False
@@ -132,6 +135,15 @@ def _demands_integer(use: ast.AST) -> bool:
     is_layer = name.removeprefix("torch.nn.").startswith(SIZED_LAYERS)
     return name in SIZED_FUNCTIONS or (
         is_layer and getattr(above, "arg", "") not in ("dropout", "max_norm")
+    )
+
+
+def _takes_positions(container: ast.expr) -> bool:
+    """A dictionary may have floats as keys."""
+    kinds = value_of(container) - NONE
+    return bool(kinds) and all(
+        isinstance(kind, Tensor | Array) or (isinstance(kind, Items) and kind.type != "dict")
+        for kind in kinds
     )
 
 

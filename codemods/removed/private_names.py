@@ -96,7 +96,6 @@ ROWS: dict[str, Successor] = {
     "torch.nn.modules.linear._LinearWithBias": "torch.nn.Linear",
     "torch.nn.modules.activation._LinearWithBias": "torch.nn.Linear",
     "torch.nn.modules.utils.container_abcs": "collections.abc",
-    "torch.nn._VF": "torch._VF",
     "torch.nn.functional._infer_size": "torch.broadcast_shapes",
     "torch._overrides": "torch.overrides",
     "torch.utils.data.sampler._int_classes": INTEGERS,
