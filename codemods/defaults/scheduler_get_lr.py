@@ -15,7 +15,7 @@ rate on another's `get_lr` is reported.
 import ast
 
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
@@ -50,7 +50,9 @@ def get_lr(call: ast.Call) -> Outcomes:
         if any(map(decays_by_chaining, value)) or CHAINED & set(library_classes(Instance(cls))):
             yield Report(call, MESSAGE, "compute the rate from `base_lrs` and `last_epoch`")
         return
-    is_scheduler = any(map(decays_by_chaining, value)) and all(map(follows_epochs, value - UNKNOWN))
+    is_scheduler = any(map(decays_by_chaining, value)) and all(
+        map(follows_epochs, some(value, Instance))
+    )
     if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
         yield Fix(call, MESSAGE, rename_method(call, "get_last_lr"))
 

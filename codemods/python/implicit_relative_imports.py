@@ -26,9 +26,9 @@ from torchmigrate.analysis.packages import (
     may_be_package,
 )
 from torchmigrate.analysis.syntax import source_of, text_of
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import replace_statement
+from torchmigrate.rewriting import Code, replace_statement
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
@@ -48,21 +48,22 @@ def bare_import(statement: ast.Import | ast.ImportFrom) -> Outcomes:
         siblings = [alias for alias in statement.names if _means_sibling(source, alias.name)]
         if not siblings:
             return
-        if any("." in alias.name and not alias.asname for alias in siblings):
-            yield Report(statement, MESSAGE, "import it with `from .package import module`")
-            return
         explicit = "; ".join(_explicit(alias, alias in siblings) for alias in statement.names)
     if "__package__" in source.index.names:
         return
     template = "{explicit}"
     if _is_also_on_path(source.project, source.folder):
         template = "if __package__:\n    {explicit}\nelse:\n    {old}"
-    edit = replace_statement(statement, template, explicit=explicit, old=text_of(statement))
+    edit = replace_statement(statement, template, explicit=Code(explicit), old=text_of(statement))
     yield Fix(statement, MESSAGE, edit)
 
 
 def _explicit(alias: ast.alias, is_sibling: bool) -> str:
     package, _, name = alias.name.rpartition(".")
+    if is_sibling and package and not alias.asname:
+        # No relative import both loads `a.b` and binds only `a`.
+        top = package.partition(".")[0]
+        return f'from . import {top}; $importlib.import_module(".{alias.name}", __package__)'
     renamed = f" as {alias.asname}" if alias.asname else ""
     return (
         f"from .{package} import {name}{renamed}" if is_sibling else f"import {alias.name}{renamed}"

@@ -43,7 +43,7 @@ CHANGING_METHODS = {"append", "extend", "insert", "pop", "remove", "reverse", "s
 NEED_A_LENGTH = {"builtins.len", "builtins.reversed"}
 SHUFFLES = {"random.shuffle", "numpy.random.shuffle"}
 TAKE_SEQUENCES = {"random.choice", "random.sample", "json.dumps", "json.dump"}
-READ_SEQUENCES = ("numpy.", "torch.", "scipy.", "sklearn.", "matplotlib.", "builtins.str")
+READ_SEQUENCES = ("numpy.", "torch.", "scipy.", "sklearn.", "matplotlib.", "builtins.bool")
 TAKE_DATA = ("tensor", "array", "stack", "cat", "concatenate", "mean", "max", "min", "sort", "std")
 
 
@@ -55,7 +55,7 @@ def iterator(call: ast.Call) -> Outcomes:
     elif is_python_2(source_of(call)):
         if isinstance(parent(call), ast.Expr):
             yield _listed(call, "this iterator is never run", Effect.SILENT)
-        elif any(map(_is_taken_as_data, uses)):
+        elif any(_is_taken_as_data(use) or _is_shown(use) for use in uses):
             yield _listed(call, "this iterator is used as a list")
         elif _is_read_again(call, uses):
             yield _listed(call, "this iterator is empty after its first use", Effect.SILENT)
@@ -63,7 +63,7 @@ def iterator(call: ast.Call) -> Outcomes:
 
 @codemod.on_call("builtins.range")
 def number_range(call: ast.Call) -> Outcomes:
-    if any(map(_changes, _uses(call))):
+    if any(_changes(use) or _is_shown(use) for use in _uses(call)):
         yield _listed(call, "this range is used as a list")
 
 
@@ -73,7 +73,10 @@ def dictionary_view(call: ast.Call) -> Outcomes:
     is_plain = not call.args and (method_name(call) != "values" or is_python_2(source_of(call)))
     if (
         is_plain
-        and any(_changes(use) or _indexes(use) or _resizes(use, call) for use in _uses(call))
+        and any(
+            _changes(use) or _indexes(use) or _is_shown(use) or _resizes(use, call)
+            for use in _uses(call)
+        )
         and not sites(call)
     ):
         yield _listed(call, "this view of a dictionary is used as a list")
@@ -92,6 +95,14 @@ def _uses(call: ast.Call) -> list[ast.AST]:
 def _is_passed_to(use: ast.AST, *names: str) -> bool:
     call = call_given(use)
     return bool(call and qualified_name(call.func) in names)
+
+
+def _is_shown(use: ast.AST) -> bool:
+    """Whether code for Python 2 prints it or compares it, which only a list does as it did."""
+    above = parent(use)
+    is_compared = isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.Eq | ast.NotEq)
+    is_printed = _is_passed_to(use, "builtins.print", "builtins.str")
+    return (is_compared or is_printed) and is_python_2(source_of(use))
 
 
 def _changes(use: ast.AST) -> bool:
@@ -116,24 +127,26 @@ def _indexes(use: ast.AST) -> bool:
 
 
 def _is_taken_as_data(use: ast.AST) -> bool:
-    """Whether it is stored into an array, compared, computed with, or given to a library."""
+    """Whether it is stored into an array, tested, computed with, or given to a library."""
     above, call = parent(use), call_given(use)
     if isinstance(above, ast.Assign):
         return any(isinstance(target, ast.Subscript) for target in above.targets)
-    if isinstance(above, ast.Compare):
-        return isinstance(above.ops[0], ast.Eq | ast.NotEq)
     name = (qualified_name(call.func) if call else None) or ""
-    return isinstance(above, ast.BinOp) or name.startswith(READ_SEQUENCES)
+    is_tested = getattr(above, "test", None) is use or isinstance(above, ast.UnaryOp | ast.BoolOp)
+    return is_tested or isinstance(above, ast.BinOp) or name.startswith(READ_SEQUENCES)
 
 
 def _resizes(use: ast.AST, view: ast.Call) -> bool:
-    """Whether a loop over the view deletes from its dictionary, and goes on."""
+    """Whether a loop over the view deletes from its dictionary or adds to it."""
     loop = parent(use)
     if not isinstance(loop, ast.For) or loop.iter is not use or not is_python_2(source_of(use)):
         return False
+    key = loop.target.elts[0] if isinstance(loop.target, ast.Tuple) else loop.target
     for node in ast.walk(loop):
-        deletes = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Del)
-        if (deletes or getattr(node, "attr", None) == "pop") and same_code(
+        resizes = isinstance(node, ast.Subscript) and (
+            isinstance(node.ctx, ast.Del) or not (is_read(node) or same_code(node.slice, key))
+        )
+        if (resizes or getattr(node, "attr", None) == "pop") and same_code(
             vars(node)["value"], receiver(view)
         ):
             return True

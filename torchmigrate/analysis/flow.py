@@ -37,7 +37,13 @@ _MAX_PATH = 4
 _DEAD_ENDS = {ast.Attribute, ast.BinOp, ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
 _SAME_ELEMENTS = {
     f"builtins.{name}" for name in ("list", "tuple", "reversed", "sorted", "iter")
-} | {"torch.nn.ModuleList", "torch.nn.ParameterList", "tqdm.tqdm"}
+} | {
+    "torch.nn.ModuleList",
+    "torch.nn.ParameterList",
+    "tqdm.tqdm",
+    "random.sample",
+    "collections.deque",
+}
 
 
 class Part(NamedTuple):

@@ -64,7 +64,7 @@ def _on_iterables(name: str, operands: Operands) -> Value | None:
             element(operands.value(0)) if operands.positional else operands.added_later() or UNKNOWN
         )
 
-    if name in ("list", "sorted", "tuple", "set"):
+    if name in ("list", "sorted", "tuple", "set", "random.sample", "collections.deque"):
         return items("tuple" if name == "tuple" else "set" if name == "set" else "list", held())
     if name in ("iter", "reversed"):
         return items("iterator", held())

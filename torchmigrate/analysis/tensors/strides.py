@@ -17,7 +17,7 @@ _SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze")
 _KEEPS_STRIDES = CASTS | words("""
     clone to type type_as eq ne lt le gt ge add sub mul div pow neg abs exp log sqrt clamp sign
     round floor ceil sigmoid tanh relu leaky_relu elu dropout zeros_like ones_like empty_like
-    where flip max min
+    where flip max min tensor
     full_like rand_like randn_like conv2d batch_norm max_pool2d avg_pool2d adaptive_avg_pool2d
 """)
 _LAYERS_THAT_KEEP_STRIDES = ("2d", "LU", "Tanh", "Sigmoid", "Dropout", "Sequential", "Upsample")
