@@ -10,9 +10,9 @@ model is. Using one with a tensor on a GPU is an error.
 
 A tensor that a constructor stores is moved where it is used, so `state_dict()` keeps its keys.
 Random numbers are still drawn on the CPU. What torch allows stays: 0-dim tensors, CPU indices,
-`copy_` and assignment to slices. So do tensors that the code moves itself, datasets, and models
-that nothing moves. Where no device can be named, the use is reported. The window of `torch.stft`
-joins its signal.
+`copy_` and assignment to slices. So do tensors that the code moves itself, datasets, models that
+nothing moves, and files for PyTorch 1.12 or later that already read `.device`. Where no device can
+be named, the use is reported. The window of `torch.stft` joins its signal.
 """
 
 import ast
