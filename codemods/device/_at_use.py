@@ -4,6 +4,7 @@ import ast
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.guards import under_main_check
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import may_be_stray
 from torchmigrate.analysis.devices.placed import (
@@ -13,13 +14,15 @@ from torchmigrate.analysis.devices.placed import (
     may_be_placed,
     may_become_number,
 )
+from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.sharing import layer_names
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
+from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
     block_of,
+    enclosing_def,
     is_repeatable,
     method_called_on,
     method_name,
@@ -83,6 +86,29 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         return None
     outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
     return once(operand, Move(outcome, is_state))
+
+
+def joining_modules(placement: ast.Call) -> list[Edit]:
+    """A global is placed before anyone has said where the modules that use it will be."""
+    if enclosing_def(placement) or under_main_check(placement) or moves_module(placement):
+        return []
+    moves = (
+        moved_when_used(meeting, is_state=False)
+        for meeting in journey_of(placement).meetings
+        if method_around(meeting.operation)
+        and not meeting.operand.calls
+        and _is_global(meeting.operand.node)
+    )
+    fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
+    return [edit for fix in fixes for edit in fix.edits]
+
+
+def _is_global(read: ast.AST) -> bool:
+    names = (node for node in ast.walk(read) if isinstance(node, ast.Name))
+    return any(
+        isinstance(owning_scope(name.id, name), ast.Module) and some(value_of(name), Tensor)
+        for name in names
+    )
 
 
 def _report(tensor: ast.expr, meeting: Meeting) -> Report:

@@ -50,6 +50,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, rename_attribute, replace
 
 from ._at_hand import device_for_modules
+from ._at_use import joining_modules
 from ._buffers import as_buffer
 from ._copies import is_unregistered, must_copy
 from ._default import default_device
@@ -117,7 +118,8 @@ def _placement(site: PlacingSite) -> Outcomes:
         yield Fix(call, NEEDS_CUDA, dropped, *as_buffer(call))
         return
     device, edits = device_for(site)
-    yield Fix(call, NEEDS_CUDA, *_as_to(call, device), *edits, *as_buffer(call))
+    following = [*as_buffer(call), *joining_modules(call)]
+    yield Fix(call, NEEDS_CUDA, *_as_to(call, device), *edits, *following)
 
 
 def _is_stored_on_self(call: ast.Call) -> bool:

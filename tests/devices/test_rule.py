@@ -271,6 +271,20 @@ PROGRAMS = {
         print(nn.Linear(2, 1).cuda()(mask(torch.tensor([1]).cuda()).float()).item())
         """,
     ),
+    "a global tensor that a module uses": (
+        [*EVERYWHERE, "cuda=cpu cpu"],
+        """
+        import sys
+        MEAN = torch.Tensor([1, 2]).cuda()
+        class Net(nn.Linear):
+            def forward(self, x):
+                return super().forward(x - MEAN)
+        def main():
+            device = sys.argv[1] if sys.argv[1:] else 'cuda'
+            print(Net(2, 1).to(device)(torch.ones(2).to(device)).item())
+        main()
+        """,
+    ),
     "a device among unpacked options": (
         EVERYWHERE,
         """
