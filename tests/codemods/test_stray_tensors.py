@@ -96,6 +96,10 @@ for _ in range(2):
         "result = net(x, net.init_hidden(False))",
         methods=f"def init_hidden(self, pair):\n    return ({BLANK}, {BLANK}) if pair else {BLANK}",
     ),
+    "kernel made on first use": module(
+        f"{LINEAR}; self.k = None",
+        "if self.k is None:;     self.k = torch.ones(1, 2, 1); return F.conv1d(x, self.k)",
+    ),
     "repeated tuple": module(LSTM, f"return self.rnn(x, ({BLANK},) * 2)[0]"),
     "generator of states": module(
         LSTM, f"s = tuple({BLANK} for _ in 'hc'); return self.rnn(x, s)[0]"

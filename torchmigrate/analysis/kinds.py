@@ -191,4 +191,5 @@ def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
 def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The same, but empty unless the value is surely of that type, or None."""
     found = some(value, wanted)
-    return found if len(found) == len(value - NONE) else []
+    others = value - NONE
+    return found if len(found) == len(others) and others.issuperset(found) else []
