@@ -18,7 +18,7 @@ import ast
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
@@ -72,7 +72,7 @@ def _may_be_torch(kind: Kind) -> bool:
     if isinstance(kind, Made | Instance):
         names = library_classes(kind)
         return any(name.startswith(("torch", "builtins.super")) for name in names)
-    return kind in UNKNOWN
+    return kind in UNKNOWN or isinstance(kind, Items)  # A `ModuleList` counts as a list.
 
 
 def _is_plain_sgd(kind: Kind) -> bool:

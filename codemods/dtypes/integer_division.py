@@ -133,6 +133,12 @@ def _fits_helper(node: Division, left: Value) -> bool:
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
     if _is_truncated(node):
         return False
+    if isinstance(dividend, ast.BinOp) and isinstance(dividend.op, ast.Add | ast.Sub | ast.Mult):
+        # Lengths plus a layer's padding, which cannot be seen.
+        sides = operands_of(dividend)
+        has_float = any(is_float(kind) for side in sides for kind in old_value(side))
+        if not has_float and any(_may_be_whole(node, side) for side in sides):
+            return True
     is_range = isinstance(dividend, ast.Call) and qualified_name(dividend.func) == "torch.arange"
     return is_range or any(map(is_whole_tensor, old_value(dividend)))
 

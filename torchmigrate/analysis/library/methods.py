@@ -199,7 +199,14 @@ def _view(owner: Tensor, operands: Operands) -> Value:
 def _where(owner: Tensor, operands: Operands) -> Value:
     if operands.lacks(0, "input", "condition"):
         return items("tuple", one(Tensor("int", 1)))
-    return TENSOR
+    dtype = dtype_of(operands.value(0, "input"))
+    is_agreed = dtype in ("int", "float") and dtype == dtype_of(operands.value(1, "other"))
+    return one(Tensor(dtype)) if is_agreed else TENSOR
+
+
+def _meshgrid(owner: Tensor, operands: Operands) -> Value:
+    """All its inputs have one dtype."""
+    return items("tuple", one(Tensor(owner.dtype)))
 
 
 def _nonzero(owner: Tensor, operands: Operands) -> Value:
@@ -299,7 +306,8 @@ RULES: dict[str, Rule] = table(
     # Several tensors
     ("chunk split", lambda owner, _: items("tuple", one(owner))),
     ("unbind", lambda owner, _: items("tuple", one(Tensor(owner.dtype, shifted(owner.rank, -1))))),
-    ("meshgrid broadcast_tensors svd qr eig symeig slogdet", _always(items("tuple", TENSOR))),
+    ("meshgrid", _meshgrid),
+    ("broadcast_tensors svd qr eig symeig slogdet", _always(items("tuple", TENSOR))),
     ("where", _where),
     ("nonzero", _nonzero),
     ("unique", _unique),
