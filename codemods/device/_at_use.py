@@ -159,6 +159,8 @@ def _can_lead(partner: ast.AST) -> bool:
 
 def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
     """`is_tensor` says that the use shows it, where the value cannot be followed."""
+    if device.tensor == ast.unparse(node):
+        return None
     value = value_of(node)
     if is_tensor and method_called_on(node):
         value = value - {*some(value, Items)}

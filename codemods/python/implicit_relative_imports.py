@@ -52,7 +52,8 @@ def bare_import(statement: ast.Import | ast.ImportFrom) -> Outcomes:
     if "__package__" in source.index.names:
         return
     template = "{explicit}"
-    if _is_also_on_path(source.project, source.folder):
+    is_initialiser = source.path.endswith("/__init__.py") and not source.is_script
+    if not is_initialiser and _is_also_on_path(source.project, source.folder):
         template = "if __package__:\n    {explicit}\nelse:\n    {old}"
     edit = replace_statement(statement, template, explicit=Code(explicit), old=text_of(statement))
     yield Fix(statement, MESSAGE, edit)
