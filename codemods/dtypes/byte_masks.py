@@ -21,7 +21,7 @@ from torchmigrate.analysis.library.tensors import MASKED
 from torchmigrate.analysis.syntax import call_given, is_repeatable, method_name, project_of
 from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import as_functions, operation
-from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_surely_tensor
+from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_tensor_elsewhere
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -91,7 +91,7 @@ def _is_byte_index(index: ast.expr) -> bool:
         return False
     if Mask.BYTE in masks or (is_mask(masks) and Mask.UNTYPED not in masks):
         return True
-    return is_mask_elsewhere(index) and is_surely_tensor(index)
+    return is_mask_elsewhere(index) and is_tensor_elsewhere(index)
 
 
 def _may_be_bytes(mask: ast.expr) -> bool:

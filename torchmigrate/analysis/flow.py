@@ -15,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     Comprehension,
     argument,
     call_given,
+    declares_field,
     default_of,
     enclosing_def,
     function_of,
@@ -70,7 +71,8 @@ def assigned(target: ast.AST) -> Sequence[Part]:
         path = (None if after_star else _index_in(above, target), *path)
         target, above = above, parent(above)
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.NamedExpr):
-        return [Part(above.value, path)] if above.value else []
+        given = [Part(above.value, path)] if above.value else []
+        return [*given, OUTSIDE] if declares_field(above) else given
     if isinstance(above, ast.AugAssign):
         return [Part(above)]
     if isinstance(above, ast.For | ast.comprehension) and above.target is target:

@@ -224,3 +224,12 @@ def is_repeatable(node: ast.AST) -> bool:
 
 def same_code(first: ast.AST, second: ast.AST) -> bool:
     return ast.unparse(first) == ast.unparse(second)
+
+
+def declares_field(statement: ast.AST) -> bool:
+    """Whether it names a field of a dataclass or NamedTuple, which the constructor fills."""
+    cls = parent(statement)
+    if not isinstance(statement, ast.AnnAssign) or not isinstance(cls, ast.ClassDef):
+        return False
+    marks = [getattr(mark, "func", mark) for mark in (*cls.bases, *cls.decorator_list)]
+    return any(last_name(mark) in ("NamedTuple", "dataclass") for mark in marks)

@@ -91,12 +91,21 @@ def is_mask_argument(node: ast.AST) -> bool:
 
 def is_mask_elsewhere(node: ast.AST) -> bool:
     """Whether the same variable is also used as only a mask can be."""
+    return any(map(_demands_mask, _uses_of_variable(node)))
+
+
+def is_tensor_elsewhere(node: ast.AST) -> bool:
+    """Whether it, or the same variable, is used as only a tensor can be."""
+    return is_surely_tensor(node) or any(map(_demands_tensor, _uses_of_variable(node)))
+
+
+def _uses_of_variable(node: ast.AST) -> Iterator[ast.AST]:
     while source := rearranged_from(node):
         node = source
-    if not isinstance(node, ast.Name):
-        return False
-    reads = [read for binding in definitions(node) for read in local_readers(binding, node.id)]
-    return any(_demands_mask(use) for read in reads for use in later_uses(read))
+    if isinstance(node, ast.Name):
+        for binding in definitions(node):
+            for read in local_readers(binding, node.id):
+                yield from later_uses(read)
 
 
 def _demands_mask(use: ast.AST) -> bool:
