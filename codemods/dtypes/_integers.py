@@ -2,15 +2,17 @@
 
 import ast
 
-from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE, Kind, Scalar, Tensor, Value, some
+from torchmigrate.analysis.flow import origins, producers
+from torchmigrate.analysis.kinds import NONE, Items, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.syntax import last_name, project_of
-from torchmigrate.analysis.tensors.operations import operands_of
+from torchmigrate.analysis.tensors.operations import operands_of, rearranged_from
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
 
 Division = ast.BinOp | ast.AugAssign | ast.Call
+_MAX_SOURCES = 30
 
 
 def old_value(node: ast.expr) -> Value:
@@ -50,3 +52,20 @@ def truncating(node: Division) -> Edit:
     if isinstance(node, ast.AugAssign):
         return replace_statement(node, '{a}.div_({b}, rounding_mode="trunc")', a=left, b=right)
     return replace(node, '$torch.div({a}, {b}, rounding_mode="trunc")', a=left, b=right)
+
+
+def may_be_replaced(tensor: ast.expr) -> bool:
+    """Whether it is read from a list or a dictionary, where any holder may have put a float."""
+
+    def sources(node: ast.AST) -> list[ast.AST]:
+        if isinstance(node, ast.BinOp):
+            return [node.left, node.right]
+        earlier = [rearranged_from(node), *(part.node for part in origins(node) or ())]
+        return list(filter(None, earlier))
+
+    return any(
+        container.type in ("list", "dict") and some(container.element, Tensor)
+        for node in reachable([tensor], sources, _MAX_SOURCES)
+        if isinstance(node, ast.Subscript)
+        for container in some(value_of(node.value), Items)
+    )

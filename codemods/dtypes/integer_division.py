@@ -39,7 +39,15 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
 from torchmigrate.rewriting.edit import is_helper
 
-from ._integers import Division, is_float, is_whole, is_whole_tensor, old_value, truncating
+from ._integers import (
+    Division,
+    is_float,
+    is_whole,
+    is_whole_tensor,
+    may_be_replaced,
+    old_value,
+    truncating,
+)
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.7")
 
@@ -79,6 +87,8 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     is_proven = has_tensor and all(map(is_whole, left | right))
     if not may_be_float and _gives_index(node, left, has_tensor):
         yield Fix(node, MESSAGE, truncating(node), sure=has_tensor)
+    elif is_proven and isinstance(node, ast.BinOp) and may_be_replaced(dividend):
+        yield _through_helper(node)
     elif is_proven:
         yield Fix(node, MESSAGE, truncating(node))
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):

@@ -28,16 +28,18 @@ a = np.ones((3, 3))
 k = np.arange(3)
 hidden = eval("x")
 from torch.utils.data import DataLoader, TensorDataset
+from collections import namedtuple
+Pair = namedtuple("Pair", "scores, ids")
 class Rows:
     def __len__(self): return 2
-    def __getitem__(self, i): return {"row": a[0], "length": 3, "mask": b}
+    def __getitem__(self, i): return a[0], 3
 """
 
 # The analysis must know all of these in full: type, dtype and rank.
 KNOWN = """
-next(iter(DataLoader(TensorDataset(x, n))))[1]; next(iter(DataLoader(Rows())))["length"]
-next(iter(DataLoader(Rows(), 2)))["row"]; next(iter(DataLoader(Rows(), collate_fn=lambda _: b)))
-{"x": x, "n": n}["n"]
+next(iter(DataLoader(TensorDataset(x, n))))[1]; next(iter(DataLoader(Rows())))[1]
+next(iter(DataLoader(Rows(), 2)))[0]; next(iter(DataLoader(Rows(), collate_fn=lambda _: b)))
+{"x": x, "n": n}["n"]; Pair(x, ids=n).ids; Pair(x, n)[0]
 torch.zeros(2, 3); torch.ones((2,), dtype=torch.uint8); torch.zeros(x.size()); torch.eye(2)
 torch.zeros([2, 3], dtype=n.dtype); torch.empty(x.shape); torch.randperm(3); torch.tensor(1)
 torch.tensor([[1.0]]); torch.tensor([True]); torch.from_numpy(k); torch.from_numpy(a > 0)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from torchmigrate.analysis import calls, library, values
 from torchmigrate.analysis.classes import find_method
 from torchmigrate.analysis.kinds import (
+    NOTHING,
     UNKNOWN,
     Array,
     Instance,
@@ -64,6 +65,8 @@ def _collated(sample: Kind) -> Value:
     if isinstance(sample, Scalar) and sample.type in _COLLATED:
         return one(_COLLATED[sample.type])
     if isinstance(sample, Items):
-        fields = sample.fields and tuple(each(field, _collated) for field in sample.fields)
-        return one(replace(sample, element=each(sample.element, _collated), fields=fields))
+        # Transforms and training loops replace a dictionary's entries where we do not look.
+        unseen = UNKNOWN if sample.type == "dict" else NOTHING
+        fields = sample.fields and tuple(each(held, _collated) | unseen for held in sample.fields)
+        return one(replace(sample, element=each(sample.element, _collated) | unseen, fields=fields))
     return UNKNOWN

@@ -15,7 +15,7 @@ from torchmigrate.analysis.kinds import (
     items,
     one,
 )
-from torchmigrate.analysis.library import arrays, layers, methods, python, tensors
+from torchmigrate.analysis.library import arrays, layers, methods, python, records, tensors
 from torchmigrate.analysis.library.indexing import element, subscript
 from torchmigrate.analysis.library.layers import KEEPS_MODULE, WRAPS_MODULE, inherited_attribute
 from torchmigrate.analysis.library.operands import Operands
@@ -45,6 +45,8 @@ def named(dotted: str) -> Value:
 
 
 def call(callee: Kind, operands: Operands) -> Value:
+    if isinstance(callee, Made) and callee.name == records.NAMEDTUPLE and callee.call:
+        return records.constructed(callee.call, operands)
     if isinstance(callee, Made | Instance):
         return layers.called(callee, operands)
     if not isinstance(callee, Library):
@@ -61,7 +63,7 @@ def call(callee: Kind, operands: Operands) -> Value:
     rules = {"torch": tensors.function, "numpy": arrays.function}.get(package, python.function)
     if (known := rules(name, operands)) is not None:
         return known
-    is_class = name.rpartition(".")[2].lstrip("_")[:1].isupper()
+    is_class = name == records.NAMEDTUPLE or name.rpartition(".")[2].lstrip("_")[:1].isupper()
     return one(Made(name, operands.call)) if is_class else UNKNOWN
 
 
@@ -80,6 +82,8 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
 def attribute(owner: Kind, name: str) -> Value:
     if isinstance(owner, Tensor | Array | Unknown):
         return tensors.attribute(owner, name)
+    if isinstance(owner, Items) and owner.type == "tuple" and owner.fields and name in owner.keys:
+        return owner.fields[owner.keys.index(name)]
     if isinstance(owner, Items) and owner.fields and name in ("values", "indices"):
         is_pair = len(owner.fields) == 2 and not owner.keys
         return owner.fields[name == "indices"] if is_pair else UNKNOWN
