@@ -3,11 +3,10 @@
 import ast
 
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, literal, method_name
-from torchmigrate.analysis.tensors.gradients import VARIABLE
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
+from torchmigrate.analysis.values import holds_module
 
 
 def weight_verdicts(node: ast.AST) -> list[bool]:
@@ -18,11 +17,11 @@ def weight_verdicts(node: ast.AST) -> list[bool]:
 def _makes_weight(maker: ast.AST) -> bool:
     if isinstance(maker, ast.Attribute):
         is_layers = maker.attr.startswith(("weight", "bias"))
-        return is_layers and any(map(is_module, value_of(maker.value)))
+        return is_layers and holds_module(maker.value)
     if not isinstance(maker, ast.Call):
         return False
     name = qualified_name(maker.func)
-    flag = argument(maker, 1 if name in (VARIABLE, "torch.nn.Parameter") else None, "requires_grad")
+    flag = argument(maker, 1 if name in WRAPPERS else None, "requires_grad")
     if flag:
         return literal(flag) is True
-    return name == "torch.nn.Parameter" or method_name(maker) in ("parameters", "named_parameters")
+    return name == PARAMETER or method_name(maker) in ("parameters", "named_parameters")

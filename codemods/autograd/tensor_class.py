@@ -16,8 +16,6 @@ In code for 0.4 or later, only the comparison `type(x) == Variable` changes.
 
 import ast
 
-from torchmigrate.analysis.kinds import Tensor, only
-from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
@@ -27,8 +25,8 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
-from torchmigrate.analysis.tensors.gradients import VARIABLE
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.torch_names import VARIABLE
+from torchmigrate.analysis.values import holds_module, is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -50,14 +48,14 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
     is_old = project_of(call).written_before("0.4")
     if isinstance(above, ast.Compare) and len(above.ops) == 1:
         yield from _compared(above, call, is_old)
-    elif is_old and call_of(call) and only(value_of(tensor), Tensor):
+    elif is_old and call_of(call) and is_tensor(tensor):
         yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
     elif is_old and (cast := call_given(call)) and _casts_tensor(cast):
         yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
 
 
 def _casts_tensor(call: ast.Call) -> bool:
-    return method_name(call) == "type" and not any(map(is_module, value_of(receiver(call))))
+    return method_name(call) == "type" and not holds_module(receiver(call))
 
 
 def _compared(test: ast.Compare, call: ast.Call, is_old: bool | None) -> Outcomes:

@@ -16,7 +16,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.placed import may_be_placed
-from torchmigrate.analysis.devices.sharing import VARIABLE, factory_name, is_move
+from torchmigrate.analysis.devices.sharing import factory_name, is_move
 from torchmigrate.analysis.syntax import (
     argument,
     is_repeatable,
@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import library_name
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

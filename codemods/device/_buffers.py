@@ -38,14 +38,13 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.rewriting import Edit, replace, replace_statement
-
-_WRAPPERS = ("torch.autograd.Variable", "torch.nn.Parameter")
 
 
 def is_parameter(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and qualified_name(node.func) == "torch.nn.Parameter"
+    return isinstance(node, ast.Call) and qualified_name(node.func) == PARAMETER
 
 
 def _whole(call: ast.Call) -> ast.Call:
@@ -54,7 +53,7 @@ def _whole(call: ast.Call) -> ast.Call:
     if outer is None:
         return call
     is_alone = not any(only(value_of(each), Tensor) for each in outer.args if each is not call)
-    continues = method_called_on(call) or qualified_name(outer.func) in _WRAPPERS
+    continues = method_called_on(call) or qualified_name(outer.func) in WRAPPERS
     return _whole(outer) if continues and is_alone else call
 
 
@@ -91,7 +90,7 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
         isinstance(store, ast.Attribute) and not _in_constructor(store) and _is_given_tensor(store)
         for store in others
     )
-    return target if is_alone and only(value_of(whole), Tensor) else None
+    return target if is_alone and is_tensor(whole) else None
 
 
 def _is_alternative(store: ast.AST, target: ast.Attribute) -> bool:
@@ -116,7 +115,7 @@ def _in_constructor(node: ast.AST) -> bool:
 
 def _is_given_tensor(store: ast.Attribute) -> bool:
     value = getattr(parent(store), "value", None)
-    return bool(only(value_of(value), Tensor)) and not (value and is_parameter(value))
+    return is_tensor(value) and not (value and is_parameter(value))
 
 
 def as_buffer(call: ast.Call) -> list[Edit]:
@@ -139,7 +138,7 @@ def as_buffer(call: ast.Call) -> list[Edit]:
 
 
 def _is_plain_tensor(value: ast.Call) -> bool:
-    return not is_parameter(value) and bool(only(value_of(value), Tensor))
+    return not is_parameter(value) and is_tensor(value)
 
 
 def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
@@ -151,7 +150,7 @@ def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
         if (
             met
             and is_input
-            and only(value_of(read), Tensor)
+            and is_tensor(read)
             and not _is_written(read)
             and not is_move(method_called_on(read) or read)
         ):

@@ -26,13 +26,14 @@ from torchmigrate.analysis.syntax import (
     same_code,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import value_of
 
 from ._buffers import is_parameter
 
 _VIEWS = {"view", "view_as", "reshape", "squeeze", "unsqueeze", "t", "transpose", "permute",
           "narrow", "expand", "expand_as", "contiguous", "detach", "float", "flatten"}  # fmt: skip
-_SHARING = {"torch.from_numpy", "torch.as_tensor", "torch.autograd.Variable", "torch.nn.Parameter"}
+_SHARING = {"torch.from_numpy", "torch.as_tensor", *WRAPPERS}
 _MAX_ALIASES = 60
 
 

@@ -12,14 +12,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import is_moved_on_some_paths
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
-from torchmigrate.analysis.devices.sharing import (
-    FROM_DATA,
-    FROM_SIZES,
-    VARIABLE,
-    factory_name,
-    is_tensor,
-    shared_by,
-)
+from torchmigrate.analysis.devices.sharing import FROM_DATA, FROM_SIZES, factory_name, shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, some
 from torchmigrate.analysis.memo import memo
@@ -36,7 +29,8 @@ from torchmigrate.analysis.syntax import (
     project_of,
     returned,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
+from torchmigrate.analysis.values import is_tensor, library_name, value_of
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, change_call, replace
 
@@ -45,10 +39,7 @@ from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
 from ._copies import is_edited_later
 from ._intent import is_meant_for_cpu, minds_devices, predates_mps
 
-_TYPES = ("", "Float", "Double", "Half", "Long", "Int", "Short", "Char", "Byte", "Bool")
-FACTORIES = [
-    f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA, *(f"{kind}Tensor" for kind in _TYPES))
-]
+FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
 _CASTS = ("float", "half", "long", "int", "type", "to")
 _MAKES_STATE = re.compile(r"(init|zero|begin|blank|start|new).*(hidden|state|h0)", re.I)

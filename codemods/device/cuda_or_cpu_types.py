@@ -19,7 +19,7 @@ from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at
 from torchmigrate.analysis.devices.sharing import is_move
-from torchmigrate.analysis.devices.spellings import CUDA_TYPES, DTYPES, cuda_type, final_uses
+from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type, final_uses
 from torchmigrate.analysis.devices.tensor_types import cast_to
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope, unused_name
@@ -35,6 +35,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     statement_of,
 )
+from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, add_parameter, change_call, insert_before, replace
@@ -49,7 +50,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=asks_ten
 Branching = ast.If | ast.IfExp
 
 
-@codemod.on_reference(*(f"torch.{name}Tensor" for name in ("", *DTYPES)))
+@codemod.on_reference(*CPU_TYPES)
 def cpu_half(mention: ast.expr) -> Outcomes:
     choice = next((each for each in ancestors(mention) if isinstance(each, Branching)), None)
     if choice is None or not _stands_in_for_cuda(mention, choice):

@@ -24,7 +24,7 @@ from torchmigrate.analysis.devices.placed import (
     reaches,
     step_back,
 )
-from torchmigrate.analysis.devices.sharing import is_tensor, shared_by
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, only
 from torchmigrate.analysis.scopes import unused_name
@@ -41,7 +41,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import NO_GRAPH, contexts_of
 from torchmigrate.analysis.tensors.usage import is_stored_into
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace

@@ -14,10 +14,9 @@ In code for those releases, lengths of an unknown type become `torch.as_tensor(l
 import ast
 
 from torchmigrate.analysis.devices.placed import Where, where
-from torchmigrate.analysis.devices.sharing import is_tensor
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, some
 from torchmigrate.analysis.syntax import argument, method_name, project_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace

@@ -18,7 +18,7 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -35,7 +35,7 @@ def assignment(statement: ast.Assign) -> Outcomes:
     part, value = statement.targets[0], statement.value
     if not isinstance(part, ast.Subscript) or isinstance(value, ast.Constant):
         return
-    if not _takes_one_dimension(part) or not only(value_of(value), Tensor):
+    if not _takes_one_dimension(part) or not is_tensor(value):
         return
     rank = rank_of(value_of(value))
     if rank > 1 if rank is not None else _may_be_column(value):

@@ -15,12 +15,11 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins
-from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.syntax import is_repeatable, literal
 from torchmigrate.analysis.tensors.masks import is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -40,7 +39,7 @@ def indexing(node: ast.Subscript) -> Outcomes:
     tensor, mask = node.value, node.slice
     if isinstance(mask, ast.Constant | ast.Slice | ast.Tuple):
         return
-    if not only(value_of(mask), Tensor) or not is_mask(masks_of(mask)):
+    if not is_tensor(mask) or not is_mask(masks_of(mask)):
         return
     mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
     if mask_rank is None or rank is None or mask_rank < max(rank, 2):

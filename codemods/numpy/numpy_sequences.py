@@ -15,10 +15,10 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Items, Tensor, only
+from torchmigrate.analysis.kinds import Items, only
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, method_name, parent, source_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, replace
@@ -77,7 +77,7 @@ def list_of_slices(call: ast.Call) -> Outcomes:
 
 
 def _may_be_array(node: ast.expr) -> bool:
-    return not only(value_of(node), Tensor)
+    return not is_tensor(node)
 
 
 def _lists_holding(call: ast.Call) -> Iterator[ast.AST]:

@@ -22,6 +22,7 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import name_of, qualified_name
 from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import call_given, call_of, last_name, method_name, parent
+from torchmigrate.analysis.torch_names import VARIABLE
 
 _ANNOTATIONS = {
     "builtins.int": INT,
@@ -30,7 +31,7 @@ _ANNOTATIONS = {
     "builtins.str": STR,
     "numpy.ndarray": ARRAY,
     "torch.device": DEVICE,
-    "torch.autograd.Variable": TENSOR,
+    VARIABLE: TENSOR,
 }
 _TYPE_TESTS = {"isinstance", "type", "is_tensor", "hasattr"}
 
@@ -70,7 +71,7 @@ def _demands_tensor(use: ast.Name) -> bool:
         )
     if isinstance(above, ast.Call) and above.args[:1] == [use]:
         name = qualified_name(above.func) or ""
-        if name in TAKE_A_TENSOR_FIRST or name == "torch.autograd.Variable":
+        if name in TAKE_A_TENSOR_FIRST or name == VARIABLE:
             return True
         return name.startswith("torch.nn.functional.") or method_name(above) in MASKED
     return False

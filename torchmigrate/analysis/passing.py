@@ -13,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     returned,
 )
+from torchmigrate.analysis.torch_names import VARIABLE
 
 _MOVES = ("cuda", "cpu", "contiguous", "detach", "clone", "pin_memory")
 
@@ -42,6 +43,6 @@ def _earlier(node: ast.AST, moved: bool) -> list[ast.AST]:
         return [above.value] if isinstance(above, ast.Assign) else []
     if not moved or not isinstance(node, ast.Call):
         return []
-    if qualified_name(node.func) == "torch.autograd.Variable":
+    if qualified_name(node.func) == VARIABLE:
         return list(node.args[:1])
     return [receiver(node)] if method_name(node) in _MOVES else []

@@ -26,6 +26,7 @@ from torchmigrate.analysis.kinds import (
     Kind,
     Library,
     Scalar,
+    Tensor,
     Value,
     each,
     items,
@@ -34,6 +35,7 @@ from torchmigrate.analysis.kinds import (
     tuple_of,
     union,
 )
+from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import Referent, qualified_name, referents
@@ -75,6 +77,16 @@ def constant_of(node: ast.AST | None) -> Any:
 def scalar_types(node: ast.AST | None) -> set[str]:
     """Such as `{"int"}`. Empty unless the expression is surely a Python number, string or None."""
     return {kind.type for kind in only(value_of(node), Scalar)}
+
+
+def is_tensor(node: ast.AST) -> bool:
+    """Whether every origin makes a tensor. `tensors.usage.is_surely_tensor` also looks at uses."""
+    return bool(only(value_of(node), Tensor))
+
+
+def holds_module(node: ast.AST) -> bool:
+    """Whether the expression may be a `torch.nn.Module`."""
+    return any(map(is_module, value_of(node)))
 
 
 @recursive(empty=NOTHING, too_deep=UNKNOWN)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import self_attributes
-from torchmigrate.analysis.devices.sharing import VARIABLE
 from torchmigrate.analysis.devices.spellings import parameter_defaulting_to
 from torchmigrate.analysis.flow import Part, Path
 from torchmigrate.analysis.names import qualified_name, readers
@@ -17,6 +16,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
 )
+from torchmigrate.analysis.torch_names import VARIABLE
 
 
 def carried_on(node: ast.AST, path: Path) -> Iterator[Part]:

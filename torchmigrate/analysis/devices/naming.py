@@ -15,12 +15,11 @@ from torchmigrate.analysis.devices.placed import (
     where,
     where_along,
 )
-from torchmigrate.analysis.devices.sharing import is_move, is_tensor, shared_by
+from torchmigrate.analysis.devices.sharing import is_move, shared_by
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
     has_parameters,
-    holds_module,
     is_always_set,
     is_skipped_by_to,
     method_around,
@@ -44,7 +43,7 @@ from torchmigrate.analysis.syntax import (
     statement_of,
     statements_after,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
 
 _MAX_KIN = 60
 _SURE = Where.PLACED | Where.WEIGHTS | Where.INPUT | Where.ARGUMENT

@@ -8,7 +8,6 @@ from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, where
-from torchmigrate.analysis.devices.sharing import is_tensor
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, Array, Items, some
 from torchmigrate.analysis.memo import memo
@@ -25,7 +24,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     position,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:

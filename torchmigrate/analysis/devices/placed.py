@@ -13,16 +13,13 @@ from torchmigrate.analysis.devices.operands import (
     is_tensor_operand,
 )
 from torchmigrate.analysis.devices.sharing import (
-    PARAMETER,
     Shared,
     cpu_type_of,
     factory_name,
     is_move,
-    is_tensor,
     shared_by,
 )
 from torchmigrate.analysis.devices.weights import (
-    holds_module,
     is_parallel,
     model_called,
     moves_of,
@@ -42,7 +39,8 @@ from torchmigrate.analysis.syntax import (
     method_name,
     receiver,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.torch_names import PARAMETER
+from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
 
 MAX_STEPS = 150
 MAX_CALLS = 5

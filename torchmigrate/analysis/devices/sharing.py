@@ -12,14 +12,12 @@ from torchmigrate.analysis.kinds import Array, Items, Library, Made, Scalar, Ten
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, enclosing, keyword, method_name, receiver
+from torchmigrate.analysis.torch_names import CPU_TYPES, WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
 
-TENSOR_TYPE = re.compile(r"torch\.(?:Float|Double|Half|Long|Int|Short|Char|Byte|Bool)?Tensor")
 FROM_SIZES = ("zeros", "ones", "empty", "full", "eye", "arange", "range", "linspace", "logspace",
               "rand", "randn", "randint", "randperm", "hann_window", "hamming_window")  # fmt: skip
 FROM_DATA = ("from_numpy", "tensor", "as_tensor")
-VARIABLE = "torch.autograd.Variable"
-PARAMETER = "torch.nn.Parameter"
 
 _FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.nn.utils.rnn", "torch.nn.init")
 # The positions, with a method's receiver first, of the operands that share a device.
@@ -66,10 +64,6 @@ class Shared(NamedTuple):
     """A layer whose weights take part."""
 
 
-def is_tensor(node: ast.AST) -> bool:
-    return bool(only(value_of(node), Tensor))
-
-
 def factory_name(node: ast.AST) -> str | None:
     """`zeros` for `torch.zeros(...)`, and so on for the calls that make a tensor on the CPU."""
     if not isinstance(node, ast.Call) or keyword(node, "device") or keyword(node, "out"):
@@ -85,7 +79,7 @@ def factory_name(node: ast.AST) -> str | None:
         data = value_of(argument(node, 0, "data"))
         is_plain = bool(only(data, Items)) or bool(only(data, Array))
         return name if is_plain else None
-    return name if name in (*FROM_SIZES, *FROM_DATA) or TENSOR_TYPE.fullmatch(dotted) else None
+    return name if name in (*FROM_SIZES, *FROM_DATA) or dotted in CPU_TYPES else None
 
 
 def cpu_type_of(node: ast.AST) -> str | None:
@@ -94,7 +88,7 @@ def cpu_type_of(node: ast.AST) -> str | None:
         return None
     [wanted] = node.args
     name = str(wanted.value) if isinstance(wanted, ast.Constant) else library_name(wanted) or ""
-    return name if TENSOR_TYPE.fullmatch(name) else None
+    return name if name in CPU_TYPES else None
 
 
 def is_move(node: ast.AST) -> bool:
@@ -140,7 +134,7 @@ def _call(call: ast.Call) -> Shared | None:
     module, _, name = dotted.rpartition(".")
     if module == "torch" and name in FROM_SIZES and (out := keyword(call, "out")):
         return Shared([Part(out.value)])
-    if dotted in (VARIABLE, PARAMETER) or (module in _FUNCTIONS and name.islower()):
+    if dotted in WRAPPERS or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if module.startswith("torch.distributions") and name[:1].isupper():
         return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)

@@ -23,12 +23,10 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.torch_names import DTYPES
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.source import Source
 
-DTYPES = {"Float": "float32", "Double": "float64", "Half": "float16", "BFloat16": "bfloat16",
-          "Long": "long", "Int": "int32", "Short": "int16", "Char": "int8", "Byte": "uint8",
-          "Bool": "bool"}  # fmt: skip
 CUDA_TYPES = {
     f"torch.cuda.{layout}{name}Tensor": dtype
     for name, dtype in DTYPES.items()

@@ -6,7 +6,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail
-from torchmigrate.analysis.devices.sharing import PARAMETER, Shared, is_move, layer_names, shared_by
+from torchmigrate.analysis.devices.sharing import Shared, is_move, layer_names, shared_by
 from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
 from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Tensor, only, some
@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     statement_of,
 )
+from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import library_name, value_of
 
 _ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",

@@ -14,9 +14,8 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     self_parameter,
 )
-from torchmigrate.analysis.devices.sharing import PARAMETER, is_move, layer_has_weights
+from torchmigrate.analysis.devices.sharing import is_move, layer_has_weights
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
-from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
     Def,
@@ -33,7 +32,8 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.torch_names import PARAMETER
+from torchmigrate.analysis.values import holds_module, library_name, value_of
 
 RECURRENT_LAYERS = {
     **dict.fromkeys(("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU"), ".weight_ih_l0"),
@@ -248,10 +248,6 @@ def places_itself(cls: ast.ClassDef) -> bool:
     """Whether the class moves something that it stores, or itself."""
     given = (node for store in _stores(cls) for node, _ in flow.assigned(store) if node)
     return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
-
-
-def holds_module(node: ast.AST) -> bool:
-    return any(map(is_module, value_of(node)))
 
 
 def model_called(call: ast.Call) -> ast.expr | None:

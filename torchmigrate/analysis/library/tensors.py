@@ -23,6 +23,7 @@ from torchmigrate.analysis.library.layers import is_used_as_module
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.syntax import last_name, literal, receiver
+from torchmigrate.analysis.torch_names import WRAPPERS
 
 TENSOR_ONLY_ATTRIBUTES = words("""
     unsqueeze unsqueeze_ squeeze_ contiguous permute detach dim numel nelement ndimension expand
@@ -44,7 +45,6 @@ _OTHER_FUNCTIONS = table(
     ("torch.cuda.device_count torch.cuda.current_device torch.initial_seed", INT),
     ("torch.Size", SHAPE),
 )
-_WRAPPERS = words("torch.autograd.Variable torch.nn.Parameter")
 _ATTRIBUTES = table(
     ("device", DEVICE),
     ("ndim", INT),
@@ -56,7 +56,7 @@ def function(dotted: str, operands: Operands) -> Value | None:
     module, _, name = dotted.rpartition(".")
     if dotted == "torch.device":
         return one(Made(dotted, operands.call))
-    if dotted in _WRAPPERS or (module == "torch.nn.init" and name != "calculate_gain"):
+    if dotted in WRAPPERS or (module == "torch.nn.init" and name != "calculate_gain"):
         return _as_tensor(operands.value(0, "data", "tensor"))
     if module in ("torch", "torch.cuda") and name.endswith("Tensor"):
         return one(constructed(dotted, operands))

@@ -24,10 +24,10 @@ from torchmigrate.analysis.syntax import (
     receiver,
     returned,
 )
+from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import library_name
 from torchmigrate.analysis.walks import reachable
 
-VARIABLE = "torch.autograd.Variable"
 NO_GRAPH = words("no_grad inference_mode")
 _CUTTING_ATTRIBUTES = words("""
     data detach item numpy tolist size shape dim numel requires_grad volatile is_cuda device dtype

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, reads_of
-from torchmigrate.analysis.kinds import Made, Tensor, only
+from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
@@ -20,7 +20,7 @@ from torchmigrate.analysis.syntax import (
     parent,
 )
 from torchmigrate.analysis.tensors.operations import operation, rearranged_from
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 
 _MAX_DERIVED = 150
 _INDEX_AT = table(
@@ -116,7 +116,7 @@ def _demands_mask(use: ast.AST) -> bool:
 
 def is_surely_tensor(node: ast.AST) -> bool:
     """Whether its origin, or something that is done with it, rules out arrays and numbers."""
-    return bool(only(value_of(node), Tensor)) or any(map(_demands_tensor, later_uses(node)))
+    return is_tensor(node) or any(map(_demands_tensor, later_uses(node)))
 
 
 def _demands_tensor(use: ast.AST) -> bool:
