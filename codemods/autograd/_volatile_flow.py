@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from torchmigrate.analysis.calls import Site, callers
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.flow import bindings_of, reads_of
+from torchmigrate.analysis.passing import Site
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow, values
@@ -24,7 +23,7 @@ from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, Value, 
 from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinctive_method_name
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
-from torchmigrate.analysis.passing import parameter_returned
+from torchmigrate.analysis.passing import Site
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -42,62 +41,9 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.sources.project import parsed
 
-
-class Hidden(Enum):
-    ARGUMENT = "may be passed through *args or **kwargs"
-
-
-HIDDEN = Hidden.ARGUMENT
 _ONLY_INSPECT = {
     f"builtins.{name}" for name in ("super", "isinstance", "issubclass", "print", "type")
 }
-
-
-class Site(NamedTuple):
-    """A call, with one function that it can run. A `bound` call does not pass `self` or `ctx`."""
-
-    call: ast.Call
-    function: AnyFunction
-    bound: bool
-
-    @property
-    def positional(self) -> list[ast.arg]:
-        return parameters(self.function)[self.bound :]
-
-    def argument_for(self, parameter: ast.arg) -> ast.expr | Hidden | None:
-        """None if the call leaves the parameter to its default."""
-        return _arguments(*self).get(parameter, HIDDEN)
-
-    def parameter_for(self, given: ast.AST) -> ast.arg | None:
-        return next((found for found, held in _arguments(*self).items() if held is given), None)
-
-    def argument_returned(self, moved: bool = False) -> ast.expr | None:
-        """The argument that this call gives back; see `passing.parameter_returned`."""
-        parameter = parameter_returned(self.function, moved)
-        given = self.argument_for(parameter) if parameter else None
-        return given if isinstance(given, ast.expr) else None
-
-    def parameters_under(self, starred: ast.Starred, index: int | None) -> list[ast.arg]:
-        """The parameters that one element of `*args`, or any, can land on."""
-        rest = self.positional[self.call.args.index(starred) :]
-        return rest if index is None else rest[index : index + 1]
-
-
-@memo
-def _arguments(
-    call: ast.Call, function: AnyFunction, bound: bool
-) -> dict[ast.arg, ast.expr | Hidden | None]:
-    named = {given.arg: given.value for given in call.keywords}
-    positional = parameters(function)[bound:]
-    found: dict[ast.arg, ast.expr | Hidden | None] = dict.fromkeys(
-        [*positional, *function.args.kwonlyargs], HIDDEN if None in named else None
-    )
-    for index, (parameter, given) in enumerate(zip(positional, call.args, strict=False)):
-        if isinstance(given, ast.Starred):
-            found |= dict.fromkeys(positional[index:], HIDDEN)
-            break
-        found[parameter] = given
-    return {parameter: named.get(parameter.arg, given) for parameter, given in found.items()}
 
 
 class Callers(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import attributes, calls
 from torchmigrate.analysis.names import near_readers, qualified_name, readers, referents
-from torchmigrate.analysis.passing import parameter_returned
+from torchmigrate.analysis.passing import HIDDEN, Site, parameter_returned
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -93,7 +93,7 @@ def _passed(parameter: ast.arg) -> list[Part]:
     found = [Part(node) for node in given if isinstance(node, ast.AST)]
     if default and (is_open or None in given):
         found.append(Part(default))
-    return [*found, OUTSIDE] if is_open or calls.HIDDEN in given else found
+    return [*found, OUTSIDE] if is_open or HIDDEN in given else found
 
 
 def origins(node: ast.AST) -> Sequence[Part] | None:
@@ -126,7 +126,7 @@ def _given(holder: ast.AST) -> Sequence[Part]:
     return [Part(holder)] if isinstance(holder, AnyFunction | ast.ClassDef) else assigned(holder)
 
 
-def _results(site: calls.Site) -> list[Part]:
+def _results(site: Site) -> list[Part]:
     if given := site.argument_returned():
         return [Part(given)]
     function = site.function

@@ -39,6 +39,7 @@ from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import Referent, qualified_name, referents
+from torchmigrate.analysis.passing import Site
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
@@ -194,7 +195,7 @@ def _called(callee: Value, operands: library.Operands) -> Value:
             return one(Instance(kind.node))
         if functions := calls.functions_run_by(kind):
             return union(
-                [_result_at(calls.Site(operands.call, each.node, each.bound)) for each in functions]
+                [_result_at(Site(operands.call, each.node, each.bound)) for each in functions]
             )
         if isinstance(kind, Library) and kind.name == loaders.LOADER:
             return loaders.loader_made_by(operands.call)
@@ -203,7 +204,7 @@ def _called(callee: Value, operands: library.Operands) -> Value:
     return each(callee, result)
 
 
-def _result_at(site: calls.Site) -> Value:
+def _result_at(site: Site) -> Value:
     given = site.argument_returned(moved=True)
     if given is None:
         return result_of(site.function)
