@@ -9,12 +9,13 @@
 
 Only tensors that are moved, or that a model takes or gives, are changed; on the CPU the array
 still shares their memory. Where the code writes to the array, a copy would lose the write, so
-that is reported.
+that is reported. A project that also supports XPU, NPU or XLA is taken at its word.
 """
 
 import ast
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit
 from torchmigrate.analysis.devices.placed import (
     MAX_STEPS,
     WITH_MODEL,
@@ -48,7 +49,7 @@ from torchmigrate.rewriting import replace
 
 from ._intent import is_meant_for_cpu, predates_mps
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
 _FUNCTIONS = ("array", "asarray", "argmax", "argmin", "argsort", "sort", "mean", "average", "std",
               "median", "sum", "max", "min", "exp", "log", "sqrt", "abs", "round", "clip", "where",

@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     keyword,
     method_called_on,
     method_name,
+    parent,
     project_of,
     same_code,
     source_of,
@@ -119,7 +120,8 @@ def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
 
 def _is_remainder_of(other: ast.AST, division: ast.BinOp) -> bool:
     if isinstance(other, ast.BinOp) and isinstance(other.op, ast.Mod):
-        return all(map(same_code, operands_of(other), operands_of(division)))
+        is_test = isinstance(parent(other), ast.Compare)  # Of a size, that it divides evenly.
+        return not is_test and all(map(same_code, operands_of(other), operands_of(division)))
     done = operation(other) if method_name(other) in ("fmod", "remainder") else None
     return done is not None and same_code(done.subject, division.left)
 

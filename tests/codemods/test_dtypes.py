@@ -79,3 +79,13 @@ def test_annotated_sizes_are_halved_as_integers():
     names = {}
     exec(migrate(code, torch="1.0").code, names)
     assert names["middle"]((5, 5)).item() == 2
+
+
+def test_a_size_that_is_checked_to_divide_evenly_is_no_tensor():
+    code = """
+    import torch
+    def blocks(depth):
+        assert (depth - 4) % 3 == 0
+        return (depth - 4) / 3
+    """
+    assert not migrate(code, "integer-division", torch="1.0").plan.findings

@@ -402,7 +402,8 @@ def test_cuda_version_can_be_parsed_without_cuda(monkeypatch):
 def test_project_for_several_accelerators_means_cuda():
     check = "import torch\nfast = torch.xpu.is_available()\n"
     code = {"main.py": "import torch\nx = torch.ones(1).cuda()\n", "a.py": check, "b.py": check}
-    assert not migrate(code, "cuda-calls").plan.findings
+    code["main.py"] += "print(x.numpy())\n"
+    assert not migrate(code, "device").plan.findings
 
 
 def test_a_function_that_is_handed_a_model_names_its_device_once():
