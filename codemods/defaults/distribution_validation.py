@@ -38,7 +38,7 @@ codemod = Codemod(
     Effect.CRASH,
     needs="0.4",
     only_before="1.8",
-    applies=lambda project: not project.mentioning("set_default_validate_args"),
+    applies=lambda project: not project.mentions("set_default_validate_args"),
 )
 
 # Each class's module, and the position of `validate_args`.

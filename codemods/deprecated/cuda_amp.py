@@ -48,7 +48,7 @@ def device_specific(node: ast.expr) -> Outcomes:
     if name == "autocast" and "dtype" not in given and literal(given.get("enabled")) is not False:
         # Without a dtype, the new one takes that of an `autocast` around it.
         other = DTYPES["cpu" if device == "cuda" else "cuda"]
-        if project_of(node).mentioning(other):
+        if project_of(node).mentions(other):
             arguments.append(Code(f"dtype=$torch.{DTYPES[device]}"))
     edit = replace(call or node, f"$torch.amp.{name}({{arguments}})", arguments=arguments)
     yield Fix(node, f"`{old}` is deprecated", edit)

@@ -68,7 +68,12 @@ def is_particular(site: PlacingSite) -> bool:
     """Whether it asks for a GPU that a device in scope may not be: any but a lone number."""
     if not isinstance(site.gpu, int) or site.gpu == 0:
         return bool(site.gpu)
-    return None in map(gpu_of, placements(source_of(site.call)))
+    return _uses_current_gpu(source_of(site.call))
+
+
+@memo
+def _uses_current_gpu(source: Source) -> bool:
+    return None in map(gpu_of, placements(source))
 
 
 def must_stay_as_asked(site: PlacingSite) -> bool:

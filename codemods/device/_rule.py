@@ -60,7 +60,7 @@ def device_for(site: PlacingSite) -> Choice:
 def _joins_at_use(site: PlacingSite) -> list[Edit]:
     """The default device is not where a program's own switch may have put its model."""
     call = site.call
-    has_switch = any(map(guarded_placements, programs_with(source_of(call))))
+    has_switch = _program_has_switch(source_of(call))
     if not has_switch or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
         return []
     moves = (
@@ -71,6 +71,11 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
     )
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]
+
+
+@memo
+def _program_has_switch(source: Source) -> bool:
+    return any(map(guarded_placements, programs_with(source)))
 
 
 @memo

@@ -77,7 +77,7 @@ def _is_allowed(call: ast.Call) -> bool:
     blocks = (above for above in ancestors(call) if isinstance(above, ast.With))
     if any("safe_globals" in ast.unparse(item) for block in blocks for item in block.items):
         return True
-    return bool(project_of(call).mentioning("add_safe_globals"))
+    return project_of(call).mentions("add_safe_globals")
 
 
 def _refused_in(call: ast.Call) -> frozenset[str]:

@@ -30,8 +30,8 @@ def updated_as_bytes(node: ast.AugAssign, operator: str, message: str) -> Fix | 
 
 def with_float_dtype(call: ast.Call) -> Edit:
     project = project_of(call)
-    sets_default = project.mentioning("set_default_dtype") or (
-        project.mentioning("set_default_tensor_type") and project.mentioning("DoubleTensor")
+    sets_default = project.mentions("set_default_dtype") or (
+        project.mentions("set_default_tensor_type") and project.mentions("DoubleTensor")
     )
     dtype = Code("$torch.get_default_dtype()" if sets_default else "$torch.float")
     return change_call(call, keywords={"dtype": dtype})

@@ -50,7 +50,7 @@ def added(call: ast.Call) -> Outcomes:
         yield Fix(
             call, MESSAGE, replace_statement(statement, template, owner=receiver(call), **given)
         )
-        if project_of(call).mentioning("load_state_dict"):
+        if project_of(call).mentions("load_state_dict"):
             yield Report(enclosing_def(call) or call, STRICT, f"pass `strict=False`, or {REMEDY}")
     else:
         yield Report(call, MESSAGE, REMEDY)

@@ -25,9 +25,7 @@ codemod = Codemod(
     Effect.CRASH,
     needs="2.0",
     only_before="2.0",
-    applies=lambda project: bool(
-        project.mentioning("local_rank") and project.mentioning("distributed")
-    ),
+    applies=lambda project: project.mentions("local_rank") and project.mentions("distributed"),
 )
 
 

@@ -60,7 +60,7 @@ def _is_iterator(node: ast.expr) -> bool:
         return False
     if seen and len(seen) == len(made):
         return not is_for_other_releases(node)
-    is_old_loader = project.written_before("1.13") and project.mentioning("DataLoader")
+    is_old_loader = project.written_before("1.13") and project.mentions("DataLoader")
     return bool(seen or is_old_loader) and not defines_method(project, "next")
 
 

@@ -81,7 +81,7 @@ def _says_complex(call: ast.Call) -> bool:
 
 def _knows_complex(node: ast.AST) -> bool:
     project = project_of(node)
-    return not project.written_before("1.7") and bool(project.mentioning("return_complex"))
+    return not project.written_before("1.7") and project.mentions("return_complex")
 
 
 @codemod.on_call("torch.istft", "torch.functional.istft")

@@ -216,9 +216,11 @@ def _parsed_options(at: ast.AST) -> str | None:
 
 def gpu_option_in_scope(at: ast.AST) -> str | None:
     """The one option, such as `args.gpu`, by which the file's other placements choose a GPU."""
-    asked = [
-        gpu for gpu in map(gpu_of, hard_coded(source_of(at))) if isinstance(gpu, ast.Attribute)
-    ]
-    if len({_code(gpu) for gpu in asked}) != 1 or not setting_on(asked[0], "cuda") <= {0, None}:
-        return None
-    return next((_code(gpu) for gpu in asked if is_valid_at(gpu, at)), None)
+    return next((_code(gpu) for gpu in _gpu_option(source_of(at)) if is_valid_at(gpu, at)), None)
+
+
+@memo
+def _gpu_option(source: Source) -> Sequence[ast.Attribute]:
+    asked = [gpu for gpu in map(gpu_of, hard_coded(source)) if isinstance(gpu, ast.Attribute)]
+    is_one = len({_code(gpu) for gpu in asked}) == 1
+    return asked if is_one and setting_on(asked[0], "cuda") <= {0, None} else ()
