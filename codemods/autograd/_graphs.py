@@ -7,7 +7,7 @@ from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.kinds import Class, Items, Tensor, Unknown, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import call_of, is_read, method_name, receiver
 from torchmigrate.analysis.tensors.gradients import cuts_history
 from torchmigrate.analysis.values import value_of
@@ -23,7 +23,7 @@ _NEVER_LAYERS = words("""
 def may_bring_graph(node: ast.AST) -> bool:
     """A layer's output, arithmetic on weights, or a tensor that other code computed."""
     if isinstance(node, ast.Name) and is_read(node):
-        is_given = any(isinstance(binding, ast.arg) for binding in definitions(node))
+        is_given = may_be_parameter(node)
         return is_given and not call_of(node) and may_hold_tensor(node)
     if isinstance(node, ast.Attribute) and class_of_self(node.value) and is_read(node):
         return bool(some(value_of(node), Tensor)) and not all(weight_verdicts(node))

@@ -24,7 +24,7 @@ from torchmigrate.analysis.classes import find_method, self_parameter, subclasse
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name, readers, references_in
-from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -79,7 +79,7 @@ def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
 
 
 def _is_view(result: ast.expr) -> bool:
-    is_input = isinstance(result, ast.Name) and ast.arg in map(type, definitions(result))
+    is_input = may_be_parameter(result)
     return is_input or method_name(result) in ("view", "view_as")
 
 

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
+    calls_under,
     method_name,
     position,
     receiver,
@@ -41,16 +42,14 @@ codemod = Codemod(
 @codemod.on_method("step")
 def step(call: ast.Call) -> Outcomes:
     statement = statement_of(call)
-    rest = statements_after(statement)
-    later = set(backward_calls(node for each in rest for node in ast.walk(each)))
+    later = set(backward_calls(calls_under(*statements_after(statement))))
     if not later:
         return
     models = list(_models_of(receiver(call)))
     passes = [
         node
-        for each in statements_before(statement)
-        for node in ast.walk(each)
-        if isinstance(node, ast.Call) and any(same_code(node.func, model) for model in models)
+        for node in calls_under(*statements_before(statement))
+        if any(same_code(node.func, model) for model in models)
     ]
     for backward in sorted(later & computed_from(passes), key=position)[:1]:
         yield Report(

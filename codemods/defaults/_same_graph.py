@@ -12,14 +12,16 @@ from torchmigrate.analysis.kinds import UNKNOWN, Array, Tensor, only
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_of
-from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Loop,
     ancestors,
     block_of,
     call_of,
+    calls_under,
     enclosing_def,
+    is_in_constructor,
     is_inside,
     is_read,
     last_name,
@@ -31,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
     statement_of,
+    statements_after,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting.edit import is_helper
@@ -47,7 +50,7 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
     if sum(same_code(each, zero_grad.func) for each in clearing) > 1:
         return False
     block = block_of(statement)
-    later = block[block.index(statement) + 1 :]
+    later = statements_after(statement)
     steps = _calls_in(later, "step")
     if not steps or _models_vary(source):
         return False
@@ -60,8 +63,7 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
 
 
 def _calls_in(statements: list[ast.stmt], method: str) -> list[ast.Call]:
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    return [node for node in nodes if isinstance(node, ast.Call) and method_name(node) == method]
+    return [call for call in calls_under(*statements) if method_name(call) == method]
 
 
 @memo
@@ -76,12 +78,7 @@ def _models_vary(source: Source) -> bool:
 def _freezes(source: Source) -> bool:
     attributes = source.index.attributes
     changes = [node for node in attributes.get("requires_grad", ()) if not is_read(node)]
-    return not all(map(_is_in_constructor, [*changes, *attributes.get("requires_grad_", ())]))
-
-
-def _is_in_constructor(node: ast.AST) -> bool:
-    function = enclosing_def(node)
-    return function is not None and function.name == "__init__"
+    return not all(map(is_in_constructor, [*changes, *attributes.get("requires_grad_", ())]))
 
 
 @recursive(empty=False, too_deep=True)
@@ -111,7 +108,7 @@ def _is_callee(name: ast.Name) -> bool:
 
 def _has_unseen_contents(name: ast.Name) -> bool:
     """A container that is filled later, or a parameter that may hold any loss."""
-    is_given = any(isinstance(binding, ast.arg) for binding in definitions(name))
+    is_given = may_be_parameter(name)
     made = (node for binding in definitions(name) for node, _ in assigned(binding) if node)
     return (is_given and last_name(parent(name)) == "backward") or any(
         isinstance(node, ast.List | ast.Dict) and added_later(node) for node in made
@@ -164,7 +161,7 @@ def _is_fixed(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         if _on_self(node):
             stores = bindings_of(node)
-            return all(map(_is_in_constructor, stores)) if stores else node.attr == "training"
+            return all(map(is_in_constructor, stores)) if stores else node.attr == "training"
         return bool(declarations_of(project_of(node), node.attr) or qualified_name(node))
     if isinstance(node, ast.Name):
         bindings = definitions(node)

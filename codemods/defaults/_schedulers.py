@@ -14,6 +14,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     Loop,
     ancestors,
+    calls_under,
     method_name,
     own_nodes,
     parent,
@@ -95,6 +96,6 @@ def precedes_training(call: ast.Call, depth: int = _CALLERS_TO_FOLLOW) -> bool |
 def opens_loop(statement: ast.stmt) -> bool:
     """Whether a loop does its work after this statement, and nothing of weight before it."""
     earlier, later = statements_before(statement), statements_after(statement)
-    calls = [node for each in earlier for node in ast.walk(each) if isinstance(node, ast.Call)]
+    calls = calls_under(*earlier)
     is_first = all(qualified_name(call.func) or method_name(call) == "format" for call in calls)
     return isinstance(parent(statement), Loop) and bool(later) and is_first

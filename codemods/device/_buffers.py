@@ -26,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     enclosing_def,
+    is_in_constructor,
     is_inside,
     is_read,
     last_name,
@@ -87,7 +88,9 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
         if not _is_alternative(each, target)
     ]
     is_alone = all(
-        isinstance(store, ast.Attribute) and not _in_constructor(store) and _is_given_tensor(store)
+        isinstance(store, ast.Attribute)
+        and not is_in_constructor(store)
+        and _is_given_tensor(store)
         for store in others
     )
     return target if is_alone and is_tensor(whole) else None
@@ -107,10 +110,6 @@ def _is_made_a_leaf(value: ast.Call) -> bool:
         for node in ast.walk(value)
         if isinstance(node, ast.Call) and not is_parameter(node)
     )
-
-
-def _in_constructor(node: ast.AST) -> bool:
-    return getattr(enclosing_def(node), "name", None) == "__init__"
 
 
 def _is_given_tensor(store: ast.Attribute) -> bool:
@@ -144,7 +143,7 @@ def _is_plain_tensor(value: ast.Call) -> bool:
 def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
     """A tensor that does not follow its module joins the inputs that it meets."""
     for read in attributes.reads_in_class(target):
-        meetings = () if _in_constructor(read) else journey_of(read).meetings
+        meetings = () if is_in_constructor(read) else journey_of(read).meetings
         met = next(filter(None, (device_at(meeting, read) for meeting in meetings)), None)
         is_input = met is not None and met.tensor.isidentifier()
         if (
@@ -171,7 +170,9 @@ def follows_module(call: ast.Call) -> bool:
     registration = call_given(whole)
     if target:
         owner, name = target.value, target.attr
-    elif registration and method_name(registration) == "register_buffer" and _in_constructor(call):
+    elif (
+        registration and method_name(registration) == "register_buffer" and is_in_constructor(call)
+    ):
         owner, name = receiver(registration), str(literal(argument(registration, 0, "name")))
     else:
         return False
@@ -200,7 +201,7 @@ def _layers_of(cls: ast.ClassDef) -> list[ast.expr]:
         for owner in project_lineage(cls)
         for nodes in self_attributes(owner).values()
         for node in nodes
-        if not is_read(node) and _in_constructor(node)
+        if not is_read(node) and is_in_constructor(node)
     ]
     values = [store.value for store in stores if isinstance(store, ast.Assign)]
     return [value for value in values if weight_path(value)]
@@ -213,7 +214,7 @@ def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
     placed = [
         node
         for node in hard_coded(source_of(cls))
-        if _in_constructor(node) and is_inside(node, cls)
+        if is_in_constructor(node) and is_inside(node, cls)
     ]
     if not layers or any(moves_module(node) for node in placed if isinstance(node, ast.Call)):
         return False

@@ -14,8 +14,8 @@ dimensions, or if both are parameters of unknown shape. NumPy's `dot` stays.
 
 import ast
 
-from torchmigrate.analysis.flow import bindings_of
 from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.values import value_of
@@ -40,14 +40,10 @@ def product(call: ast.Call) -> Outcomes:
         return
     sides = [side for side in (done.subject, other) if _ranks(side) != {1}]
     is_shaped = any((rank or 0) > 1 for side in sides for rank in _ranks(side))
-    if is_shaped or (len(sides) == 2 and all(map(_is_parameter, sides))):
+    if is_shaped or (len(sides) == 2 and all(map(may_be_parameter, sides))):
         edits = [replace(side, "{it}.flatten()", it=side) for side in sides]
         yield Fix(call, "`dot` now takes vectors only", *edits)
 
 
 def _ranks(node: ast.expr) -> set[int | None]:
     return {tensor.rank for tensor in some(value_of(node), Tensor)}
-
-
-def _is_parameter(node: ast.expr) -> bool:
-    return isinstance(node, ast.Name) and any(type(it) is ast.arg for it in bindings_of(node))

@@ -12,6 +12,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    calls_under,
     is_super,
     literal,
     method_called_on,
@@ -72,13 +73,9 @@ def _through_subclass(base: ast.ClassDef) -> Iterator[ast.Call]:
         if any(own_members(above, "__init__") for above in project_lineage(cls)[1:]):
             continue
         if initialiser := find_method(cls, "__init__"):
-            yield from filter(_is_super_init, _calls_in(initialiser))
+            yield from filter(_is_super_init, calls_under(initialiser))
         else:
             yield from filter(None, constructions(cls))
-
-
-def _calls_in(function: ast.AST) -> Iterator[ast.Call]:
-    return (node for node in ast.walk(function) if isinstance(node, ast.Call))
 
 
 def _is_super_init(call: ast.Call) -> bool:

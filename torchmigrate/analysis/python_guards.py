@@ -6,7 +6,7 @@ import re
 from torchmigrate.analysis.conditions import attempts_around, conditions_around, recovers_from
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name, referents
-from torchmigrate.analysis.syntax import last_name, parent
+from torchmigrate.analysis.syntax import calls_under, last_name, parent
 
 _NAMES_A_VERSION = re.compile(
     r"(?i)version_info|hexversion|__version__|_?(is_?)?py(thon)?_?([23]\w*|ver\w*|major\w*)"
@@ -59,9 +59,7 @@ def _asks_library(call: ast.AST) -> bool:
 
 def _is_probe(attempt: ast.Try, is_name: bool) -> bool:
     """A `try` that catches everything around real work only hides the failure."""
-    only_names = not any(
-        isinstance(node, ast.Call) for each in attempt.body for node in ast.walk(each)
-    )
+    only_names = not calls_under(*attempt.body)
     is_short = only_names or (
         len(attempt.body) <= _MOST_STATEMENTS_IN_A_PROBE
         and not any(hasattr(each, "body") for each in attempt.body)

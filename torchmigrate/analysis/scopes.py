@@ -11,12 +11,7 @@ from typing import Any
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.reaching import reaching_bindings
-from torchmigrate.analysis.syntax import (
-    is_inside,
-    parent,
-    position,
-    source_of,
-)
+from torchmigrate.analysis.syntax import is_inside, parent, position, source_of
 from torchmigrate.sources.source import Source
 
 _FUNCTIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
@@ -115,6 +110,11 @@ def definitions(name: ast.Name) -> Sequence[ast.AST]:
     if not reaching and isinstance(scope, ast.ClassDef):
         return visible_bindings(name.id, scope)
     return reaching
+
+
+def may_be_parameter(node: ast.AST) -> bool:
+    """Whether the node is a name that can hold what a caller passed."""
+    return isinstance(node, ast.Name) and ast.arg in map(type, definitions(node))
 
 
 @memo

@@ -44,6 +44,10 @@ def enclosing_def(node: ast.AST) -> Def | None:
     return enclosing(node, cast("type[Def]", Def))
 
 
+def is_in_constructor(node: ast.AST) -> bool:
+    return getattr(enclosing_def(node), "name", None) == "__init__"
+
+
 def is_inside(node: ast.AST, outer: ast.AST) -> bool:
     return node is outer or outer in ancestors(node)
 
@@ -84,6 +88,10 @@ def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
         yield node
         if not isinstance(node, AnyFunction | ast.ClassDef):
             pending.extend(ast.iter_child_nodes(node))
+
+
+def calls_under(*nodes: ast.AST) -> list[ast.Call]:
+    return [each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Call)]
 
 
 def returned(function: AnyFunction) -> list[ast.expr]:

@@ -15,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
     call_given,
+    calls_under,
     enclosing_def,
     is_read,
     last_name,
@@ -171,7 +172,7 @@ def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) 
 @recursive(empty=False, too_deep=True)
 def trains(code: ast.AST) -> bool:
     """Whether a function or a statement can start a backward pass, itself or through calls."""
-    calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+    calls = calls_under(code)
     return any(map(is_differentiating, calls)) or any(
         trains(site.function) for call in calls for site in sites(call)
     )

@@ -2,8 +2,9 @@
 
 import ast
 
-from torchmigrate.analysis.flow import bindings_of, origins
+from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import call_given, parent
 from torchmigrate.analysis.tensors.operations import operands_of, operation
 
@@ -18,7 +19,7 @@ def was_plain_tensor(node: ast.AST, steps: int = _MAX_STEPS) -> bool:
     if steps == 0:
         return False
     if isinstance(node, ast.Name):
-        if any(isinstance(binding, ast.arg) for binding in bindings_of(node)):
+        if may_be_parameter(node):
             return False
         made = [part.node for part in origins(node) or ()]
         return bool(made) and all(each and was_plain_tensor(each, steps - 1) for each in made)
