@@ -133,7 +133,8 @@ def data_parallel(call: ast.Call) -> Outcomes:
 
 @codemod.on_reference("torch.version.cuda")
 def version(text: ast.expr) -> Outcomes:
-    if is_unconditional(text) and any(map(_needs_text, flow.consumers(text))):
+    has_fallback = isinstance(parent(text), ast.BoolOp)
+    if not has_fallback and is_unconditional(text) and any(map(_needs_text, flow.consumers(text))):
         edit = replace(text, '{version} or "0.0"', version=text)
         yield Fix(text, "`torch.version.cuda` is None in a build without CUDA", edit)
 
