@@ -22,24 +22,20 @@ from collections.abc import Iterator
 from torchmigrate.analysis.calls import constructions
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name, readers, references_in
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
-    argument,
     call_given,
     call_of,
     is_inside,
     last_name,
-    literal,
     method_name,
     parent,
     project_of,
     returned,
     source_of,
 )
-from torchmigrate.analysis.tensors.usage import is_written_to
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.tensors.usage import edits_its_input, is_written_to
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -85,9 +81,7 @@ def _is_view(result: ast.expr) -> bool:
 
 def _is_edited(use: ast.AST) -> bool:
     call = call_given(use)
-    layers = [made.call for made in some(value_of(call.func), Made)] if call else []
-    in_place = (argument(each, None, "inplace") for each in (call, *layers) if each)
-    return is_written_to(use) or True in map(literal, in_place)
+    return is_written_to(use) or bool(call and edits_its_input(call))
 
 
 def _is_instance_style(cls: ast.ClassDef) -> bool:

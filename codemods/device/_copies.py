@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.placed import Where, where
 from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
@@ -17,7 +16,6 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_read,
     last_name,
-    literal,
     method_called_on,
     method_name,
     parent,
@@ -25,9 +23,8 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
 )
-from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.analysis.tensors.usage import edits_its_input, is_stored_into
 from torchmigrate.analysis.torch_names import WRAPPERS
-from torchmigrate.analysis.values import value_of
 
 from ._buffers import is_parameter
 
@@ -116,19 +113,14 @@ def _edits(use: ast.AST) -> bool:
     listed = call_given(above) if isinstance(above, ast.List | ast.Tuple) else None
     if listed and (qualified_name(listed.func) or "").startswith("torch.optim."):
         return True
-    if call and (argument(call, None, "out") is use or (use in call.args and _is_inplace(call))):
+    if call and (
+        argument(call, None, "out") is use or (use in call.args and edits_its_input(call))
+    ):
         return True
     if call and call.args[:1] == [use] and (qualified_name(call.func) or "").startswith("torch."):
         return is_parameter(call) or str(last_name(call.func)).endswith("_")
     name = method_name(method_called_on(use)) or ""
     return name.endswith("_") and not name.endswith("__")
-
-
-def _is_inplace(call: ast.Call) -> bool:
-    """As `F.relu(x, inplace=True)` is, and a layer made so, also at the start of a `Sequential`."""
-    made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
-    first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
-    return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
 
 
 def _is_collected(move: ast.Call) -> bool:

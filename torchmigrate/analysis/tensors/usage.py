@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, reads_of
-from torchmigrate.analysis.kinds import Made, only
+from torchmigrate.analysis.kinds import Made, only, some
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
@@ -15,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     is_read,
     last_name,
+    literal,
     method_called_on,
     method_name,
     parent,
@@ -143,3 +144,10 @@ def is_written_to(use: ast.AST) -> bool:
     if isinstance(above, ast.keyword):
         return above.arg == "out"
     return is_stored_into(use) or (isinstance(above, ast.Attribute) and above.attr.endswith("_"))
+
+
+def edits_its_input(call: ast.Call) -> bool:
+    """As `F.relu(x, inplace=True)` does, and a layer made so, also first in a `Sequential`."""
+    made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
+    first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
+    return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
