@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.tensors.gradients import reaches_backward
 from torchmigrate.analysis.tensors.operations import operation
@@ -192,7 +193,9 @@ def _is_element(node: ast.expr) -> bool:
 
 
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
-    project = project_of(node)
+    project, source = project_of(node), source_of(node)
+    if source.is_notebook and "torch" not in source.text:
+        return False
     if 0 in ranks:
         is_due = project.may_predate("1.0") and (is_unwrapped or ranks <= {0, None})
     else:

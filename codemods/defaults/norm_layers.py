@@ -28,7 +28,7 @@ from torchmigrate.sources.project import Project
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="1.9")
 
-SETS_WEIGHT = re.compile(r"(isinstance|find)\(.*BatchNorm.*:\s+.*weight")
+SETS_WEIGHT = re.compile(rb"(isinstance|find)\(.*BatchNorm.*:\s+.*weight")
 RANKS = ("1d", "2d", "3d")
 POOLING_LAYERS = ("torch.nn.AdaptiveAvgPool", "torch.nn.AdaptiveMaxPool")
 POOLING_FUNCTIONS = ("torch.nn.functional.adaptive_avg", "torch.nn.functional.adaptive_max")
@@ -36,7 +36,7 @@ POOLING_FUNCTIONS = ("torch.nn.functional.adaptive_avg", "torch.nn.functional.ad
 
 @codemod.on_project
 def initial_weight(project: Project) -> Outcomes:
-    sets_weights = (SETS_WEIGHT.search(each.text) for each in project.mentioning("BatchNorm"))
+    sets_weights = (SETS_WEIGHT.search(code) for _, code in project.code if b"BatchNorm" in code)
     if not project.written_before("1.2") or any(sets_weights):
         return
     uses = [use for rank in RANKS for use in references(project, f"torch.nn.BatchNorm{rank}")]

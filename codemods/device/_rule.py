@@ -63,6 +63,8 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
     has_switch = _program_has_switch(source_of(call))
     if not has_switch or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
         return []
+    if any(moves_module(other.call) for other in _open_sites(running_scope(call))):
+        return []  # The model beside it goes to the default device too.
     moves = (
         moved_when_used(meeting, is_state=False)
         for meeting in journey_of(call).meetings

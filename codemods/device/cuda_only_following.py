@@ -35,6 +35,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     text_of,
 )
+from torchmigrate.analysis.values import is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, change_call, rename_attribute, replace, replace_statement
@@ -57,6 +58,8 @@ def move(call: ast.Call) -> Outcomes:
     moves = [node for each in on_cuda for node in ast.walk(each) if _is_plain_move(node)]
     if moves[:1] != [call] or not (leader := leader_of(test, choice)):
         return
+    if all(isinstance(parent(each), ast.Expr) and is_tensor(receiver(each)) for each in moves):
+        return  # The moved tensors are thrown away.
     only_moves = _only_moves(on_cuda, other)
     if isinstance(test, ast.BoolOp) and not only_moves:
         return

@@ -14,6 +14,7 @@ kept under `if __package__:`. Packages that put themselves on `sys.path` stay as
 
 import ast
 import posixpath
+from itertools import pairwise, takewhile
 
 from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
 from torchmigrate.analysis.memo import memo
@@ -25,10 +26,10 @@ from torchmigrate.analysis.packages import (
     is_imported_by_bare_name,
     may_be_package,
 )
-from torchmigrate.analysis.syntax import source_of, text_of
+from torchmigrate.analysis.syntax import block_of, source_of, text_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, replace_statement
+from torchmigrate.rewriting import Code, Edit, delete, replace_statement
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
@@ -39,24 +40,46 @@ MESSAGE = "Python 3 does not look for this module inside the package"
 
 @codemod.on_node(ast.Import, ast.ImportFrom)
 def bare_import(statement: ast.Import | ast.ImportFrom) -> Outcomes:
+    source, explicit = source_of(statement), _made_explicit(statement)
+    if explicit is None or "__package__" in source.index.names:
+        return
+    is_initialiser = source.path.endswith("/__init__.py") and not source.is_script
+    if is_initialiser or not _is_also_on_path(source.project, source.folder):
+        yield Fix(statement, MESSAGE, replace_statement(statement, explicit))
+        return
+    block = block_of(statement)
+    at = block.index(statement)
+    if at == 0 or not _are_adjacent(block[at - 1], statement):
+        pairs = takewhile(lambda pair: _are_adjacent(*pair), pairwise(block[at:]))
+        others = [later for _, later in pairs]
+        yield Fix(statement, MESSAGE, _both_forms([statement, *others]), *map(delete, others))
+
+
+def _made_explicit(statement: ast.stmt) -> str | None:
     source = source_of(statement)
     if isinstance(statement, ast.ImportFrom):
         if statement.level or not _means_sibling(source, statement.module or ""):
-            return
-        explicit = "from ." + text_of(statement).removeprefix("from").lstrip()
-    else:
-        siblings = [alias for alias in statement.names if _means_sibling(source, alias.name)]
-        if not siblings:
-            return
-        explicit = "; ".join(_explicit(alias, alias in siblings) for alias in statement.names)
-    if "__package__" in source.index.names:
-        return
-    template = "{explicit}"
-    is_initialiser = source.path.endswith("/__init__.py") and not source.is_script
-    if not is_initialiser and _is_also_on_path(source.project, source.folder):
-        template = "if __package__:\n    {explicit}\nelse:\n    {old}"
-    edit = replace_statement(statement, template, explicit=Code(explicit), old=text_of(statement))
-    yield Fix(statement, MESSAGE, edit)
+            return None
+        return "from ." + text_of(statement).removeprefix("from").lstrip()
+    names = statement.names if isinstance(statement, ast.Import) else []
+    siblings = [alias for alias in names if _means_sibling(source, alias.name)]
+    return "; ".join(_explicit(alias, alias in siblings) for alias in names) if siblings else None
+
+
+def _are_adjacent(first: ast.stmt, second: ast.stmt) -> bool:
+    """A comment would lose its line."""
+    source, pair = source_of(first), (first, second)
+    if second.lineno != first.lineno + 1 or not all(map(_made_explicit, pair)):
+        return False
+    return "#" not in source.text[source.span(first)[0] : source.line_end(source.span(second)[1])]
+
+
+def _both_forms(statements: list[ast.stmt]) -> Edit:
+    """One `if` serves a run of imports."""
+    new = {f"new{n}": Code(str(_made_explicit(each))) for n, each in enumerate(statements)}
+    old = {f"old{n}": text_of(each) for n, each in enumerate(statements)}
+    relative, bare = ("".join(f"\n    {{{hole}}}" for hole in holes) for holes in (new, old))
+    return replace_statement(statements[0], f"if __package__:{relative}\nelse:{bare}", **new, **old)
 
 
 def _explicit(alias: ast.alias, is_sibling: bool) -> str:

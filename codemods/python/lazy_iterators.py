@@ -44,6 +44,7 @@ NEED_A_LENGTH = {"builtins.len", "builtins.reversed"}
 SHUFFLES = {"random.shuffle", "numpy.random.shuffle"}
 TAKE_SEQUENCES = {"random.choice", "random.sample", "json.dumps", "json.dump"}
 READ_SEQUENCES = ("numpy.", "torch.", "scipy.", "sklearn.", "matplotlib.", "builtins.bool")
+TAKE_ITERATORS = ("torch.optim.", "torch.nn.utils.clip_grad")
 TAKE_DATA = ("tensor", "array", "stack", "cat", "concatenate", "mean", "max", "min", "sort", "std")
 
 
@@ -133,7 +134,8 @@ def _is_taken_as_data(use: ast.AST) -> bool:
         return any(isinstance(target, ast.Subscript) for target in above.targets)
     name = (qualified_name(call.func) if call else None) or ""
     is_tested = getattr(above, "test", None) is use or isinstance(above, ast.UnaryOp | ast.BoolOp)
-    return is_tested or isinstance(above, ast.BinOp) or name.startswith(READ_SEQUENCES)
+    is_read_whole = name.startswith(READ_SEQUENCES) and not name.startswith(TAKE_ITERATORS)
+    return is_tested or isinstance(above, ast.BinOp) or is_read_whole
 
 
 def _resizes(use: ast.AST, view: ast.Call) -> bool:
