@@ -78,7 +78,7 @@ def _is_passed_by_default(guard: Condition) -> bool:
 
 
 def _defaults_to_on(flag: ast.AST) -> bool:
-    stores = bindings_of(flag)
+    stores = bindings_of(flag) if isinstance(flag, ast.Name | ast.Attribute) else ()
     if len(stores) != 1:
         return False
     if isinstance(stores[0], ast.arg):

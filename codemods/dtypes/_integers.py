@@ -63,9 +63,10 @@ def may_be_replaced(tensor: ast.expr) -> bool:
         earlier = [rearranged_from(node), *(part.node for part in origins(node) or ())]
         return list(filter(None, earlier))
 
+    starts: list[ast.AST] = [tensor]
     return any(
         container.type in ("list", "dict") and some(container.element, Tensor)
-        for node in reachable([tensor], sources, _MAX_SOURCES)
+        for node in reachable(starts, sources, _MAX_SOURCES)
         if isinstance(node, ast.Subscript)
         for container in some(value_of(node.value), Items)
     )

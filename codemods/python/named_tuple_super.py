@@ -38,7 +38,7 @@ def super_call(proxy: ast.Call) -> Outcomes:
         return
     call, name = method_called_on(proxy), method_name(method_called_on(proxy))
     if call and name in vars(tuple) and not call.keywords and parameters(method):
-        given = [Code(parameters(method)[0].arg), *call.args]
+        given: list[Code | ast.expr] = [Code(parameters(method)[0].arg), *call.args]
         edit = replace(call, f"{{base}}.{name}({{given}})", base=TUPLE, given=given)
         yield Fix(proxy, MESSAGE, edit)
     else:

@@ -184,7 +184,7 @@ def _nesting(value: Value) -> int:
 
 def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The kinds of one type that the value may be."""
-    found = [kind for kind in value if isinstance(kind, wanted)]
+    found: list[Wanted] = [kind for kind in value if isinstance(kind, wanted)]
     return found if len(found) < 2 else [*in_order(found)]
 
 

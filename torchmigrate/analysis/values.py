@@ -80,7 +80,7 @@ def scalar_types(node: ast.AST | None) -> set[str]:
     return {kind.type for kind in only(value_of(node), Scalar)}
 
 
-def is_tensor(node: ast.AST) -> bool:
+def is_tensor(node: ast.AST | None) -> bool:
     """Whether every origin makes a tensor. `tensors.usage.is_surely_tensor` also looks at uses."""
     return bool(only(value_of(node), Tensor))
 

@@ -14,6 +14,8 @@ for kind, shape in ("affine", (2, 2, 3)), ("tps", (2, 18)):
     show("source", batch["source_image"])
     show("target", batch["target_image"])
     theta = numbers("guess", *shape).requires_grad_()
-    loss = TransformedGridLoss(kind, use_cuda, grid_size=4)(theta.to(batch["theta_GT"]), batch["theta_GT"])
+    loss = TransformedGridLoss(kind, use_cuda, grid_size=4)(
+        theta.to(batch["theta_GT"]), batch["theta_GT"]
+    )
     loss.backward()
     show("grad", theta.grad)
