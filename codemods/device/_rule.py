@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.guards import is_entry_point
 from torchmigrate.analysis.devices.hardcoded import guarded_placements
-from torchmigrate.analysis.devices.meeting import journey_of
-from torchmigrate.analysis.devices.placed import Where
+from torchmigrate.analysis.devices.meeting import Meeting, journey_of
+from torchmigrate.analysis.devices.placed import Trail, Where, upstream
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
@@ -37,7 +37,7 @@ from ._at_use import moved_when_used
 from ._beside_model import beside_model
 from ._buffers import follows_module
 from ._default import default_device
-from ._sites import PlacingSite, sites_by_scope
+from ._sites import PlacingSite, sites_by_scope, sites_in
 from ._threading import Thread, thread
 from ._variable import free_name, runs_no_function_before, statement_before
 
@@ -52,7 +52,8 @@ def device_for(site: PlacingSite) -> Choice:
     if known := device_at_hand(site):
         return _switch_variable(running_scope(site.call)).get(site, known)
     if passed := _parameter_of(site):
-        return _from_parameter(site, passed)
+        device, edits = _from_parameter(site, passed)
+        return Choice(device, edits if passed.supplied else [*edits, *_joins_at_use(site)])
     device, edits = _defaults(source_of(site.call)).get(site) or Choice(_default_at(site))
     return Choice(device, [*edits, *_joins_at_use(site)])
 
@@ -70,6 +71,7 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
         for meeting in journey_of(call).meetings
         if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
         and running_scope(meeting.operation) is not running_scope(call)
+        and not _meets_only_its_like(meeting)
     )
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]
@@ -78,6 +80,15 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
 @memo
 def _program_has_switch(source: Source) -> bool:
     return any(map(guarded_placements, programs_with(source)))
+
+
+def _meets_only_its_like(meeting: Meeting) -> bool:
+    """Two tensors that were both hard-coded gain nothing from following each other."""
+    earlier = (each for partner in meeting.partners for each in upstream(partner))
+    made = [each.node for each in earlier if isinstance(each, Trail)]
+    return meeting.where == Where.PLACED and any(
+        site.call is node for node in made for site in sites_in(source_of(node)).values()
+    )
 
 
 @memo

@@ -60,7 +60,11 @@ PROGRAMS = {
             net, x = Net(2, 1), torch.ones(2)
             if torch.cuda.is_available() and not sys.argv[1:]:
                 net, x = net.cuda(), x.cuda()
-            print(net(x).item())
+            print(net(x).item(), drawn(nn.Linear(2, 1).to(x.device), ones))
+        def ones(n):
+            return torch.ones(n, device='cuda')
+        def drawn(net, prior):
+            return net(prior(2)).item()
         main()
         """,
     ),
@@ -94,6 +98,15 @@ PROGRAMS = {
         def main(device_id=0):
             print(nn.Linear(2, 1).to(device_id)(move(torch.ones(2))).item(), move('name'))
         main()
+        """,
+    ),
+    "a device that is deleted": (
+        EVERYWHERE,
+        """
+        device = torch.device('cuda')
+        net = nn.Linear(2, 1).to(device)
+        del device
+        print(net(torch.ones(2).cuda()).item())
         """,
     ),
     "a device in scope that is the CPU": (

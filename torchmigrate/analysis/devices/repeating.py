@@ -81,6 +81,10 @@ def _is_bound_at(name: str, seen: ast.AST, at: ast.AST) -> bool:
     scope = owning_scope(name, at)
     if scope is not owning_scope(name, seen):
         return False
+    deletions = source_of(at).index.of_type(ast.Delete)
+    deleted = (each for node in deletions for each in node.targets if isinstance(each, ast.Name))
+    if any(each.id == name and running_scope(each) is scope for each in deleted):
+        return False
     bindings = visible_bindings(name, at)
     if scope is None or any(isinstance(binding, ast.arg) for binding in bindings):
         return True
