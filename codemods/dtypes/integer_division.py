@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     enclosing_def,
     keyword,
+    literal,
     method_called_on,
     method_name,
     parent,
@@ -80,6 +81,8 @@ def method(call: ast.Call) -> Outcomes:
 
 
 def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes:
+    if isinstance(divisor, ast.JoinedStr) or isinstance(literal(divisor), str):
+        return  # It joins a path.
     left = old_value(dividend)
     if all(map(is_float, left)) or all(map(is_float, right := old_value(divisor))):
         return

@@ -24,6 +24,7 @@ from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinc
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
 from torchmigrate.analysis.passing import Site
+from torchmigrate.analysis.scopes import reads_within
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -190,13 +191,8 @@ def _on_class(cls: ast.ClassDef) -> dict[str, list[ast.Attribute]]:
 
 
 def _on_super(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
-    return [
-        above
-        for word in source_of(cls).index.names.get("super", ())
-        if cls.lineno <= word.lineno <= (cls.end_lineno or 0)
-        and isinstance(above := parent(parent(word)), ast.Attribute)
-        and above.attr == name
-    ]
+    uses = (parent(parent(word)) for word in reads_within(cls, "super"))
+    return [use for use in uses if isinstance(use, ast.Attribute) and use.attr == name]
 
 
 @recursive(empty={}, too_deep={})

@@ -122,7 +122,7 @@ def _reaching(scope: ast.AST, name: str) -> dict[ast.AST, Sequence[ast.AST]]:
     source = source_of(scope)
     bindings = bindings_by_scope(source, name)[scope]
     here = [node for node in bindings if isinstance(node, ast.arg) or running_scope(node) is scope]
-    reads = [read for read in _reads_within(scope, name) if running_scope(read) is scope]
+    reads = [read for read in reads_within(scope, name) if running_scope(read) is scope]
     reached = reaching_bindings(scope, here, reads)
     if len(here) == len(bindings):
         return reached
@@ -139,14 +139,14 @@ def local_readers(binding: ast.AST, name: str) -> Sequence[ast.Name]:
 @memo
 def _readers(scope: ast.AST, name: str) -> dict[ast.AST, list[ast.Name]]:
     found: dict[ast.AST, list[ast.Name]] = {}
-    for read in _reads_within(scope, name):
+    for read in reads_within(scope, name):
         for binding in definitions(read):
             found.setdefault(binding, []).append(read)
     return found
 
 
-def _reads_within(scope: ast.AST, name: str) -> list[ast.Name]:
-    """In order, all those on the lines of a scope."""
+def reads_within(scope: ast.AST, name: str) -> list[ast.Name]:
+    """The reads of a name on the lines of a scope, in order."""
     reads = _reads(source_of(scope), name)
     if not isinstance(scope, ast.stmt | ast.expr):
         return reads

@@ -147,4 +147,4 @@ def _members(file: str, start: int) -> dict[str, _Value]:
 
 
 def _decode(raw: str) -> str:
-    return str(json.loads(f'"{raw}"'))
+    return str(json.loads(f'"{raw}"')) if "\\" in raw else raw
