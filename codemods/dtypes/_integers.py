@@ -54,7 +54,7 @@ def truncating(node: Division) -> Edit:
     return replace(node, '$torch.div({a}, {b}, rounding_mode="trunc")', a=left, b=right)
 
 
-def may_be_replaced(tensor: ast.expr) -> bool:
+def may_be_replaced(tensor: ast.AST) -> bool:
     """Whether it is read from a list or a dictionary, where any holder may have put a float."""
 
     def sources(node: ast.AST) -> list[ast.AST]:
