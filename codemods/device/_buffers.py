@@ -8,8 +8,8 @@ from torchmigrate.analysis.classes import (
     class_of_self,
     is_torch_module,
     library_bases,
-    project_lineage,
     self_attributes,
+    stored_attributes,
 )
 from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded
@@ -196,13 +196,7 @@ def _precedes_move(read: ast.Attribute) -> bool:
 
 @memo
 def _layers_of(cls: ast.ClassDef) -> list[ast.expr]:
-    stores = [
-        parent(node)
-        for owner in project_lineage(cls)
-        for nodes in self_attributes(owner).values()
-        for node in nodes
-        if not is_read(node) and is_in_constructor(node)
-    ]
+    stores = [parent(node) for node in stored_attributes(cls) if is_in_constructor(node)]
     values = [store.value for store in stores if isinstance(store, ast.Assign)]
     return [value for value in values if weight_path(value)]
 

@@ -12,6 +12,7 @@ from torchmigrate.analysis.syntax import (
     decorated_with,
     enclosing,
     function_of,
+    is_read,
     is_super,
     parameters,
     parent,
@@ -152,3 +153,14 @@ def self_attributes(cls: ast.ClassDef) -> dict[str, list[ast.Attribute]]:
                 if isinstance(above := parent(use), ast.Attribute):
                     found.setdefault(above.attr, []).append(above)
     return found
+
+
+def stored_attributes(cls: ast.ClassDef) -> list[ast.Attribute]:
+    """Each `self.name = ...` of the class and of its bases."""
+    return [
+        node
+        for owner in project_lineage(cls)
+        for nodes in self_attributes(owner).values()
+        for node in nodes
+        if not is_read(node)
+    ]

@@ -34,7 +34,7 @@ Path = tuple[int | None, ...]
 
 MAX_TRACE = 400
 MAX_CALLERS = 40
-_MAX_PATH = 4
+MAX_PATH = 4
 _DEAD_ENDS = {ast.Attribute, ast.BinOp, ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
 _SAME_ELEMENTS = {
     f"builtins.{name}" for name in ("list", "tuple", "reversed", "sorted", "iter")
@@ -139,7 +139,7 @@ def producers(node: ast.AST, path: Path = ()) -> list[Part]:
     pending = [Part(node, path)]
     seen = set(pending)
     for part in pending:
-        earlier = step_back(part) if part.node and len(part.path) <= _MAX_PATH else None
+        earlier = step_back(part) if part.node and len(part.path) <= MAX_PATH else None
         if earlier is None:
             found.append(part)
         elif len(seen) > MAX_TRACE:
@@ -341,7 +341,7 @@ def trace(starts: Iterable[Part], step: Callable[[Part], Iterable[Part]]) -> lis
         if len(found) > MAX_TRACE:
             return [*found, OUTSIDE]
         for later in step(part):
-            if later not in seen and len(later.path) <= _MAX_PATH:
+            if later not in seen and len(later.path) <= MAX_PATH:
                 seen.add(later)
                 found.append(later)
     return found

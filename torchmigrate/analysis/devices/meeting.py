@@ -50,8 +50,6 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.usage import reads_after_update
 from torchmigrate.analysis.values import value_of
 
-_MAX_PATH = 4
-
 
 @dataclass(frozen=True)
 class Meeting:
@@ -121,7 +119,7 @@ class _Walk:
                 self.journey.may_need_cpu = True
                 break
             for later in self._step(trail):
-                if later not in seen and len(later.path) <= _MAX_PATH:
+                if later not in seen and len(later.path) <= flow.MAX_PATH:
                     seen.add(later)
                     pending.append(later)
 

@@ -44,7 +44,6 @@ from torchmigrate.analysis.values import holds_module, is_tensor, library_name, 
 
 MAX_STEPS = 150
 MAX_CALLS = 5
-_MAX_PATH = 4
 _MAX_CALLERS = 8
 _RUN_BY_LOADERS = ("__call__", "__getitem__", "collate_fn")
 
@@ -77,13 +76,9 @@ class Trail(NamedTuple):
 Earlier = Sequence[Trail | Where]
 
 
+@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
 def where(node: ast.AST) -> Where:
     """Every place of the tensor, and of those that it was computed from."""
-    return _where(node)
-
-
-@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
-def _where(node: ast.AST) -> Where:
     return where_along(Trail(node))
 
 
@@ -116,7 +111,7 @@ def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail
         yield trail
         if not through_operations and shared_by(trail.node):
             continue
-        if len(seen) > MAX_STEPS or len(trail.path) > _MAX_PATH:
+        if len(seen) > MAX_STEPS or len(trail.path) > flow.MAX_PATH:
             yield Where.UNKNOWN
             continue
         for earlier in step_back(trail):

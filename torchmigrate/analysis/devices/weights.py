@@ -1,7 +1,7 @@
 """The names of a module's weights, and whether a module is ever moved."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from torchmigrate.analysis import attributes, calls, flow
@@ -13,6 +13,7 @@ from torchmigrate.analysis.classes import (
     project_lineage,
     self_attributes,
     self_parameter,
+    stored_attributes,
 )
 from torchmigrate.analysis.devices.sharing import is_move, layer_has_weights
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
@@ -25,7 +26,6 @@ from torchmigrate.analysis.syntax import (
     call_of,
     enclosing,
     enclosing_def,
-    is_read,
     method_called_on,
     method_name,
     parent,
@@ -34,6 +34,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
+from torchmigrate.analysis.walks import reachable
 
 RECURRENT_LAYERS = {
     **dict.fromkeys(("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU"), ".weight_ih_l0"),
@@ -103,7 +104,7 @@ def module_with_layers(node: ast.AST) -> str | None:
         return None
     moves_parts = not {"cuda", "to"}.isdisjoint(self_attributes(cls)) or any(
         is_move(made) and holds_module(made)
-        for store in _stores(cls)
+        for store in stored_attributes(cls)
         for made, _ in flow.assigned(store)
         if made
     )
@@ -113,7 +114,7 @@ def module_with_layers(node: ast.AST) -> str | None:
 @recursive(empty=False, too_deep=False)
 def _has_layers(cls: ast.ClassDef) -> bool:
     """An attribute that cannot be followed counts if the class calls it."""
-    for store in _stores(cls):
+    for store in stored_attributes(cls):
         for made, _ in flow.assigned(store):
             name = (library_name(made.func) or "") if isinstance(made, ast.Call) else ""
             value = value_of(made)
@@ -188,22 +189,12 @@ def _may_be_normalised(layer: ast.Call) -> bool:
 def _weight_in(cls: ast.ClassDef) -> str | None:
     """Recurrent layers come first, since most tensors that need a device are their states."""
     paths = [path for base in library_bases(cls) if (path := _WEIGHT_OF.get(base))]
-    for name in dict.fromkeys(store.attr for store in _stores(cls)):
+    for name in dict.fromkeys(store.attr for store in stored_attributes(cls)):
         stores = attributes.stores_on(Instance(cls), name)
         if is_always_set(cls, name) and all(type(store) is ast.Attribute for store in stores):
             path = _common_path([part for store in stores for part in flow.assigned(store)])
             paths += [] if path is None else [f".{name}{path}"]
     return min(paths, key=lambda path: ("_ih" not in path, path.count(".")), default=None)
-
-
-def _stores(cls: ast.ClassDef) -> list[ast.Attribute]:
-    return [
-        node
-        for owner in project_lineage(cls)
-        for nodes in self_attributes(owner).values()
-        for node in nodes
-        if not is_read(node)
-    ]
 
 
 def is_skipped_by_to(move: ast.AST) -> bool:
@@ -230,7 +221,7 @@ def is_split(cls: ast.ClassDef) -> bool:
     """Whether the constructor places the layers in different ways, so that none speaks for all."""
     places = {
         _place_asked(node) if is_move(node) else "with the module"
-        for store in _stores(cls)
+        for store in stored_attributes(cls)
         for node, _ in flow.assigned(store)
         if isinstance(node, ast.Call) and _path_of_made(node)
     }
@@ -246,7 +237,7 @@ def _place_asked(move: ast.Call) -> str:
 @memo
 def places_itself(cls: ast.ClassDef) -> bool:
     """Whether the class moves something that it stores, or itself."""
-    given = (node for store in _stores(cls) for node, _ in flow.assigned(store) if node)
+    given = (node for store in stored_attributes(cls) for node, _ in flow.assigned(store) if node)
     return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
 
 
@@ -273,12 +264,11 @@ def uses_of_module(module: ast.AST) -> Sequence[ast.AST | None]:
     return tuple(use for use in uses if use not in foreign)
 
 
-def _handed_down(node: ast.AST) -> list[ast.AST]:
-    found = [node]
-    for each in found:
-        earlier = (part.node for part in flow.origins(each) or ())
-        found += [new for new in earlier if new and new not in found][: flow.MAX_TRACE - len(found)]
-    return found
+def _handed_down(node: ast.AST) -> Iterator[ast.AST]:
+    def earlier(each: ast.AST) -> list[ast.AST]:
+        return [part.node for part in flow.origins(each) or () if part.node]
+
+    return reachable([node], earlier, flow.MAX_TRACE)
 
 
 def _unmoved(maker: ast.AST) -> ast.AST:
