@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
     project_of,
+    source_of,
     statement_of,
     unpacks_arguments,
 )
@@ -85,7 +86,8 @@ def _refused_in(call: ast.Call) -> frozenset[str]:
     entries = [above for above in map(parent, uses) if isinstance(above, ast.Subscript)]
     keys = {literal(entry.slice) for entry in entries if is_read(entry)}
     keys = {key for key in keys if isinstance(key, str)}
-    saves = [save for save in _saves(project_of(call)) if keys <= save.keys()] if keys else []
+    nearby = _saves(project_of(call), source_of(call).district) if keys else ()
+    saves = [save for save in nearby if keys <= save.keys()]
     found = frozenset(name for save in saves for held in save.values() for name in _refused(held))
     objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
     return found | {"a whole model"} if any(map(_is_used_as_model, objects)) else found
@@ -99,9 +101,9 @@ def _is_used_as_model(use: ast.AST) -> bool:
 
 
 @memo
-def _saves(project: Project) -> Sequence[dict[object, ast.expr]]:
+def _saves(project: Project, district: str) -> Sequence[dict[object, ast.expr]]:
     """The entries of each dict that the project saves."""
-    calls = filter(None, map(call_of, references(project, "torch.save")))
+    calls = filter(None, map(call_of, references(project, "torch.save", district)))
     saved = filter(None, (argument(call, 0, "obj") for call in calls))
     plain = (node for node in saved if method_name(node) != "state_dict")
     makers = (maker for node in plain for maker, path in flow.producers(node) if maker and not path)

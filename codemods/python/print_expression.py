@@ -14,7 +14,7 @@ A bare `print` is changed only in code written for Python 2.
 import ast
 
 from torchmigrate.analysis.dialect import imports_future, is_python_2
-from torchmigrate.analysis.syntax import parent, source_of, statement_of
+from torchmigrate.analysis.syntax import parent, position, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace_statement
@@ -32,7 +32,7 @@ def print_expression(node: ast.expr) -> Outcomes:
     if isinstance(holder, ast.Call) and isinstance(parent(holder), ast.Expr):
         return
     statement, source = statement_of(node), source_of(node)
-    if not isinstance(statement, ast.Expr) or source.span(statement)[0] != source.span(node)[0]:
+    if not isinstance(statement, ast.Expr) or position(statement) != position(node):
         return
     fails = isinstance(holder, ast.BinOp) or isinstance(parent(holder), ast.BinOp | ast.Attribute)
     if not imports_future(source, "print_function") and (fails or is_python_2(source)):

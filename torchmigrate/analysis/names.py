@@ -219,10 +219,12 @@ def public_names(source: Source) -> frozenset[str] | None:
     return None
 
 
-def references(project: Project, dotted: str) -> list[ast.Name | ast.Attribute]:
-    """Every use of a library object in the project."""
-    word = dotted.rpartition(".")[2]
-    return [node for source in project.mentioning(word) for node in references_in(source, dotted)]
+def references(
+    project: Project, dotted: str, district: str | None = None
+) -> list[ast.Name | ast.Attribute]:
+    """Every use of a library object in the project, or in one district."""
+    sources = parsed((each for each, _ in project.containing(dotted.rpartition(".")[2])), district)
+    return [node for source in sources for node in references_in(source, dotted)]
 
 
 def references_in(source: Source, dotted: str) -> list[ast.Name | ast.Attribute]:

@@ -52,17 +52,27 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
 
 def _divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Source]], int]:
     """The files for this process, the scouts' stretches, and how many scouts run at once."""
-    sizes = [source.size for source in sources]
-    total, cores = sum(sizes), min(_cores(), sum(sizes) // LEAST_PER_SCOUT)
+    total = sum(source.size for source in sources)
+    cores = min(_cores(), total // LEAST_PER_SCOUT)
     if cores < 2 and (total < MOST_PER_SCOUT or not hasattr(os, "fork")):
         return sources, [], 0
+    districts = [list(group) for _, group in groupby(sources, key=lambda source: source.district)]
     is_huge = total > 2 * cores * MOST_PER_SCOUT
-    count = -(-total // MOST_PER_SCOUT) if is_huge else max(cores, 2)
-    # Neighbouring files share their imports, so a stretch parses little outside itself.
-    numbers = [before * count // total for before in accumulate([0, *sizes[:-1]])]
-    groups = groupby(zip(numbers, sources, strict=True), key=lambda pair: pair[0])
-    stretches = [[source for _, source in group] for _, group in groups]
+    # Districts differ much in their cost, which more processes than cores even out.
+    spare = min(len(districts), 2 * cores)
+    count = -(-total // MOST_PER_SCOUT) if is_huge else max(cores, spare, 2)
+    stretches = _stretches(districts if len(districts) >= count else [[s] for s in sources], count)
     return ([], stretches, max(cores, 1)) if is_huge else (stretches[0], stretches[1:], count - 1)
+
+
+def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
+    """Neighbours share their imports, and a district its analysis, so both stay together."""
+    sizes = [sum(source.size for source in unit) for unit in units]
+    whole = sum(sizes) + 1
+    found: dict[int, list[Source]] = {}
+    for unit, size, end in zip(units, sizes, accumulate(sizes), strict=True):
+        found.setdefault((end - size // 2) * count // whole, []).extend(unit)
+    return list(found.values())
 
 
 def _cores() -> int:
