@@ -39,7 +39,6 @@ from torchmigrate.analysis.tensors.usage import is_index_argument, is_surely_ten
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
-from torchmigrate.rewriting.edit import is_helper
 
 from ._integers import (
     Division,
@@ -67,7 +66,7 @@ DIVIDE = Helper(
 
 @codemod.on_node(ast.BinOp, ast.AugAssign)
 def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
-    if isinstance(node.op, ast.Div) and not is_helper(enclosing_def(node)):
+    if isinstance(node.op, ast.Div):
         yield from _division(node, *operands_of(node))
 
 

@@ -23,3 +23,10 @@ CASES = {
 @pytest.mark.parametrize(("codemod", "code"), CASES.values(), ids=CASES)
 def test_is_left_alone(codemod, code):
     assert not migrate(f"import torch\n{code}\n", codemod, torch="0.4").plan.findings
+
+
+def test_a_second_run_leaves_the_helpers_of_the_first():
+    code = "import torch\ndef f(x, half):\n    return torch.irfft(x, 2, onesided=half)\n"
+    first = migrate(code, torch="0.4").files
+    assert b"def legacy_irfft" in first["main.py"]
+    assert migrate(first, torch="0.4").files == first

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from torchmigrate.analysis.syntax import source_of
+from torchmigrate.analysis.syntax import ancestors, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
 from torchmigrate.engine.dispatch import Dispatcher
 from torchmigrate.engine.findings import finding, region_of
 from torchmigrate.engine.suppression import directives, is_spared
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.plan import Effect, Finding, Skipped
+from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.notebook_json import NotPython
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
@@ -102,6 +103,8 @@ class Inspector:
         if not self.is_wanted(region_of(at)):
             return
         if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
+            return
+        if isinstance(at, ast.AST) and any(map(is_helper, ancestors(at))):
             return
         gate = None if isinstance(outcome, Fix) and outcome.sure else codemod.only_before
         if gate and self.project.written_before(gate) is None:
