@@ -1,25 +1,29 @@
 """The command-line options that the project declares with argparse."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from torchmigrate.analysis.kinds import BOOL, FLOAT, INT, STR, UNKNOWN, Value, items, union
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_of, last_name, literal
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
 
 _TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
 
 
+@memo
 def declarations_of(project: Project, option: str) -> Sequence[ast.Call]:
     """The `add_argument` calls whose value is stored as `args.<option>`."""
-    return _by_destination(project).get(option, ())
+    sources = project.matching("add_argument", re.escape(option).replace("_", "[-_]").encode())
+    return [call for source in sources for call in _by_destination(source).get(option, ())]
 
 
 @memo
-def _by_destination(project: Project) -> dict[str, list[ast.Call]]:
+def _by_destination(source: Source) -> dict[str, list[ast.Call]]:
     found: dict[str, list[ast.Call]] = {}
-    for call in filter(None, map(call_of, project.attributes_named("add_argument"))):
+    for call in filter(None, map(call_of, source.index.attributes.get("add_argument", ()))):
         flags = [flag for flag in map(literal, call.args) if isinstance(flag, str)]
         flags.sort(key=lambda flag: not flag.startswith("--"))
         named = literal(argument(call, None, "dest"))
