@@ -1,4 +1,4 @@
-"""Replace NumPy functions, methods and keywords whose successors are called differently.
+"""Replace the functions, methods and keywords that NumPy removed.
 
 `np.asscalar`, `np.in1d`, `np.asfarray`, binary `np.fromstring`, `tostring`, `ptp`, `itemset` and
 a few keywords are gone. `np.array(x, copy=False)` now raises when it has to copy.

@@ -10,7 +10,8 @@ from torchmigrate.sources.source import Source
 
 _ONLY_2 = re.compile(
     rb"^[ \t]*(?:print[ \t]+[\w'\"]|except[ \t]+[\w.]+[ \t]*,[ \t]*\w+:)|^import cPickle\b"
-    rb"|^[^#\n]*(?:\bin xrange\(|(?<!six)\.(?:iteritems|itervalues|iterkeys)\(\)|\.has_key\()",
+    rb"|^[^#\n]*(?:\bin[\s(]+xrange\("
+    rb"|(?<!six)\.(?:iteritems|itervalues|iterkeys)\(\)|\.has_key\()",
     re.MULTILINE,
 )
 _ONLY_2_WORDS = (b"print ", b"except ", b"cPickle", b"xrange", b".iter", b"has_key")

@@ -16,12 +16,19 @@ from torchmigrate.analysis.kinds import (
     tuple_of,
 )
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
-from torchmigrate.analysis.library.methods import RESHAPES_IN_PLACE
+from torchmigrate.analysis.library.methods import CASTS, RESHAPES_IN_PLACE
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import name_of, qualified_name
 from torchmigrate.analysis.scopes import local_readers
-from torchmigrate.analysis.syntax import call_given, call_of, last_name, method_name, parent
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    is_read,
+    last_name,
+    method_name,
+    parent,
+)
 from torchmigrate.analysis.torch_names import VARIABLE
 
 _ANNOTATIONS = {
@@ -77,13 +84,24 @@ def _demands_tensor(use: ast.Name) -> bool:
     return False
 
 
-def without_changed_rank(binding: ast.AST, value: Value) -> Value:
-    """Forget a tensor's rank if its variable is reshaped in place."""
-    if not isinstance(binding, ast.Name) or all(kind.rank is None for kind in some(value, Tensor)):
+def without_changes_in_place(binding: ast.AST, value: Value) -> Value:
+    """Forget a tensor's rank if it is reshaped in place, and all of it if `.data` is recast."""
+    if not isinstance(binding, ast.Name | ast.arg) or not (tensors := some(value, Tensor)):
         return value
-    if not any(map(_is_reshaped, local_readers(binding, binding.id))):
-        return value
-    return frozenset(Tensor(kind.dtype) if isinstance(kind, Tensor) else kind for kind in value)
+    uses = local_readers(binding, name_of(binding))
+    if any(map(_is_recast, uses)):
+        return value.difference(tensors) | TENSOR
+    if isinstance(binding, ast.Name) and any(map(_is_reshaped, uses)):
+        return value.difference(tensors) | {Tensor(kind.dtype) for kind in tensors}
+    return value
+
+
+def _is_recast(use: ast.AST) -> bool:
+    """As in `x.data = x.data.float()`."""
+    data = parent(use)
+    if last_name(data) != "data" or is_read(data):
+        return False
+    return method_name(getattr(parent(data), "value", None)) in {*CASTS, "to", "type", "type_as"}
 
 
 def _is_reshaped(use: ast.AST) -> bool:

@@ -11,7 +11,11 @@ from typing import Any
 
 from torchmigrate.analysis import calls, flow, library, loaders, objects
 from torchmigrate.analysis.classes import class_of, self_parameter
-from torchmigrate.analysis.evidence import annotated_value, is_used_as_tensor, without_changed_rank
+from torchmigrate.analysis.evidence import (
+    annotated_value,
+    is_used_as_tensor,
+    without_changes_in_place,
+)
 from torchmigrate.analysis.kinds import (
     BOOL,
     MAX_KINDS,
@@ -131,7 +135,7 @@ def value_of_binding(binding: ast.AST) -> Value:
         value = value_of_parts(flow.assigned(binding))
     if value >= UNKNOWN and is_used_as_tensor(binding):
         value = value - UNKNOWN | TENSOR
-    return without_changed_rank(binding, value)
+    return without_changes_in_place(binding, value)
 
 
 def _parameter(parameter: ast.arg) -> Value:
