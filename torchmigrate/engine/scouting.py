@@ -19,9 +19,9 @@ from torchmigrate.sources.source import Source
 
 Progress = Callable[[int, int], None]
 
-# Below this many bytes of code a fork costs more than it saves; above that, its trees need 250 MB.
+# Below this many bytes of code a fork costs more than it saves; above that, two scouts need over 1 GB.
 LEAST_PER_SCOUT = 300_000
-MOST_PER_SCOUT = 6_000_000
+MOST_PER_SCOUT = 4_500_000
 
 
 def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progress) -> None:
