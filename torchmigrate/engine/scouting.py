@@ -19,7 +19,7 @@ from torchmigrate.sources.source import Source
 
 Progress = Callable[[int, int], None]
 
-# Below this many bytes of code a fork costs more than it saves; above that, two scouts need over 1 GB.
+# Below this many bytes of code a fork costs more than it saves; above that, two scouts fill 1 GB.
 LEAST_PER_SCOUT = 300_000
 MOST_PER_SCOUT = 4_500_000
 
