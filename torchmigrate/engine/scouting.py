@@ -51,18 +51,20 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
 
 
 def _divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Source]], int]:
-    """The files for this process, the scouts' stretches, and how many scouts run at once."""
+    """The files for this process, the scouts' stretches, and how many scouts run at once.
+
+    Where a bounded question gives up depends on what was asked before it, so the stretches
+    follow from the project alone. That keeps the plan the same on any number of cores.
+    """
     total = sum(source.size for source in sources)
-    cores = min(_cores(), total // LEAST_PER_SCOUT)
-    if cores < 2 and (total < MOST_PER_SCOUT or not hasattr(os, "fork")):
+    if total < 2 * LEAST_PER_SCOUT or not hasattr(os, "fork"):
         return sources, [], 0
     districts = [list(group) for _, group in groupby(sources, key=lambda source: source.district)]
-    is_huge = total > 2 * cores * MOST_PER_SCOUT
-    # Districts differ much in their cost, which more processes than cores even out.
-    spare = min(len(districts), 2 * cores)
-    count = -(-total // MOST_PER_SCOUT) if is_huge else max(cores, spare, 2)
+    is_huge = total > _USUAL_STRETCHES * MOST_PER_SCOUT
+    usual = max(2, min(len(districts), _USUAL_STRETCHES))
+    count = -(-total // MOST_PER_SCOUT) if is_huge else usual
     stretches = _stretches(districts if len(districts) >= count else [[s] for s in sources], count)
-    return ([], stretches, max(cores, 1)) if is_huge else (stretches[0], stretches[1:], count - 1)
+    return ([], stretches, _cores()) if is_huge else (stretches[0], stretches[1:], count - 1)
 
 
 def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
@@ -76,7 +78,7 @@ def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
 
 
 def _cores() -> int:
-    if not hasattr(os, "fork") or multiprocessing.parent_process():
+    if multiprocessing.parent_process():
         return 1  # `batch` keeps the cores busy with other repositories.
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
