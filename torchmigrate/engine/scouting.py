@@ -22,6 +22,8 @@ Progress = Callable[[int, int], None]
 # Below this many bytes of code a fork costs more than it saves; above that, two scouts fill 1 GB.
 LEAST_PER_SCOUT = 300_000
 MOST_PER_SCOUT = 4_500_000
+# Districts differ much in their cost, which more stretches than cores even out.
+_USUAL_STRETCHES = 4
 
 
 def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progress) -> None:
