@@ -88,10 +88,11 @@ def lines_in(tree: Path) -> int:
 
 def applying(bench: Bench, name: str) -> Iterator[str]:
     tree = bench.tree(name)
-    ours = bench.cost([TOOL, "apply", "."], tree)
     theirs = bench.cost([bench.torchfix, "--fix", "--select=ALL", "."], tree, repeats=1)
-    ratio = theirs.seconds / ours.seconds
-    yield f"apply, {lines_in(tree):,} lines: {ratio:.1f} times as fast ({ours}; TorchFix {theirs})"
+    yield f"TorchFix, {lines_in(tree):,} lines: {theirs}"
+    for command in (["apply", "."], ["apply", ".", "--select", "device,thnn"]):
+        ours = bench.cost([TOOL, *command], tree)
+        yield f"{' '.join(command)}: {theirs.seconds / ours.seconds:.1f} times as fast ({ours})"
 
 
 def checking(bench: Bench, name: str) -> Iterator[str]:
