@@ -193,3 +193,9 @@ def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     found = some(value, wanted)
     others = value - NONE
     return found if len(found) == len(others) and others.issuperset(found) else []
+
+
+def sole_constant(value: Value) -> object:
+    """The one constant that the value always is, else NOT_LITERAL."""
+    kind, *others = value or UNKNOWN
+    return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL

@@ -36,6 +36,7 @@ from torchmigrate.analysis.kinds import (
     items,
     one,
     only,
+    sole_constant,
     tuple_of,
     union,
 )
@@ -75,8 +76,7 @@ def library_name(node: ast.AST) -> str | None:
 
 def constant_of(node: ast.AST | None) -> Any:
     """The one constant that an expression always is, else NOT_LITERAL."""
-    kind, *others = value_of(node) or UNKNOWN
-    return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
+    return sole_constant(value_of(node))
 
 
 def scalar_types(node: ast.AST | None) -> set[str]:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis.syntax import position, statement_of
@@ -86,10 +86,12 @@ class Changes:
 
         return spell
 
+    def pieces(self) -> Iterator[Piece]:
+        return (piece for pieces in self.pieces_of.values() for piece in pieces)
+
     def homes(self) -> dict[Source, helpers.Home]:
         """The shared helper module of each file that can have one."""
-        pieces = (piece for pieces in self.pieces_of.values() for piece in pieces)
-        users = {piece.edit.source: None for piece in pieces if _missing_helpers([piece])}
+        users = {piece.edit.source: None for piece in self.pieces() if _missing_helpers([piece])}
         return helpers.choose_homes(users)
 
     def splices(self, pieces: Sequence[Piece], home: helpers.Home | None) -> list[Splice]:

@@ -1,6 +1,6 @@
 """Turns accepted fixes into one step for each codemod."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from torchmigrate.engine.changes import Changes, Piece
 from torchmigrate.engine.codemod import Codemod, Fix
@@ -18,10 +18,6 @@ def by_source(pieces: Iterable[Piece]) -> dict[Source, list[Piece]]:
     return found
 
 
-def _all_pieces(changes: Changes) -> Iterator[Piece]:
-    return (piece for pieces in changes.pieces_of.values() for piece in pieces)
-
-
 def _rewritten(changes: Changes, pieces: Sequence[Piece], home: Home | None) -> str:
     return spliced(pieces[0].edit.source.text, changes.splices(pieces, home))
 
@@ -33,7 +29,7 @@ def withdraw_broken(changes: Changes) -> dict[Fix, str]:
         homes = changes.homes()
         blamed = {
             piece: fault
-            for source, pieces in by_source(_all_pieces(changes)).items()
+            for source, pieces in by_source(changes.pieces()).items()
             for piece, fault in _blame(changes, pieces, homes.get(source))
         }
         if not blamed:
@@ -71,7 +67,7 @@ def build_steps(
 ) -> list[Step]:
     homes = changes.homes()
     by_codemod: dict[Codemod, list[Piece]] = {}
-    for piece in _all_pieces(changes):
+    for piece in changes.pieces():
         by_codemod.setdefault(piece.codemod, []).append(piece)
     current: dict[str, bytes] = {}
     so_far: dict[Source, list[Piece]] = {}

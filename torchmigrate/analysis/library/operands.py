@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Value
+from torchmigrate.analysis.kinds import Value, sole_constant
 from torchmigrate.analysis.syntax import NOT_LITERAL, argument, project_of, unpacks_arguments
 
 Evaluate = Callable[[ast.AST | None], Value]
@@ -27,8 +27,7 @@ class Operands(NamedTuple):
         """The argument's one possible value, or `default` if it is surely not given."""
         if self.lacks(index, *names):
             return default
-        kind, *others = self.value(index, *names) or UNKNOWN
-        return kind.constant if isinstance(kind, Scalar) and not others else NOT_LITERAL
+        return sole_constant(self.value(index, *names))
 
     def lacks(self, index: int | None, *names: str) -> bool:
         if self.node(index, *names):
