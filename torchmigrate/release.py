@@ -23,7 +23,13 @@ def format_release(release: Release) -> str:
 
 @dataclass(frozen=True)
 class SourceRelease:
-    """The release that a project was written for, or None if nothing shows it."""
+    """The release that a project was written for, or None if nothing shows it.
+
+    With `earliest`, it may be any release from that one up to `release`. With `or_newer`, the
+    project also claims to run on later ones.
+    """
 
     release: Release | None
     evidence: str
+    earliest: Release | None = None
+    or_newer: bool = False

@@ -5,7 +5,7 @@ from torchmigrate.sources.project import Project
 
 def has_known_release(project: Project) -> bool:
     """Without one their fixes would become advice, nearly all of it beside the point."""
-    return project.source_release.release is not None
+    return project.written_before("0.4") is not None
 
 
 def may_have_byte_masks(project: Project) -> bool:

@@ -3,7 +3,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-from support.migrating import lay_out, project_of
+from support.migrating import lay_out, migrate, project_of
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.era import infer_source_release
@@ -57,6 +57,22 @@ def test_code_that_needs_a_newer_release_outranks_the_readme(inferred):
 def test_old_apis_date_code_but_not_from_strings(inferred):
     assert inferred({"a.py": "x = Variable(x, volatile=True)"}, date(2020, 1, 1)) == "0.3.1"
     assert inferred({"a.py": "hint = 'Variable(x, volatile=True)'"}) is None
+
+
+@pytest.mark.parametrize("sign", ["from torch._six import inf", "for i in xrange(2): pass"])
+def test_a_ceiling_leaves_earlier_changes_in_doubt(sign):
+    code = f"""
+        import torch
+        {sign}
+        def step(optimizer, x, grid):
+            optimizer.zero_grad()
+            return torch.nn.functional.grid_sample(x, grid)
+    """
+    found = migrate(code, "defaults").plan.findings
+    assert {(each.codemod, each.fixed) for each in found} == {
+        ("zero-grad-to-none", True),
+        ("grid-corners", False),
+    }
 
 
 def test_only_an_old_commit_dates_code(inferred):

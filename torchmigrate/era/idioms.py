@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.release import Release, parse_release
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
@@ -13,7 +14,7 @@ from torchmigrate.sources.tokens import is_code_at
 _LAST_WORKED_IN = (
     ("0.3.1", "volatile", r"Variable\(.*\bvolatile\s*=\s*True"),
     ("0.3.1", ".volatile", r"\.volatile\s*=\s*(?:True|False)"),
-    ("0.3.1", ".data[0]", r"loss\w*\.data\[0\](?![\[.])"),
+    ("0.3.1", ".data[0]", r"loss(?!es)\w*\.data\[0\](?![\[.])"),
     ("0.3.1", "retain_variables", r"retain_variables\s*="),
     ("0.4.1", "torch.", r"torch\.(?:legacy|utils\.ffi|utils\.serialization)\b"),
     ("1.0.1", ".data.resize_", r"\.data\.resize_(?:as_)?\(.*\)\.(?:copy|fill|normal|uniform)_\("),
@@ -22,6 +23,8 @@ _LAST_WORKED_IN = (
     ("1.2", "_thnn", r"torch\._thnn\b"),
     ("1.2", "nn._functions", r"torch\.nn\._functions\b"),
     ("1.7", "fft(", r"torch\.(?:i?rfft|i?fft)\("),
+    ("1.12", "torch.", r"torch\.(?:eig|solve|lstsq)\("),
+    ("1.13", "symeig", r"torch\.symeig\("),
     ("1.13", "_six", r"torch\._six\b"),
 )
 # Nothing that a codemod writes belongs here, or a second run would date the code anew.
@@ -60,6 +63,13 @@ def oldest_ceiling(project: Project) -> Idiom | None:
         # Code for 0.4 often kept `volatile` and `.data[0]`, which then only warned.
         if idiom.release >= (0, 4, 0) or not uses_0_4(project):
             return idiom
+    return None
+
+
+def python_2_ceiling(project: Project) -> Idiom | None:
+    users = [source for source, code in project.code if b"import torch" in code]
+    if users and all(map(is_python_2, users)):
+        return Idiom((1, 4, 0), f"{users[0].path} is for Python 2")
     return None
 
 

@@ -1,6 +1,7 @@
 """Weighs the evidence: dependency files, then the README, then old APIs, then commit dates."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date, timedelta
 
 from torchmigrate.era import calendar, idioms, statements
@@ -12,6 +13,7 @@ from torchmigrate.sources.project import Project
 _ADOPTION = timedelta(days=45)
 # A recent commit may be a fork or an import of old code, so it dates nothing.
 _DATES_COUNT_UNTIL = date(2025, 1, 1)
+_EARLIEST_LIKELY = (0, 2, 0)
 
 
 def infer_source_release(project: Project) -> SourceRelease:
@@ -26,7 +28,8 @@ def infer_source_release(project: Project) -> SourceRelease:
     if stated and not stated.at_least:
         return _no_older_than_its_code(project, SourceRelease(stated.release, stated.evidence))
     if stated:
-        return _no_older_than_its_code(project, _above_bound(project, stated))
+        bound = _no_older_than_its_code(project, _above_bound(project, stated))
+        return replace(bound, or_newer=not stated.cap)
     found = _from_code_and_dates(project)
     return _no_older_than_its_code(project, found) if found.release else _modern(project, found)
 
@@ -70,11 +73,23 @@ def _from_code_and_dates(project: Project) -> SourceRelease:
         dated = calendar.current_on(edited - _ADOPTION)
         if dated < (0, 4, 0) and edited >= calendar.DATES[0, 4, 0] and idioms.uses_0_4(project):
             dated = (0, 4, 0)
-    if ceiling and (dated is None or ceiling.release <= dated):
+    if ceiling and dated is None:
+        return _up_to(project, ceiling)
+    if ceiling and dated and ceiling.release <= dated:
         return SourceRelease(*ceiling)
     if dated:
         return SourceRelease(dated, f"the code was last edited on {edited}")
+    if ceiling := idioms.python_2_ceiling(project):
+        return _up_to(project, ceiling)
     return SourceRelease(None, "no dependency file, README, old API or commit date shows it")
+
+
+def _up_to(project: Project, ceiling: idioms.Idiom) -> SourceRelease:
+    """An old API shows how new the code can be, and nothing of how old."""
+    earliest = (0, 4, 0) if idioms.uses_0_4(project) else _EARLIEST_LIKELY
+    if floor := idioms.newest_floor(project, above=earliest):
+        earliest = floor.release
+    return SourceRelease(*ceiling, earliest if earliest < ceiling.release else None)
 
 
 def _no_older_than_its_code(project: Project, found: SourceRelease) -> SourceRelease:

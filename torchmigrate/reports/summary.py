@@ -19,7 +19,8 @@ def release_line(plan: Plan) -> str:
     evidence = printable(source.evidence)
     if source.release is None:
         return f"Source release: unknown ({evidence}); name it with --from-torch"
-    return f"Source release: torch {format_release(source.release)} ({evidence})"
+    doubt = " or older" if source.earliest else ""
+    return f"Source release: torch {format_release(source.release)}{doubt} ({evidence})"
 
 
 def step_lines(plan: Plan, shas: Mapping[str, str]) -> Iterator[str]:

@@ -31,8 +31,10 @@ class Project:
 
     def written_before(self, release: str) -> bool | None:
         """Whether the code is for a PyTorch older than `release`; None if nothing shows it."""
-        written_for = self.source_release.release
-        return None if written_for is None else written_for < parse_release(release)
+        source, change = self.source_release, parse_release(release)
+        if source.release is None or (source.earliest or source.release) < change <= source.release:
+            return None
+        return source.release < change
 
     def may_predate(self, release: str) -> bool:
         """The same, but true also if nothing shows it."""
