@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.classes import class_of, find_method
 from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import recursive
@@ -15,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
     calls_under,
+    enclosing_def,
     method_name,
     own_nodes,
     parent,
@@ -48,13 +49,26 @@ def decays_by_chaining(kind: Kind) -> bool:
     return not overrides and not CHAINED.isdisjoint(library_classes(kind))
 
 
+def is_optimiser(kind: Kind) -> bool:
+    names = library_classes(kind)
+    return any(n.startswith("torch.optim.") and not n.startswith(SCHEDULERS) for n in names)
+
+
+def scheduler_around(node: ast.AST, *methods: str) -> Instance | None:
+    """The project's own scheduler in one of whose `methods` the node stands."""
+    method = enclosing_def(node)
+    cls = class_of(method) if method and method.name in methods else None
+    return Instance(cls) if cls and follows_epochs(Instance(cls)) else None
+
+
 def is_optimiser_step(call: ast.Call) -> bool:
     if method_name(call) != "step":
         return False
     value = value_of(receiver(call))
-    names = [name for kind in value for name in library_classes(kind)]
-    if any(name.startswith("torch.optim.") for name in names):
-        return not any(name.startswith(SCHEDULERS) for name in names)
+    if any(name.startswith(SCHEDULERS) for kind in value for name in library_classes(kind)):
+        return False
+    if any(map(is_optimiser, value)):
+        return True
     attributes, scope = source_of(call).index.attributes, running_scope(call)
     return value >= UNKNOWN and (
         any(same_code(zero.value, receiver(call)) for zero in attributes.get("zero_grad", ()))

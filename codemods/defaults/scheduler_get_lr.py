@@ -1,7 +1,7 @@
 """Read a scheduler's rate with `get_last_lr`.
 
-Up to PyTorch 1.0, `get_lr()` gave the rate in force. It now applies the epoch's decay to the
-optimiser's rate, which has had it already, so it reports a second decay at each boundary.
+Before PyTorch 1.4, except in 1.1, `get_lr()` gave the rate in force. It now applies the epoch's
+decay to the optimiser's rate, which has had it already, so it decays twice at each boundary.
 
 ```diff
 -    print(epoch, scheduler.get_lr()[0])
@@ -9,18 +9,19 @@ optimiser's rate, which has had it already, so it reports a second decay at each
 ```
 
 `LambdaLR` and schedulers that define `get_lr` themselves stay. A scheduler that builds its own
-rate on another's `get_lr` is reported.
+rate on its base class's `get_lr`, or on that of one that it wraps, gets the old formula.
 """
 
 import ast
 
-from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.classes import own_members, project_lineage
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
+    argument,
     call_of,
-    enclosing_def,
+    is_super,
     parent,
     project_of,
     receiver,
@@ -30,13 +31,40 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_method
+from torchmigrate.rewriting import Helper, rename_method, replace
 
-from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, is_optimiser_step
+from ._schedulers import (
+    CHAINED,
+    decays_by_chaining,
+    follows_epochs,
+    is_optimiser_step,
+    scheduler_around,
+)
 
-codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.4", only_before="1.1")
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.SILENT,
+    needs="1.4",
+    only_before="1.4",
+    applies=lambda project: project.may_predate("1.1") or not project.written_before("1.2"),
+)
 
-MESSAGE = "since PyTorch 1.1, `get_lr()` applies a decay a second time"
+MESSAGE = "`get_lr()` now applies the epoch's decay a second time"
+_RATES = '''
+def rates_by_formula(scheduler):
+    """`get_lr()` as it was, worked out from `base_lrs` and the epoch."""
+{rewind}    is_torch = type(scheduler).get_lr.__module__ == "torch.optim.lr_scheduler"
+    has_formula = is_torch and hasattr(scheduler, "_get_closed_form_lr")
+    return scheduler._get_closed_form_lr() if has_formula else scheduler.get_lr()
+'''
+_REWIND = """\
+    if getattr(scheduler, "_step_count", None) == 1 and not hasattr(scheduler, "has_started"):
+        scheduler = copy.copy(scheduler)
+        scheduler.last_epoch -= 1  # A new scheduler stood before its first epoch.
+"""
+RATES = Helper("rates_by_formula", _RATES.format(rewind=""), ())
+RATES_BEFORE_1_1 = Helper("rates_by_formula", _RATES.format(rewind=_REWIND), ("copy",))
 
 
 @codemod.on_method("get_lr")
@@ -44,17 +72,33 @@ def get_lr(call: ast.Call) -> Outcomes:
     if call.args or call.keywords or is_guarded(call):
         return
     value = value_of(receiver(call)) - NONE
-    method = enclosing_def(call)
-    cls = class_of(method) if method and method.name in ("get_lr", "step") else None
-    if cls and follows_epochs(Instance(cls)):
-        if any(map(decays_by_chaining, value)) or CHAINED & set(library_classes(Instance(cls))):
-            yield Report(call, MESSAGE, "compute the rate from `base_lrs` and `last_epoch`")
+    if own := scheduler_around(call, "get_lr", "step"):
+        if is_super(receiver(call)):
+            yield from _inherited(call, own)
+        elif any(map(decays_by_chaining, value)) or not value or value >= UNKNOWN:
+            helper = RATES_BEFORE_1_1 if project_of(call).written_before("1.1") else RATES
+            edit = replace(call, "{rates}({it})", rates=helper, it=receiver(call))
+            yield Fix(call, MESSAGE, edit)
         return
     is_scheduler = any(map(decays_by_chaining, value)) and all(
         map(follows_epochs, some(value, Instance))
     )
     if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
         yield Fix(call, MESSAGE, rename_method(call, "get_last_lr"))
+
+
+def _inherited(call: ast.Call, own: Instance) -> Outcomes:
+    ancestors = project_lineage(own.node)[1:]
+    if CHAINED & set(library_classes(own)) and not any(own_members(a, "get_lr") for a in ancestors):
+        yield Fix(call, MESSAGE, rename_method(call, "_get_closed_form_lr"))
+
+
+@codemod.on_method("step")
+def stepped_to_epoch(call: ast.Call) -> Outcomes:
+    owners = some(value_of(receiver(call)), Instance) if argument(call, 0, "epoch") else ()
+    if any(CHAINED & set(library_classes(own)) and not decays_by_chaining(own) for own in owners):
+        message = "given an epoch, this scheduler now passes over its own `get_lr`"
+        yield Report(call, message, "set its `last_epoch` one short, and step with no argument")
 
 
 def _can_only_be_torch(call: ast.Call) -> bool:

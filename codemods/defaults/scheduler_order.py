@@ -7,13 +7,17 @@ It now begins epoch 1: the first rate is skipped and every decay comes an epoch 
  for epoch in range(5):
 -    scheduler.step()
      train()
-+    scheduler.step()
++    scheduler.step()  # Since PyTorch 1.1, this follows training.
 ```
 
 The step moves to the end of its loop only where nothing can tell the difference. Where the loop
 can be left early, the scheduler is saved or shared, or the step is in another function, it stays
-in place and a helper skips the first call. `step(epoch)`, `ReduceLROnPlateau` and steps that
-follow training stay. A scheduler whose epoch is set by hand or by `last_epoch=` is reported.
+in place and a helper holds the first call back. Where other code also changes the rate, the helper
+works it out from the epoch, as the scheduler did. `step(epoch)` and `ReduceLROnPlateau` stay.
+An epoch that is set by hand is reported.
+
+A step that follows training made every decay an epoch late, and the helper keeps that too. Where
+the code may have been updated for 1.1, by its dates or a bound such as `torch>=1.0`, it is advice.
 """
 
 import ast
@@ -28,83 +32,125 @@ from torchmigrate.analysis.syntax import (
     call_of,
     is_inside,
     is_read,
+    is_super,
     own_nodes,
     parent,
     position,
+    project_of,
     receiver,
     source_of,
     statement_of,
 )
-from torchmigrate.analysis.values import constant_of, value_of
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.era import may_have_run_on
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, delete, insert_after, replace
 
+from ._scheduler_rates import needs_formula
 from ._schedulers import (
-    decays_by_chaining,
     follows_epochs,
     is_optimiser_step,
     opens_loop,
     precedes_training,
+    scheduler_around,
 )
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.1", only_before="1.1")
 
-STEP_BEFORE_TRAINING = Helper(
-    "step_before_training",
+STEP = Helper(
+    "step_scheduler",
     '''
-def step_before_training(scheduler):
-    """Step a scheduler ahead of the optimiser. A new one is at its first epoch already."""
-    if hasattr(scheduler, "last_epoch") and not hasattr(scheduler, "has_started"):
+def step_scheduler(scheduler):
+    """Step as PyTorch 1.0 did, where the first step began the first epoch."""
+    if hasattr(scheduler, "_step_count") and not hasattr(scheduler, "has_started"):
         scheduler.has_started = True
-    else:
-        scheduler.step()
+        if hasattr(scheduler, "_get_closed_form_lr"):
+            return  # It has that epoch's rate, and would decay it again.
+        scheduler.last_epoch -= 1
+    scheduler.step()
 ''',
     (),
 )
-MESSAGE = "since PyTorch 1.1, a scheduler that is stepped before training runs an epoch early"
+STEP_BY_FORMULA = Helper(
+    "step_by_formula",
+    '''
+def step_by_formula(scheduler, epoch=None):
+    """Step as PyTorch 1.0 did, from the first epoch on and whatever else has set the rate."""
+    if epoch is None and hasattr(scheduler, "_step_count"):
+        epoch = scheduler.last_epoch + hasattr(scheduler, "has_started")
+    scheduler.has_started = True
+    scheduler.step(epoch)
+''',
+    (),
+)
+MESSAGE = "since PyTorch 1.1, a scheduler's first step begins its second epoch"
+MOVED = "# Since PyTorch 1.1, this follows training."
 
 
 @codemod.on_method("step")
 def step(call: ast.Call) -> Outcomes:
-    if call.args or call.keywords or not _is_early_step(call) or is_guarded(call):
+    if _hands_epoch_on(call):
+        yield _through(STEP_BY_FORMULA, call)
+    if call.args or call.keywords or not _may_step_scheduler(call):
+        return
+    if is_guarded(call) or _was_moved(call):
         return
     statement, value = statement_of(call), value_of(receiver(call))
     makers = [kind.call for kind in some(value, Made) if kind.call and follows_epochs(kind)]
     uses = [parent(use) for maker in makers for use in consumers(maker)]
-    if all(map(follows_epochs, value - NONE)) and any(map(_sets_epoch, uses)):
+    is_early = _is_early(call)
+    if not is_early and may_have_run_on(project_of(call), "1.1"):
+        remedy = "if the code is older than that, its decays came a step later; skip the first step"
+        yield Report(call, MESSAGE, remedy, Effect.ADVICE)
+    elif all(map(follows_epochs, value - NONE)) and any(map(_sets_epoch, uses)):
         yield Report(call, MESSAGE, "its epoch is also set by hand; check its rate in each epoch")
-    elif len(only(value, Made)) == len(makers) == 1 and _can_move(call, makers[0], uses):
+    elif needs_formula(call):
+        yield _through(STEP_BY_FORMULA, call)
+    elif is_early and len(value) == len(makers) == 1 and _can_move(call, makers[0], uses):
         last = vars(parent(statement))["body"][-1]
-        yield Fix(call, MESSAGE, delete(statement), insert_after(last, "{call}", call=call))
+        moved = insert_after(last, f"{{call}}  {MOVED}", call=call)
+        yield Fix(call, MESSAGE, delete(statement), moved)
     else:
-        edit = replace(call, "{step}({it})", step=STEP_BEFORE_TRAINING, it=receiver(call))
-        yield Fix(call, MESSAGE, edit)
+        yield _through(STEP, call)
 
 
-@codemod.on_keyword("last_epoch")
-def resumed(named: ast.keyword) -> Outcomes:
-    maker = parent(named)
-    if constant_of(named.value) != -1 and any(map(decays_by_chaining, value_of(maker))):
-        yield Report(
-            maker,
-            "a resumed scheduler now goes on from the optimiser's rate, and worked its own out",
-            "check the first rate after resuming; `load_state_dict` restores a scheduler exactly",
-            Effect.ADVICE,
-        )
+def _through(helper: Helper, call: ast.Call) -> Fix:
+    given = [receiver(call), *call.args]
+    return Fix(call, MESSAGE, replace(call, "{step}({given})", step=helper, given=given))
 
 
-def _is_early_step(call: ast.Call) -> bool:
+def _hands_epoch_on(call: ast.Call) -> bool:
+    """Whether a scheduler steps the one that it wraps, with an epoch that may be None."""
+    if len(call.args) != 1 or call.keywords or not scheduler_around(call, "step"):
+        return False
+    inner = receiver(call)
+    return isinstance(inner, ast.Attribute) and value_of(call.args[0]) >= NONE
+
+
+def _may_step_scheduler(call: ast.Call) -> bool:
     choice = parent(statement_of(call))
     if isinstance(choice, ast.If) and "last_epoch" in ast.unparse(choice.test):
         return False
     value = value_of(receiver(call))
     if any(map(follows_epochs, value)):
-        in_order = precedes_training(call)
-        return opens_loop(statement_of(call)) if in_order is None else in_order
+        return not is_super(receiver(call)) and not scheduler_around(call, "__init__")
     # The helper is right for anything, so an unseen object that is stepped first gets it too.
     is_unseen = value - NONE == UNKNOWN and not is_optimiser_step(call)
     return is_unseen and bool(precedes_training(call, depth=0))
+
+
+def _is_early(call: ast.Call) -> bool:
+    in_order = precedes_training(call)
+    if in_order is None:
+        return opens_loop(statement_of(call)) or bool(scheduler_around(call, "step"))
+    return in_order
+
+
+def _was_moved(call: ast.Call) -> bool:
+    source = source_of(call)
+    end = source.span(call)[1]
+    return MOVED in source.text[end : source.line_end(end)]
 
 
 def _sets_epoch(use: ast.AST) -> bool:

@@ -57,3 +57,12 @@ def test_each_epoch_has_its_old_rate(scheduler, step, leave, reads_last):
     rates = variables["rates"]
     assert len(rates) >= 2
     assert rates == pytest.approx({epoch: FORMULAS[scheduler](epoch) for epoch in rates})
+
+
+@pytest.mark.parametrize(("pin", "is_changed"), [("torch==1.0.1", True), ("torch>=1.0", False)])
+def test_a_step_after_training_changes_only_if_the_release_is_sure(pin, is_changed):
+    code = PROGRAM.format(
+        scheduler="StepLR(optimizer, 2)", step="", leave="pass", after="    scheduler.step()"
+    )
+    migrated = migrate({"main.py": code, "requirements.txt": pin}, "scheduler-order")
+    assert [found.fixed for found in migrated.plan.findings] == [is_changed]

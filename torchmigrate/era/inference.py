@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from torchmigrate.era import calendar, idioms, statements
 from torchmigrate.era.statements import Statement
-from torchmigrate.release import Release, SourceRelease
+from torchmigrate.release import Release, SourceRelease, parse_release
 from torchmigrate.sources.project import Project
 
 # Research code is written on the release that was current some weeks before its last commit.
@@ -32,6 +32,14 @@ def infer_source_release(project: Project) -> SourceRelease:
         return replace(bound, or_newer=not stated.cap)
     found = _from_code_and_dates(project)
     return _no_older_than_its_code(project, found) if found.release else _modern(project, found)
+
+
+def may_have_run_on(project: Project, later: str) -> bool:
+    """Whether its authors may have gone on to a release after the source release."""
+    edited = project.workspace.last_edited()
+    if edited and edited < _DATES_COUNT_UNTIL:
+        return calendar.current_on(edited) >= parse_release(later)
+    return project.source_release.or_newer
 
 
 def _depth(statement: Statement) -> int:

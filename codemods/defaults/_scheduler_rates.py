@@ -1,0 +1,77 @@
+"""Whether something other than one scheduler has a say in an optimiser's rate.
+
+A formula overruled all that. Today each rate is made from the last one, so it carries on.
+"""
+
+import ast
+
+from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.devices.programs import programs_with
+from torchmigrate.analysis.kinds import Instance, Made, some
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import references_in
+from torchmigrate.analysis.syntax import (
+    argument,
+    block_of,
+    call_of,
+    is_read,
+    literal,
+    receiver,
+    same_code,
+    source_of,
+    statement_of,
+)
+from torchmigrate.analysis.values import constant_of, value_of
+from torchmigrate.sources.source import Source
+
+from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, is_optimiser
+
+
+def needs_formula(step: ast.Call) -> bool:
+    """Whether a step gives the old rate only if it names its epoch."""
+    value = value_of(receiver(step))
+    chained = list(filter(decays_by_chaining, value))
+    if not chained or any(find_method(own.node, "step") for own in some(value, Instance)):
+        return False
+    makers = [kind.call for kind in chained if isinstance(kind, Made) and kind.call]
+    program = programs_with(source_of(step))
+    restored = {what for source in program for what in _restored(source)}
+    return (
+        any(_is_resumed(maker) or _shares_optimiser(maker) for maker in makers)
+        or any(map(_sets_rate, program))
+        or len(restored) == 1
+    )
+
+
+def _is_resumed(maker: ast.Call) -> bool:
+    epoch = argument(maker, None, "last_epoch")
+    return epoch is not None and constant_of(epoch) != -1
+
+
+def _shares_optimiser(maker: ast.Call) -> bool:
+    """Schedulers in different blocks are taken to be alternatives."""
+    optimiser, block = argument(maker, 0, "optimizer"), block_of(statement_of(maker))
+    mentions = (each for name in CHAINED for each in references_in(source_of(maker), name))
+    others = [call for call in map(call_of, mentions) if call and call is not maker]
+    return optimiser is not None and any(
+        statement_of(other) in block
+        and (given := argument(other, 0, "optimizer"))
+        and same_code(given, optimiser)
+        and value_of(given) == value_of(optimiser)
+        for other in others
+    )
+
+
+@memo
+def _sets_rate(source: Source) -> bool:
+    items = source.index.of_type(ast.Subscript) if "param_groups" in source.text else ()
+    return any(literal(item.slice) == "lr" and not is_read(item) for item in items)
+
+
+@memo
+def _restored(source: Source) -> set[str]:
+    """Which of the two get a saved state."""
+    loads = source.index.attributes.get("load_state_dict", ())
+    kinds = [kind for load in loads for kind in value_of(load.value)]
+    tests = {"scheduler": follows_epochs, "optimiser": is_optimiser}
+    return {name for name, test in tests.items() if any(map(test, kinds))}
