@@ -11,6 +11,7 @@ from torchmigrate.analysis.kinds import (
     UNKNOWN,
     Array,
     Dtype,
+    Made,
     Tensor,
     Value,
     items,
@@ -19,7 +20,6 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.library.dtypes import dtype_meant, dtype_named, dtype_of, requested
 from torchmigrate.analysis.library.indexing import element
-from torchmigrate.analysis.library.methods import as_lists, item
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.ranks import (
     count_of,
@@ -28,16 +28,20 @@ from torchmigrate.analysis.library.ranks import (
     rank_of_sizes,
     shifted,
 )
+from torchmigrate.analysis.library.results import as_lists, item
 from torchmigrate.analysis.library.tables import table
 
 Rule = Callable[[Array, Operands], Value]
 Factory = Callable[[Operands], Value]
 
+GENERATORS = ("numpy.random.RandomState", "numpy.random.Generator")
 _INDICES = items("tuple", one(Array("int", 1)))
 
 
 def function(dotted: str, operands: Operands) -> Value | None:
     name = dotted.removeprefix("numpy.")
+    if name == "random.default_rng":
+        return one(Made("numpy.random.Generator"))
     if name in _FACTORIES:
         return _FACTORIES[name](operands)
     if name in ("float", "int", "bool"):
@@ -57,6 +61,11 @@ def method(owner: Array, name: str, operands: Operands) -> Value:
         return one(Array(owner.dtype, rank_of_sizes(operands)))
     rule = None if name == "sort" else _RULES.get(name)
     return rule(owner, operands) if rule else UNKNOWN
+
+
+def drawn_by_generator(name: str, operands: Operands) -> Value:
+    """A generator's methods are the functions of `numpy.random`."""
+    return function(f"numpy.random.{name}", operands) or UNKNOWN
 
 
 def _always(value: Value) -> Factory:
@@ -100,12 +109,21 @@ def _random(operands: Operands) -> Value:
     return one(Array("float", rank_of_sizes(operands))) if operands.positional else FLOAT
 
 
+def _chosen(operands: Operands) -> Value:
+    """`choice` and `permutation` take a count for the range up to it."""
+    return one(Array("int")) if dtype_of(operands.value(0, "a")) == "int" else UNKNOWN
+
+
 def _reduction(dtype: Callable[[Dtype | None], Dtype | None]) -> Rule:
     return lambda owner, operands: one(
         Array(
             requested(operands, dtype(owner.dtype)), rank_after_reducing(owner.rank, operands, None)
         )
     )
+
+
+def _summed(dtype: Dtype | None) -> Dtype | None:
+    return "int" if dtype == "bool" else dtype if dtype in ("float", "int") else None
 
 
 def _converted(owner: Array, operands: Operands) -> Value:
@@ -121,9 +139,16 @@ _FACTORIES: dict[str, Factory] = table(
     ("linspace logspace", lambda operands: one(Array(requested(operands, "float")))),
     ("concatenate stack vstack hstack dstack column_stack", _joined),
     ("random.rand random.randn", _random),
-    ("random.random random.random_sample", _drawn("float", FLOAT, 0)),
+    ("random.random random.random_sample random.standard_normal", _drawn("float", FLOAT, 0)),
     ("random.uniform random.normal random.beta", _drawn("float", FLOAT, 2)),
-    ("random.randint random.binomial", _drawn("int", INT, 2)),
+    ("random.randint random.integers random.binomial", _drawn("int", INT, 2)),
+    ("random.poisson random.geometric", _drawn("int", INT, 1)),
+    ("random.choice", _chosen),
+    ("random.permutation", lambda on: ARRAY if _chosen(on) == UNKNOWN else _chosen(on)),
+    ("flatnonzero", _always(one(Array("int", 1)))),
+    ("argwhere", _always(one(Array("int", 2)))),
+    ("digitize searchsorted count_nonzero indices", _always(one(Array("int")))),
+    ("bincount", lambda on: one(Array("int" if on.lacks(1, "weights") else "float", 1))),
     ("where", lambda operands: _INDICES if len(operands.positional) == 1 else ARRAY),
     ("meshgrid split array_split", _always(items("list", ARRAY))),
     ("shape", _always(SHAPE)),
@@ -133,8 +158,7 @@ _FACTORIES: dict[str, Factory] = table(
     ("linalg.norm linalg.inv linalg.det percentile interp cov", _always(one(Array("float")))),
     (
         """add subtract multiply divide power maximum minimum matmul outer einsum append insert
-        diff cross kron fromfile frombuffer fromstring loadtxt genfromtxt random.permutation
-        full_like bincount""",
+        diff cross kron fromfile frombuffer fromstring loadtxt genfromtxt full_like""",
         _always(ARRAY),
     ),
 )
@@ -155,9 +179,10 @@ _RULES: dict[str, Rule] = table(
         lambda owner, _: one(Array("float", owner.rank)),
     ),
     (
-        "floor ceil clip cumsum cumprod dot",
+        "floor ceil clip dot",
         lambda owner, _: one(Array("float" if owner.dtype == "float" else None)),
     ),
+    ("cumsum cumprod", lambda owner, on: one(Array(requested(on, _summed(owner.dtype))))),
     ("isnan isinf isfinite", lambda owner, _: one(Array("bool", owner.rank))),
     ("flatten ravel", lambda owner, _: one(Array(owner.dtype, 1))),
     ("expand_dims", lambda owner, on: one(Array(owner.dtype, _expanded(owner, on)))),
@@ -167,7 +192,7 @@ _RULES: dict[str, Rule] = table(
         "astype",
         lambda owner, on: one(Array(dtype_meant(on.node(0, "dtype"), on.evaluate), owner.rank)),
     ),
-    ("sum prod", _reduction(lambda dtype: dtype if dtype in ("float", "int") else None)),
+    ("sum prod", _reduction(_summed)),
     ("mean std var median nanmean", _reduction(lambda _: "float")),
     ("max min amax amin", _reduction(lambda dtype: dtype)),
     ("argmax argmin", _reduction(lambda _: "int")),

@@ -18,7 +18,7 @@ from torchmigrate.analysis.kinds import (
     one,
     tuple_of,
 )
-from torchmigrate.analysis.library import functional
+from torchmigrate.analysis.library import arrays, functional
 from torchmigrate.analysis.library.functional import FLOATS, PACKED
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.tables import table, words
@@ -113,6 +113,8 @@ def method(owner: Made | Instance, name: str, operands: Operands) -> Value:
         return {"parse_args": parsed, "parse_known_args": tuple_of(parsed, UNKNOWN)}.get(
             name, UNKNOWN
         )
+    if isinstance(owner, Made) and owner.name in arrays.GENERATORS:
+        return arrays.drawn_by_generator(name, operands)
     if not is_module(owner):
         return UNKNOWN
     if name in KEEPS_MODULE:

@@ -21,6 +21,7 @@ from torchmigrate.analysis.library.dtypes import dtype_meant
 from torchmigrate.analysis.library.factories import FACTORIES, constructed
 from torchmigrate.analysis.library.layers import is_used_as_module
 from torchmigrate.analysis.library.operands import Operands
+from torchmigrate.analysis.library.results import is_unpacked
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.syntax import last_name, literal, receiver
 from torchmigrate.analysis.torch_names import WRAPPERS
@@ -99,7 +100,7 @@ def _proves_tensor(name: str, operands: Operands) -> bool:
     if name in ("max", "min", "sort") and call.args:
         owner = receiver(call)
         is_data = isinstance(owner, ast.Attribute) and last_name(owner) == "data"
-        if methods.is_unpacked(call) or (is_data and operands.evaluate(owner) == UNKNOWN):
+        if is_unpacked(call) or (is_data and operands.evaluate(owner) == UNKNOWN):
             return True
     return operands.node(None, "dim", "keepdim") is not None
 
