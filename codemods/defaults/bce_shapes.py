@@ -16,7 +16,8 @@ shows gets the helper if it is given a sigmoid's result.
 import ast
 
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Library, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, Tensor, only, some
+from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -44,12 +45,13 @@ MESSAGE = "binary cross-entropy now needs an input and a target of the same shap
 APPLY = Helper(
     "apply_criterion",
     '''
-def apply_criterion(criterion, output, target):
+def apply_criterion(criterion, output, target, *args, **options):
     """Binary cross-entropy used to take any target with as many elements as the output."""
-    is_layer = isinstance(criterion, torch.nn.BCELoss) and criterion.weight is None
-    if is_layer or criterion is torch.nn.functional.binary_cross_entropy:
-        target = target.reshape_as(output)
-    return criterion(output, target)
+    is_layer = isinstance(criterion, torch.nn.BCELoss)
+    if not is_layer and criterion is not torch.nn.functional.binary_cross_entropy:
+        return criterion(output, target, *args, **options)
+    loss = criterion(output.reshape_as(target), target, *args, **options)
+    return loss.reshape_as(output) if loss.dim() else loss
 ''',
 )
 
@@ -63,13 +65,13 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
             continue
         if not are_known and _is_discriminator_loss(loss):
             continue
-        callee = value_of(loss.call.func) - NONE
-        is_sure = all(
-            isinstance(it, Made | Library) and it.name in NEVER_BROADCAST for it in callee
-        )
+        is_inherited = method_name(loss.call) == "forward"
+        is_sure = is_inherited or all(map(_never_broadcasts, value_of(loss.call.func) - NONE))
         if is_sure and (edits := _reshaping(loss)):
             yield Fix(loss.call, MESSAGE, *edits, sure=True)
-        elif not is_sure and _is_plain(loss.call):
+        elif (
+            not is_inherited and len(loss.call.args) > 1 and not is_helper(enclosing_def(loss.call))
+        ):
             yield _through_helper(loss.call)
         elif are_known:
             yield Report(loss.call, MESSAGE, "reshape the target to the input's shape")
@@ -114,8 +116,14 @@ def _is_plain(call: ast.Call) -> bool:
     return len(call.args) == 2 and not call.keywords and not unpacks_arguments(call) and not is_ours
 
 
+def _never_broadcasts(criterion: Kind) -> bool:
+    names = [criterion.name] if isinstance(criterion, Library) else library_classes(criterion)
+    return not NEVER_BROADCAST.isdisjoint(names)
+
+
 def _through_helper(call: ast.Call) -> Fix:
-    edit = replace(call, "{helper}({given})", helper=APPLY, given=[call.func, *call.args])
+    given = [call.func, *call.args, *call.keywords]
+    edit = replace(call, "{helper}({given})", helper=APPLY, given=given)
     return Fix(call, MESSAGE, edit)
 
 

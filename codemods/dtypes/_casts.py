@@ -4,7 +4,7 @@ import ast
 
 from torchmigrate.analysis.kinds import Array, Tensor, only
 from torchmigrate.analysis.library.methods import CASTS
-from torchmigrate.analysis.syntax import method_called_on, method_name, project_of
+from torchmigrate.analysis.syntax import method_called_on, method_name, project_of, text_of
 from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
@@ -34,12 +34,18 @@ def with_float_dtype(call: ast.Call) -> Edit:
         project.mentions("set_default_tensor_type") and project.mentions("DoubleTensor")
     )
     dtype = Code("$torch.get_default_dtype()" if sets_default else "$torch.float")
+    unpacked = [each.value for each in call.keywords if each.arg is None]
+    if unpacked:  # They may hold a dtype, which then wins.
+        return replace(unpacked[0], '{"dtype": {dtype}, **{rest}}', dtype=dtype, rest=unpacked[0])
     return change_call(call, keywords={"dtype": dtype})
 
 
 def has_default_dtype(call: ast.Call) -> bool:
     """Whether a factory's own choice of dtype is what the code goes on to use."""
-    if any(given.arg in ("dtype", "out", None) for given in call.keywords):
+    if any(given.arg in ("dtype", "out") for given in call.keywords):
+        return False
+    unpacked = [each.value for each in call.keywords if each.arg is None]
+    if len(unpacked) > 1 or any("dtype" in text_of(options) for options in unpacked):
         return False
     made: ast.AST = call
     while (next_call := method_called_on(made)) and rearranged_from(next_call):

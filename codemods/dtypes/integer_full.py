@@ -13,7 +13,8 @@ Calls with `dtype=` or `out=`, with a float, or with a cast straight after them 
 
 import ast
 
-from torchmigrate.analysis.syntax import argument, project_of
+from torchmigrate.analysis.constructors import calls_of, given
+from torchmigrate.analysis.syntax import project_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -24,9 +25,14 @@ from ._integers import is_float, is_whole
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.7")
 
 
-@codemod.on_call("torch.full")
-def full(call: ast.Call) -> Outcomes:
-    fill = value_of(argument(call, 1, "fill_value"))
+@codemod.on_reference("torch.full")
+def full(function: ast.expr) -> Outcomes:
+    for call in calls_of(function):
+        yield from _filled(call)
+
+
+def _filled(call: ast.Call) -> Outcomes:
+    fill = value_of(given(call, 1, "fill_value"))
     if all(map(is_float, fill)) or not has_default_dtype(call):
         return
     if any(map(is_whole, fill)) or project_of(call).written_before("1.7"):

@@ -15,9 +15,11 @@ solution held the residual.
 
 import ast
 
+from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.signatures import Given, can_reorder
-from torchmigrate.analysis.syntax import call_given, literal, parent, project_of
+from torchmigrate.analysis.syntax import call_given, last_name, literal, parent, project_of
+from torchmigrate.analysis.tensors.methods import is_among_tensors_only
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
@@ -92,14 +94,21 @@ def gives_pair(given: Given) -> bool:
     call = call_given(given["A"]) if "A" in given else None
     if call is None or not project_of(call).written_before("1.13"):
         return False
-    above = parent(call)
-    if isinstance(above, ast.Attribute):
-        return above.attr == "solution"
-    is_unpacked = isinstance(above, ast.Assign) and len(getattr(above.targets[0], "elts", ())) == 2
-    is_split = is_unpacked or (isinstance(above, ast.Subscript) and literal(above.slice) == 0)
-    solution = getattr(above, "targets", [above])[0]
-    results = readers(solution.elts[0]) if isinstance(solution, ast.Tuple) else [above]
-    return is_split and any(map(is_surely_tensor, (given["A"], *results)))
+    parts = [part for use in consumers(call) for part in _first_of_pair(use)]
+    if any(last_name(part) == "solution" for part in parts if isinstance(part, ast.Attribute)):
+        return True
+    return bool(parts) and (
+        is_among_tensors_only(call) or any(map(is_surely_tensor, (given["A"], *parts)))
+    )
+
+
+def _first_of_pair(result: ast.AST) -> list[ast.AST]:
+    """The expressions that read it, if the result is taken apart here."""
+    above = parent(result)
+    if last_name(above) == "solution" or literal(getattr(above, "slice", None)) == 0:
+        return [above]
+    pair = above.targets[0] if isinstance(above, ast.Assign) else None
+    return [*readers(pair.elts[0])] if isinstance(pair, ast.Tuple) and len(pair.elts) == 2 else []
 
 
 SIGNATURE = "b|B|input|self A * out"

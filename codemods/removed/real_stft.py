@@ -9,8 +9,9 @@ works on pairs, so they are converted at the call.
 +spectrum = torch.view_as_real(torch.stft(wave, 8, window=window, return_complex=True))
 ```
 
-Where an `istft` may be given either kind, a helper converts only pairs. The `stft` of 0.4.0,
-which had other arguments and another layout, is reported.
+Where an `istft` may be given either kind, a helper converts only pairs. Either function
+gets a helper where it is passed as a value. The `stft` of 0.4.0, which had other
+arguments and another layout, is reported.
 """
 
 import ast
@@ -20,9 +21,12 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
     argument,
+    call_of,
+    is_read,
     keyword,
     last_name,
     literal,
+    parent,
     project_of,
     receiver,
     unpacks_arguments,
@@ -43,7 +47,39 @@ def as_complex_spectrum(spectrum):
     return spectrum if spectrum.is_complex() else torch.view_as_complex(spectrum.contiguous())
 ''',
 )
+AS_VALUES = {
+    "stft": Helper(
+        "legacy_stft",
+        '''
+def legacy_stft(*args, **options):
+    """`torch.stft`, which gives (real, imaginary) pairs unless asked for complex numbers."""
+    is_complex = options.pop("return_complex", False)
+    spectrum = torch.stft(*args, return_complex=True, **options)
+    return spectrum if is_complex else torch.view_as_real(spectrum)
+''',
+    ),
+    "istft": Helper(
+        "legacy_istft",
+        '''
+def legacy_istft(input, *args, **options):
+    """`torch.istft`, which also takes (real, imaginary) pairs."""
+    spectrum = input if input.is_complex() else torch.view_as_complex(input.contiguous())
+    return torch.istft(spectrum, *args, **options)
+''',
+    ),
+}
 MAKES_COMPLEX = ("view_as_complex", "complex", "polar", AS_COMPLEX.name)
+
+
+@codemod.on_reference("torch.stft", "torch.istft")
+def as_value(function: ast.expr) -> Outcomes:
+    if call_of(function) or isinstance(parent(function), ast.Attribute) or not is_read(function):
+        return
+    is_old = project_of(function).written_before("2.0") is not False
+    if is_old and not _knows_complex(function) and not is_for_other_releases(function):
+        name = str(qualified_name(function)).removeprefix("torch.")
+        edit = replace(function, "{helper}", helper=AS_VALUES[name])
+        yield Fix(function, f"`{name}` no longer works on real pairs", edit)
 
 
 @codemod.on_method("stft", "istft")

@@ -14,6 +14,7 @@ The scheduler's message goes with it; `get_last_lr()` gives the rate. A subclass
 
 import ast
 
+from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.classes import class_of, family, self_attributes, self_parameter
 from torchmigrate.analysis.constructors import constructions_through, unpacked_options
 from torchmigrate.analysis.kinds import Scalar, some
@@ -23,8 +24,10 @@ from torchmigrate.analysis.syntax import (
     argument,
     enclosing_def,
     is_read,
+    last_name,
     literal,
     method_name,
+    parent,
     project_of,
     statement_of,
 )
@@ -49,12 +52,25 @@ MESSAGE = "schedulers no longer take `verbose`"
 def scheduler(reference: ast.expr) -> Outcomes:
     name = str(qualified_name(reference)).rpartition(".")[2]
     for call, skipped in constructions_through(reference):
-        index = POSITIONS[name] + skipped
-        verbose = argument(call, index, "verbose")
-        if verbose is None:
-            yield from _unseen(call)
-        elif not is_for_other_releases(call):
-            yield from _drop(call, verbose, index, is_plateau=name == "ReduceLROnPlateau")
+        yield from _construction(call, name, skipped)
+
+
+@codemod.on_reference("torch.optim.lr_scheduler")
+def looked_up(module: ast.expr) -> Outcomes:
+    """`getattr(lr_scheduler, name)` and `lr_scheduler.__dict__[name]`."""
+    lookup = parent(parent(module)) if last_name(parent(module)) == "__dict__" else parent(module)
+    is_getattr = isinstance(lookup, ast.Call) and last_name(lookup.func) == "getattr"
+    for call in calls_through(lookup) if is_getattr or isinstance(lookup, ast.Subscript) else ():
+        yield from _construction(call, "", 0)
+
+
+def _construction(call: ast.Call, name: str, skipped: int) -> Outcomes:
+    index = POSITIONS.get(name, len(call.args)) + skipped
+    verbose = argument(call, index, "verbose")
+    if verbose is None:
+        yield from _unseen(call)
+    elif not is_for_other_releases(call):
+        yield from _drop(call, verbose, index, is_plateau=name == "ReduceLROnPlateau")
 
 
 def _drop(call: ast.Call, verbose: ast.expr, index: int, is_plateau: bool) -> Outcomes:

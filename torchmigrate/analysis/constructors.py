@@ -4,19 +4,21 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from torchmigrate.analysis.calls import calls_through, constructions
+from torchmigrate.analysis.calls import callers, calls_through, constructions
 from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
     calls_under,
+    enclosing_def,
     is_super,
     literal,
     method_called_on,
     method_name,
+    parameters,
     parent,
     receiver,
 )
@@ -31,18 +33,18 @@ class Construction(NamedTuple):
 
 
 def calls_of(function: ast.expr) -> Iterator[ast.Call]:
-    """The calls that can mean no other library function: direct, by an alias or by `partial`."""
-    if call := call_of(function) or _partial_of(function):
-        yield call
-    else:
-        name = qualified_name(function)
-        yield from (call for call in calls_through(function) if library_name(call.func) == name)
+    """Those of the constructions that can mean no other library function."""
+    name, above = qualified_name(function), parent(function)
+    for call, skipped in constructions_through(function):
+        if skipped or isinstance(above, ast.ClassDef) or library_name(call.func) == name:
+            yield call
 
 
 def given(call: ast.Call, index: int | None, name: str) -> ast.expr | None:
     """An argument of one of those calls."""
-    is_partial = qualified_name(call.func) == "functools.partial"
-    return argument(call, index if index is None else index + is_partial, name)
+    passes_self = method_name(call) == "__init__" and not is_super(receiver(call))
+    skipped = passes_self or qualified_name(call.func) == "functools.partial"
+    return argument(call, index if index is None else index + skipped, name)
 
 
 def constructions_through(reference: ast.expr) -> Iterator[Construction]:
@@ -72,10 +74,22 @@ def _through_subclass(base: ast.ClassDef) -> Iterator[ast.Call]:
     for cls in (base, *subclasses(base)):
         if any(own_members(above, "__init__") for above in project_lineage(cls)[1:]):
             continue
-        if initialiser := find_method(cls, "__init__"):
-            yield from filter(_is_super_init, calls_under(initialiser))
-        else:
+        initialiser = find_method(cls, "__init__")
+        inner = list(filter(_is_super_init, calls_under(initialiser))) if initialiser else []
+        if not initialiser or (inner and all(map(_only_forwards, inner))):
             yield from filter(None, constructions(cls))
+        else:
+            yield from inner
+
+
+def _only_forwards(call: ast.Call) -> bool:
+    """Whether it hands on the `*args, **kwargs` that are all its method takes."""
+    method = enclosing_def(call)
+    if not method or len(parameters(method)) != 1 or method.args.kwonlyargs:
+        return False
+    taken = [method.args.vararg, method.args.kwarg]
+    handed = [getattr(each, "value", None) for each in (*call.args, *call.keywords)]
+    return [readers(each) for each in taken if each] == [[each] for each in handed]
 
 
 def _is_super_init(call: ast.Call) -> bool:
@@ -85,9 +99,18 @@ def _is_super_init(call: ast.Call) -> bool:
 def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Each `**options` of the call that is seen to hold `name`, with the value that it holds."""
     for options in (given.value for given in call.keywords if given.arg is None):
+        yield from ((options, held) for held in _among_own_keywords(options, name))
         for made, path in producers(options):
             if isinstance(made, ast.Dict) and not path:
                 entries = zip(made.keys, made.values, strict=True)
                 yield from ((options, value) for key, value in entries if literal(key) == name)
             elif isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict":
                 yield from ((options, given.value) for given in made.keywords if given.arg == name)
+
+
+def _among_own_keywords(options: ast.expr, name: str) -> Iterator[ast.expr]:
+    """What callers pass under the name, if `options` is their function's `**kwargs`."""
+    function = enclosing_def(options)
+    if function and function.args.kwarg and options in readers(function.args.kwarg):
+        passed = (argument(site.call, None, name) for site in callers(function).sites)
+        yield from filter(None, passed)
