@@ -14,9 +14,10 @@ old code does not show which of the two it is, a small helper decides when the c
 
 import ast
 
-from torchmigrate.analysis.flow import Path, consumers, producers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
 from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (

@@ -6,8 +6,9 @@ from itertools import filterfalse
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.devices.programs import with_imports
-from torchmigrate.analysis.flow import added_later, assigned, bindings_of
+from torchmigrate.analysis.flow import assigned, bindings_of
 from torchmigrate.analysis.kinds import UNKNOWN, Array, Tensor, only
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name

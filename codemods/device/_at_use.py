@@ -69,7 +69,7 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
     operand, path, _ = meeting.operand
     is_listed = isinstance(operand, ast.Tuple | ast.List)
-    while path and path[0] is not None and isinstance(operand, ast.Tuple | ast.List):
+    while path and isinstance(path[0], int) and isinstance(operand, ast.Tuple | ast.List):
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
     operand = _as_target(operand)

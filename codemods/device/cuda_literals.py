@@ -25,7 +25,6 @@ from torchmigrate.analysis.devices.spellings import (
     is_cuda_call,
     is_cuda_name,
     is_given_as_device,
-    parameter_defaulting_to,
 )
 from torchmigrate.analysis.devices.weights import method_around, own_weight
 from torchmigrate.analysis.kinds import NONE
@@ -38,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     function_of,
     literal,
     method_name,
+    parameter_defaulting_to,
     parent,
     receiver,
     source_of,

@@ -19,6 +19,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.kinds import Array, Instance, Kind, Made
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import references
@@ -117,7 +118,9 @@ def _entries(maker: ast.AST) -> dict[object, ast.expr]:
         entries = {given.arg: given.value for given in maker.keywords}
     else:
         return {}
-    for added in flow.added_later(maker):
+    for added, path in added_later(maker):
+        if path or not isinstance(added, ast.expr):
+            continue
         targets = getattr(parent(added), "targets", ())
         entries |= {literal(each.slice): added for each in targets if type(each) is ast.Subscript}
     return entries

@@ -14,9 +14,10 @@ not known to be a tensor.
 
 import ast
 
-from torchmigrate.analysis.flow import Part, consumers, producers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only
 from torchmigrate.analysis.library.dtypes import dtype_of
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import enclosing_def, last_name, method_called_on, method_name
 from torchmigrate.analysis.tensors.operations import (
     as_functions,

@@ -14,8 +14,9 @@ the code shows where.
 
 import ast
 
-from torchmigrate.analysis.flow import Part, destinations
+from torchmigrate.analysis.flow import destinations
 from torchmigrate.analysis.library.methods import CASTS
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import last_name, parent
 from torchmigrate.analysis.tensors.masks import Mask, is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import as_functions, operation

@@ -16,8 +16,9 @@ import ast
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.dialect import is_python_2
-from torchmigrate.analysis.flow import Part, consumers, destinations
+from torchmigrate.analysis.flow import consumers, destinations
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Comprehension,

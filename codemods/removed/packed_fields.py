@@ -16,9 +16,10 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.flow import Part, Path, assigned, trace_forward
+from torchmigrate.analysis.flow import assigned, trace_forward
 from torchmigrate.analysis.kinds import Items, some
 from torchmigrate.analysis.library.functional import PACKED
+from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,

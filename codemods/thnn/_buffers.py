@@ -79,7 +79,7 @@ def _mentions(buffer: ast.expr, statement: ast.stmt) -> list[ast.expr]:
 
 def _is_given_new(target: ast.expr) -> bool:
     ((value, path),) = assigned(target)
-    if path and isinstance(value, ast.Tuple) and path[0] is not None:
+    if path and isinstance(value, ast.Tuple) and isinstance(path[0], int):
         value = value.elts[path[0]]
     while isinstance(value, ast.Call) and method_name(value) in _SAME_TENSOR:
         value = receiver(value)

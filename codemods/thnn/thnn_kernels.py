@@ -23,7 +23,8 @@ import re
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import is_autograd_function
-from torchmigrate.analysis.flow import Part, consumers, producers
+from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import call_of, enclosing, last_name, literal, parent
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report

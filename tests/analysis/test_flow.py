@@ -7,7 +7,7 @@ from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import call_of, parent, text_of
+from torchmigrate.analysis.syntax import call_of, parent, source_of, text_of
 from torchmigrate.analysis.values import constant_of, value_of
 
 
@@ -131,3 +131,29 @@ def test_a_helper_that_returns_its_argument_keeps_callers_apart(asked):
     ((made, _),) = producers(use)
     assert constant_of(use) == 1
     assert sorted(map(text_of, consumers(made))) == ["1", "a", "same(1)", "x"]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "d = {'a': MADE, 'b': OTHER}\nask(d.get('a'))",
+        "d = {}\nd['a'] = MADE\nd['b'] = OTHER\nask(d.pop('a'))",
+        "ask({}.get('a', MADE))",
+        "for k, v in dict(a=MADE).items(): ask(v)",
+        "xs = []\nxs.extend([MADE])\nask(xs[0])",
+        "xs = [MADE] * 2 + [*()]\nask(next(iter(xs)))",
+        "def f(a=None, b=None): ask(a)\ndef g(**more): f(**more)\ng(b=OTHER, a=MADE)",
+        "def f(*rest): ask(rest[0])\nf(MADE)",
+        "def f(a=MADE): ask(a)",
+        "from functools import partial\ndef f(a, b): ask(b)\npartial(f, OTHER)(MADE)",
+        "from functools import partial\ndef f(a, b): return b\nask(partial(f, b=MADE)(OTHER))",
+        "class A:\n    def __iter__(self): yield OTHER, MADE\nfor a, b in A(): ask(b)",
+        "class A:\n    x = MADE\n    @property\n    def y(self): return self.x\nask(A().y)",
+        "import collections\nP = collections.namedtuple('P', 'a b')\nask(P(OTHER, b=MADE).b)",
+    ],
+)
+def test_a_value_and_no_other_arrives(asked, route):
+    use = asked(route + "\nOTHER")
+    names = source_of(use).index.names
+    assert use in consumers(names["MADE"][0])
+    assert use not in consumers(names["OTHER"][0])

@@ -19,19 +19,22 @@ from torchmigrate.analysis.classes import (
     self_parameter,
     subclasses,
 )
-from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, Value, some
+from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, Value, only, some
 from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinctive_method_name
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.passing import Site
 from torchmigrate.analysis.scopes import reads_within
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
+    argument,
     call_given,
     call_of,
     decorated_with,
     is_read,
+    last_name,
     method_called_on,
     method_name,
     parameters,
@@ -61,13 +64,23 @@ def sites(call: ast.Call) -> list[Site]:
 @memo
 def _sites_for(call: ast.Call, callee: Value) -> list[Site]:
     found = {
-        Site(call, target.node, target.bound)
+        Site(call, target.node, target.bound, target.partial)
         for kind in callee
         for target in functions_run_by(kind)
     }
     if len(found) < 2:
         return list(found)
     return sorted(found, key=lambda site: (source_of(site.function).path, position(site.function)))
+
+
+def sites_of_partial(call: ast.Call) -> list[Site]:
+    """For `functools.partial(function, ...)`, what it passes to a function of the project."""
+    if last_name(call.func) != "partial" or qualified_name(call.func) != "functools.partial":
+        return []
+    functions = only(values.value_of(argument(call, 0)), Function)
+    if any(each.partial for each in functions):
+        return []
+    return [Site(call, each.node, each.bound, call) for each in functions]
 
 
 def functions_run_by(kind: Kind) -> list[Function]:
@@ -108,7 +121,8 @@ def callers(function: AnyFunction) -> Callers:
         elif call := call_of(use):
             found += [site for site in sites(call) if site.function is function]
         elif call := call_given(use):
-            escapes |= not sites(call) and qualified_name(call.func) not in _NOT_CALLING
+            is_followed = sites(call) or (sites_of_partial(call) and use is call.args[0])
+            escapes |= not is_followed and qualified_name(call.func) not in _NOT_CALLING
     ordered = sorted(set(found), key=lambda site: (source_of(site.call).path, position(site.call)))
     return Callers(tuple(ordered), escapes)
 
@@ -152,11 +166,21 @@ def _method_uses(method: Def, cls: ast.ClassDef) -> Iterator[ast.AST | None]:
     if method.name == "forward" and decorated_with(method, "staticmethod"):
         names.append("apply")
     elif method.name in ("forward", "__call__"):
-        yield from (use for heir in _heirs(cls, method) for use in instance_uses(heir))
+        yield from objects_running(method, cls)
     for name in names:
         yield from [None] if _is_named_far_away(cls, name) else []
         for mention in filter(is_read, _mentions(cls, name)):
             yield from _holders(mention)
+
+
+def objects_running(method: Def, cls: ast.ClassDef) -> list[ast.AST | None]:
+    """The expressions that can be an object whose class has this very method."""
+    return [use for heir in _heirs(cls, method) for use in instance_uses(heir)]
+
+
+def member_reads(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    """The reads of something that a class's body defines, on the class or on its objects."""
+    return list(filter(is_read, _on_family(cls, name)))
 
 
 def _is_named_far_away(cls: ast.ClassDef, name: str) -> bool:
@@ -176,7 +200,11 @@ def _mentions(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
             for each in mentions
             if own.intersection(kind.node for kind in some(values.value_of(each), Function))
         )
-        return
+    else:
+        yield from _on_family(cls, name)
+
+
+def _on_family(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
     for kin in family(cls):
         yield from self_attributes(kin).get(name, ())
     for heir in (cls, *subclasses(cls)):
@@ -278,11 +306,11 @@ def object_uses(maker: ast.AST) -> Sequence[ast.AST | None]:
 
 
 def _objects_from(makers: Sequence[ast.AST]) -> tuple[ast.AST | None, ...]:
-    def step(part: flow.Part) -> list[flow.Part]:
+    def step(part: Part) -> list[Part]:
         same = _same_module(part.node) if part.node and not part.path else ()
-        return [*flow.destinations(part), *map(flow.Part, same)]
+        return [*flow.destinations(part), *map(Part, same)]
 
-    return tuple(use for use, path in flow.trace(map(flow.Part, makers), step) if not path)
+    return tuple(use for use, path in flow.trace(map(Part, makers), step) if not path)
 
 
 def _same_module(use: ast.AST) -> list[ast.AST]:

@@ -4,60 +4,35 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-from torchmigrate.analysis import attributes, calls
-from torchmigrate.analysis.names import near_readers, qualified_name, readers, referents
+from torchmigrate.analysis import attributes, calls, containers
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.names import near_readers, readers, referents
+from torchmigrate.analysis.parts import OUTSIDE, Part, Path, can_match, index_in, key_of
 from torchmigrate.analysis.passing import HIDDEN, Site, parameter_returned
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
-    Comprehension,
-    argument,
+    Def,
     call_given,
     declares_field,
+    decorated_with,
     default_of,
     enclosing_def,
     function_of,
     is_read,
-    literal,
-    method_called_on,
-    method_name,
+    parameter_defaulting_to,
     parent,
-    receiver,
     returned,
     yields,
 )
 
-Path = tuple[int | None, ...]
-"""The way into nested containers: an index, or None for any element."""
-
 MAX_TRACE = 400
 MAX_CALLERS = 40
 MAX_PATH = 4
-_DEAD_ENDS = {ast.Attribute, ast.BinOp, ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
-_SAME_ELEMENTS = {
-    f"builtins.{name}" for name in ("list", "tuple", "reversed", "sorted", "iter")
-} | {
-    "torch.nn.ModuleList",
-    "torch.nn.ParameterList",
-    "tqdm.tqdm",
-    "random.sample",
-    "collections.deque",
-}
-
-
-class Part(NamedTuple):
-    """An expression, or with a path, something inside the container that it gives.
-
-    `node` is None where the trail leaves the project.
-    """
-
-    node: ast.AST | None
-    path: Path = ()
-
-
-OUTSIDE = Part(None)
+_DEAD_ENDS = {ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
+# What Python makes of a special method's result: the object's elements, or one of them.
+_ELEMENTS: dict[str, Path] = {"__iter__": (), "__next__": (None,), "__getitem__": (None,)}
 
 
 def assigned(target: ast.AST) -> Sequence[Part]:
@@ -68,7 +43,7 @@ def assigned(target: ast.AST) -> Sequence[Part]:
     above = parent(target)
     while isinstance(above, ast.Tuple | ast.List):
         after_star = any(isinstance(before, ast.Starred) for before in above.elts)
-        path = (None if after_star else _index_in(above, target), *path)
+        path = (None if after_star else index_in(above, target), *path)
         target, above = above, parent(above)
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.NamedExpr):
         given = [Part(above.value, path)] if above.value else []
@@ -78,10 +53,6 @@ def assigned(target: ast.AST) -> Sequence[Part]:
     if isinstance(above, ast.For | ast.comprehension) and above.target is target:
         return [Part(above.iter, (None, *path))]
     return [OUTSIDE]
-
-
-def _index_in(container: ast.Tuple | ast.List, element: ast.AST) -> int:
-    return next(index for index, held in enumerate(container.elts) if held is element)
 
 
 def _passed(parameter: ast.arg) -> list[Part]:
@@ -156,83 +127,17 @@ def step_back(part: Part) -> Sequence[Part] | None:
     assert node is not None
     if (earlier := origins(node)) is not None:
         return [Part(source, (*way, *path)) if source else OUTSIDE for source, way in earlier]
-    if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice | ast.Tuple):
-        index = literal(node.slice)
-        return [Part(node.value, (index if type(index) is int and index >= 0 else None, *path))]
-    return _contents(node, path) if path else None
-
-
-def _contents(node: ast.AST, path: Path) -> Sequence[Part] | None:
-    index, rest = path[0], path[1:]
-    if isinstance(node, ast.Tuple | ast.List):
-        starred = any(isinstance(element, ast.Starred) for element in node.elts)
-        held = node.elts if index is None or starred else node.elts[index : index + 1]
-        return [
-            Part(element.value, (None, *rest)) if isinstance(element, ast.Starred)
-            else Part(element, rest)
-            for element in (*held, *added_later(node))
-        ]  # fmt: skip
-    if isinstance(node, ast.ListComp | ast.GeneratorExp):
-        return [Part(node.elt, rest)]
-    if isinstance(node, ast.Dict):
-        return [Part(held, rest) for held in (*node.values, *added_later(node))]
-    if isinstance(node, AnyFunction):
-        return [
-            Part(each.value, rest if isinstance(each, ast.Yield) else path) for each in yields(node)
-        ]
-    return _contents_of_call(node, rest) if isinstance(node, ast.Call) else None
-
-
-def _contents_of_call(call: ast.Call, rest: Path) -> Sequence[Part] | None:
-    name = qualified_name(call.func)
-    if name in _SAME_ELEMENTS:
-        given = [Part(held, (None, *rest)) for held in call.args[:1]]
-        return [*given, *(Part(added, rest) for added in added_later(call))]
-    column = rest[0] if rest else None
-    if name == "builtins.enumerate" and column == 1:
-        return [Part(argument(call, 0), (None, *rest[1:]))]
-    if name == "builtins.zip" and column is not None and (given_column := argument(call, column)):
-        return [Part(given_column, (None, *rest[1:]))]
-    return None
-
-
-def added_later(container: ast.AST) -> list[ast.expr]:
-    """What is appended to or stored in a new container, under the name that it is first given."""
-    added: list[ast.expr] = []
-    for use in (use for target in _first_holders(container) for use in _direct_reads(target)):
-        above, call = parent(use), method_called_on(use)
-        if call and call.args and method_name(call) in ("append", "insert", "add", "add_module"):
-            added.append(call.args[-1])
-        elif isinstance(above, ast.Subscript) and above.value is use and not is_read(above):
-            added += [
-                node for node, path in assigned(above) if isinstance(node, ast.expr) and not path
-            ]
-    return added
-
-
-def _first_holders(container: ast.AST) -> list[ast.expr]:
-    """`a` in `a = []`, and in `a, b = [], []`."""
-    above = parent(container)
-    if isinstance(above, ast.Assign | ast.AnnAssign) and above.value is container:
-        return above.targets if isinstance(above, ast.Assign) else [above.target]
-    if isinstance(above, ast.Tuple) and isinstance(statement := parent(above), ast.Assign):
-        rows = [getattr(target, "elts", ()) for target in statement.targets]
-        index = _index_in(above, container)
-        return [row[index] for row in rows if len(row) == len(above.elts)]
-    return []
-
-
-def _direct_reads(target: ast.AST) -> Sequence[ast.AST]:
-    if isinstance(target, ast.Name):
-        return near_readers(target)
-    return attributes.reads_in_class(target) if isinstance(target, ast.Attribute) else ()
+    return containers.taken_from(node, path) or (containers.contents(node, path) if path else None)
 
 
 def reads_of(target: ast.AST) -> Sequence[ast.AST]:
     """The expressions that can see what a binding or a stored attribute holds."""
-    return (
-        attributes.reads_of(target) if isinstance(target, ast.Attribute) else near_readers(target)
-    )
+    if isinstance(target, ast.Attribute):
+        return attributes.reads_of(target)
+    cls = parent(parent(target))
+    if isinstance(target, ast.Name) and isinstance(cls, ast.ClassDef):
+        return [*near_readers(target), *calls.member_reads(cls, target.id)]
+    return near_readers(target)
 
 
 def destinations(part: Part) -> list[Part]:
@@ -240,92 +145,70 @@ def destinations(part: Part) -> list[Part]:
     node, path = part
     assert node is not None
     above = parent(node)
-    if type(above) in _DEAD_ENDS:
+    if type(above) in _DEAD_ENDS or (not path and type(above) in (ast.Attribute, ast.BinOp)):
         return []
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.NamedExpr) and above.value is node:
         targets = above.targets if isinstance(above, ast.Assign) else [above.target]
         stored = [found for target in targets for found in _stored(target, path)]
         return [*stored, Part(above, path)] if isinstance(above, ast.NamedExpr) else stored
     if isinstance(above, ast.For | ast.comprehension):
-        return list(_stored(above.target, path[1:])) if above.iter is node and path else []
+        is_element = above.iter is node and path and not isinstance(path[0], str)
+        return list(_stored(above.target, path[1:])) if is_element else []
     if isinstance(above, ast.Return | ast.Yield | ast.Lambda):
         function = above if isinstance(above, ast.Lambda) else enclosing_def(above)
-        return (
-            _out_of(function, (None, *path) if isinstance(above, ast.Yield) else path)
-            if function
-            else []
-        )
-    if call := call_given(node):
+        way = (None, *path) if isinstance(above, ast.Yield) else path
+        return _out_of(function, way) if function else []
+    if isinstance(above, ast.BoolOp) or (isinstance(above, ast.IfExp) and above.test is not node):
+        return [Part(above, path)]
+    if parameter := parameter_defaulting_to(node):
+        return [Part(read, path) for read in readers(parameter)]
+    if call := call_given(above if isinstance(above, ast.Starred) else node):
         return _into_call(call, node, path)
-    return _into_expression(above, node, path)
+    return containers.into_expression(above, node, path)
 
 
 def _out_of(function: AnyFunction, path: Path) -> list[Part]:
-    if parameter_returned(function, False):
-        return []  # `_into_call` has led to the one call that this value came in by.
-    return [Part(site.call, path) for site in calls.callers(function).sites]
-
-
-def _into_expression(above: ast.AST, node: ast.AST, path: Path) -> list[Part]:
-    if isinstance(above, ast.BoolOp) or (isinstance(above, ast.IfExp) and above.test is not node):
-        return [Part(above, path)]
-    if isinstance(above, ast.Tuple | ast.List) and is_read(above):
-        return [Part(above, (_index_in(above, node), *path))]
-    if isinstance(above, Comprehension) or (isinstance(above, ast.Dict) and node in above.values):
-        return [Part(above, (None, *path))]
-    if isinstance(above, ast.Subscript) and above.value is node and path and is_read(above):
-        if isinstance(above.slice, ast.Slice):
-            return [Part(above, (None, *path[1:]))]
-        index = literal(above.slice)
-        elsewhere = type(index) is int and index >= 0 and path[0] not in (None, index)
-        return [] if elsewhere else [Part(above, path[1:])]
-    if isinstance(above, ast.Starred) and path and isinstance(call := parent(above), ast.Call):
-        return [
-            Part(read, path[1:])
-            for site in calls.sites(call)
-            for parameter in site.parameters_under(above, path[0])
-            for read in readers(parameter)
-        ]
-    return []
+    # For a value that is given back, `_into_call` has led to the one call that it came in by.
+    gives_back = parameter_returned(function, False)
+    sites = calls.callers(function).sites
+    found = [Part(site.call, path) for site in sites if site.partial or not gives_back]
+    if isinstance(function, Def) and (cls := class_of(function)):
+        if decorated_with(function, "property", "cached_property"):
+            found += [Part(read, path) for read in calls.member_reads(cls, function.name)]
+        elif function.name in _ELEMENTS:
+            way = (*_ELEMENTS[function.name], *path)
+            found += [Part(use, way) for use in calls.objects_running(function, cls) if use]
+    return found
 
 
 def _stored(target: ast.AST, path: Path) -> Iterator[Part]:
     if isinstance(target, ast.Tuple | ast.List):
         for index, element in enumerate(target.elts):
-            if path and path[0] in (None, index):
+            if path and can_match(path[0], index):
                 yield from _stored(element, path[1:])
     elif isinstance(target, ast.Subscript):
-        yield from _put_into(target.value, path)
+        key = key_of(target.slice)
+        yield from containers.put_into(target.value, (key if type(key) is str else None, *path))
     elif isinstance(target, ast.Name | ast.Attribute):
         yield from (Part(read, path) for read in reads_of(target))
 
 
-def _put_into(container: ast.AST, path: Path) -> list[Part]:
-    holders = bindings_of(container) if isinstance(container, ast.Name | ast.Attribute) else ()
-    return [
-        Part(read, (None, *path))
-        for holder in holders
-        if not isinstance(holder, ast.Call)
-        for read in reads_of(holder)
-    ]
-
-
 def _into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
-    if sites := calls.sites(call):
-        receiving = filter(None, (site.parameter_for(given) for site in sites))
-        inside = [Part(read, path) for parameter in receiving for read in readers(parameter)]
-        is_returned = any(site.argument_returned() is given for site in sites)
-        return [*inside, Part(call, path)] if is_returned else inside
-    name = qualified_name(call.func)
-    if method_name(call) in ("append", "insert") and not name:
-        return _put_into(receiver(call), path)
-    if path and name in _SAME_ELEMENTS:
-        return [Part(call, (None, *path[1:]))]
-    if path and name == "builtins.enumerate":
-        return [Part(call, (None, 1, *path[1:]))]
-    if path and name == "builtins.zip" and given in call.args:
-        return [Part(call, (None, call.args.index(given), *path[1:]))]
-    return []
+    if later := calls.sites_of_partial(call):
+        if given is call.args[0]:
+            return [Part(call, path)]
+    elif not calls.sites(call):
+        is_unpacked = isinstance(parent(given), ast.Starred)
+        return [] if is_unpacked else containers.into_call(call, given, path)
+    sites = later or calls.sites(call)
+    inside = [
+        Part(read, way)
+        for site in sites
+        for parameter, way in site.landings(given, path)
+        for read in readers(parameter)
+    ]
+    is_returned = not later and any(site.argument_returned() is given for site in sites)
+    return [*inside, Part(call, path)] if is_returned else inside
 
 
 def trace_forward(node: ast.AST, path: Path = ()) -> list[Part]:

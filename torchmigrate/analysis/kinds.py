@@ -77,6 +77,8 @@ class Function:
 
     node: AnyFunction
     bound: bool = False
+    partial: ast.Call | None = None
+    """The call of `functools.partial` that made it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Path, can_match
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -34,10 +35,14 @@ class Site(NamedTuple):
     call: ast.Call
     function: AnyFunction
     bound: bool
+    partial: ast.Call | None = None
+    """The call of `functools.partial` that gave the function some arguments beforehand."""
 
     @property
-    def positional(self) -> list[ast.arg]:
-        return parameters(self.function)[self.bound :]
+    def given(self) -> list[ast.expr]:
+        """The arguments by position."""
+        earlier = self.partial.args[1:] if self.partial else []
+        return earlier if self.call is self.partial else [*earlier, *self.call.args]
 
     def argument_for(self, parameter: ast.arg) -> ast.expr | Hidden | None:
         """None if the call leaves the parameter to its default."""
@@ -52,22 +57,40 @@ class Site(NamedTuple):
         given = self.argument_for(parameter) if parameter else None
         return given if isinstance(given, ast.expr) else None
 
-    def parameters_under(self, starred: ast.Starred, index: int | None) -> list[ast.arg]:
-        """The parameters that one element of `*args`, or any, can land on."""
-        rest = self.positional[self.call.args.index(starred) :]
-        return rest if index is None else rest[index : index + 1]
+    def landings(self, given: ast.AST, path: Path) -> list[tuple[ast.arg, Path]]:
+        """The parameters that get something in an argument, also by `*` and `**` on either side."""
+        if parameter := self.parameter_for(given):
+            return [(parameter, path)]
+        above, declared = parent(given), self.function.args
+        positional = parameters(self.function)[self.bound :]
+        if isinstance(above, ast.keyword):
+            way = (above.arg, *path) if above.arg else path
+            named = [*positional[len(self.given) :], *declared.kwonlyargs] if way else []
+            takers = [each for each in named if can_match(way[0], each.arg)]
+            rest = declared.kwarg
+        elif isinstance(above, ast.Starred) and path:
+            way, rest = (None, *path[1:]), declared.vararg
+            takers = positional[self.given.index(above) :]
+            takers = takers[path[0] : path[0] + 1] if isinstance(path[0], int) else takers
+        else:
+            way, takers, rest = (None, *path), [], declared.vararg
+        is_taken = bool(takers) and path[:1] != (None,)
+        gathered = [(rest, way)] if rest and way and not is_taken else []
+        return [*((each, way[1:]) for each in takers), *gathered]
 
 
 @memo
 def _arguments(
-    call: ast.Call, function: AnyFunction, bound: bool
+    call: ast.Call, function: AnyFunction, bound: bool, partial: ast.Call | None
 ) -> dict[ast.arg, ast.expr | Hidden | None]:
-    named = {given.arg: given.value for given in call.keywords}
+    keywords = [*(partial.keywords if partial else ()), *call.keywords]
+    named = {given.arg: given.value for given in keywords}
     positional = parameters(function)[bound:]
+    by_position = Site(call, function, bound, partial).given
     found: dict[ast.arg, ast.expr | Hidden | None] = dict.fromkeys(
         [*positional, *function.args.kwonlyargs], HIDDEN if None in named else None
     )
-    for index, (parameter, given) in enumerate(zip(positional, call.args, strict=False)):
+    for index, (parameter, given) in enumerate(zip(positional, by_position, strict=False)):
         if isinstance(given, ast.Starred):
             found |= dict.fromkeys(positional[index:], HIDDEN)
             break

@@ -130,6 +130,14 @@ def default_of(parameter: ast.arg) -> ast.expr | None:
     return _defaults(function_of(parameter)).get(parameter)
 
 
+def parameter_defaulting_to(node: ast.AST) -> ast.arg | None:
+    declared = parent(node)
+    if not isinstance(declared, ast.arguments):
+        return None
+    named = [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
+    return next((parameter for parameter in named if default_of(parameter) is node), None)
+
+
 @memo
 def _defaults(function: AnyFunction) -> dict[ast.arg, ast.expr | None]:
     declared = function.args

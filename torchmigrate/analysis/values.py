@@ -9,8 +9,8 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from torchmigrate.analysis import calls, flow, library, loaders, objects
-from torchmigrate.analysis.classes import class_of, self_parameter
+from torchmigrate.analysis import calls, containers, flow, library, loaders, objects
+from torchmigrate.analysis.classes import class_of, find_method, self_parameter
 from torchmigrate.analysis.evidence import (
     annotated_value,
     is_used_as_tensor,
@@ -44,6 +44,7 @@ from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import Referent, qualified_name, referents
+from torchmigrate.analysis.parts import Part, element_part
 from torchmigrate.analysis.passing import Site
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -105,14 +106,22 @@ def _constant(constant: object) -> Value:
     return UNKNOWN if kind in ("complex", "ellipsis") else one(Scalar(kind, constant))
 
 
-def value_of_parts(parts: Iterable[flow.Part]) -> Value:
+def value_of_parts(parts: Iterable[Part]) -> Value:
     found = []
     for node, path in parts:
         value = value_of(node)
-        for index in path:
-            value = library.element(value, index)
+        for key in path:
+            value = UNKNOWN if isinstance(key, str) else _element(value, key)
         found.append(value)
     return union(found)
+
+
+def _element(container: Value, index: int | None) -> Value:
+    def held(kind: Kind) -> Value:
+        iterator = find_method(kind.node, "__iter__") if isinstance(kind, Instance) else None
+        return library.element(result_of(iterator) if iterator else one(kind), index)
+
+    return each(container, held)
 
 
 def value_of_referent(referent: Referent) -> Value:
@@ -158,9 +167,7 @@ def _parameter(parameter: ast.arg) -> Value:
 def result_of(function: AnyFunction) -> Value:
     """What calling one of the project's functions gives."""
     if produced := yields(function):
-        parts = [
-            flow.Part(each.value, () if type(each) is ast.Yield else (None,)) for each in produced
-        ]
+        parts = [Part(each.value, () if type(each) is ast.Yield else (None,)) for each in produced]
         return items("iterator", value_of_parts(parts))
     if results := returned(function):
         return union([value_of(result) for result in results])
@@ -198,9 +205,10 @@ def _called(callee: Value, operands: library.Operands) -> Value:
         if isinstance(kind, Class):
             return one(Instance(kind.node))
         if functions := calls.functions_run_by(kind):
-            return union(
-                [_result_at(Site(operands.call, each.node, each.bound)) for each in functions]
-            )
+            sites = [Site(operands.call, it.node, it.bound, it.partial) for it in functions]
+            return union(map(_result_at, sites))
+        if later := calls.sites_of_partial(operands.call):
+            return frozenset(Function(it.function, it.bound, it.partial) for it in later)
         if isinstance(kind, Library) and kind.name == loaders.LOADER:
             return loaders.loader_made_by(operands.call)
         return library.call(kind, operands)
@@ -222,14 +230,11 @@ def _result_at(site: Site) -> Value:
 
 
 def _added(container: ast.AST) -> Value:
-    return union([value_of(added) for added in flow.added_later(container)])
+    return value_of_parts(containers.added_later(container))
 
 
 def _elements(nodes: Iterable[ast.expr]) -> Value:
-    return value_of_parts(
-        flow.Part(node.value, (None,)) if isinstance(node, ast.Starred) else flow.Part(node)
-        for node in nodes
-    )
+    return value_of_parts(map(element_part, nodes))
 
 
 def _tuple(node: ast.Tuple) -> Value:
@@ -249,7 +254,9 @@ def _dict(node: ast.Dict) -> Value:
 
 def _filled(held: Value, container: ast.AST, is_empty: bool) -> Value:
     """A container that starts empty and is not seen to be filled is filled where we cannot see."""
-    return UNKNOWN if is_empty and not flow.added_later(container) else held | _added(container)
+    return (
+        UNKNOWN if is_empty and not containers.added_later(container) else held | _added(container)
+    )
 
 
 def _unary(node: ast.UnaryOp) -> Value:

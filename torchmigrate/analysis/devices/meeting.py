@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices import uses
-from torchmigrate.analysis.devices.carriers import carried_on
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
 from torchmigrate.analysis.devices.placed import (
@@ -36,13 +36,12 @@ from torchmigrate.analysis.devices.weights import (
     moves_of,
     own_weight,
 )
-from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     call_given,
     is_read,
-    literal,
     method_called_on,
     method_name,
     parent,
@@ -112,7 +111,6 @@ class _Walk:
     def __init__(self, start: ast.AST) -> None:
         self.journey = Journey(visited=[Trail(start)])
         self._entries: dict[ast.Call, ast.expr] = {}
-        self._keys: set[object] = set()
         pending, seen = self.journey.visited, {Trail(start)}
         for trail in pending:
             if len(seen) > MAX_STEPS:
@@ -145,9 +143,10 @@ class _Walk:
             return ()
         if isinstance(user, ast.Call) and not calls.sites(user):
             self.journey.may_need_cpu |= not uses.takes_any_device(user, node)
-        if isinstance(above, ast.AugAssign | ast.BinOp) and path:
-            later = reads_after_update(above) if isinstance(above, ast.AugAssign) else [above]
-            return [Trail(longer, (None, *path[1:]), entered) for longer in later]
+        if isinstance(above, ast.AugAssign) and path:
+            return [Trail(read, (None, *path[1:]), entered) for read in reads_after_update(above)]
+        if path and isinstance(user, ast.Call) and uses.wraps_each(user):
+            return [Trail(user, path, entered)]
         return list(self._handed_on(Trail(node, path or uses.unpacked(node), entered)))
 
     def _compute(self, trail: Trail, user: ast.AST, found: Shared) -> Sequence[Trail]:
@@ -185,9 +184,9 @@ class _Walk:
     def _other_elements(self, joined: ast.AST) -> list[Part]:
         """What else is put into a list that is joined with `cat` or `stack`."""
         lists = [node for node, path in flow.producers(joined) if type(node) is ast.List]
-        held = [element for each in lists for element in (*each.elts, *flow.added_later(each))]
+        held = [part for each in lists for part in contents(each, (None,)) or ()]
         own = {trail.node for trail in self.journey.visited}
-        return [Part(element) for element in held if element not in own]
+        return [part for part in held if part.node not in own]
 
     @staticmethod
     def _runs_placed(trail: Trail, place: Where) -> bool:
@@ -220,17 +219,11 @@ class _Walk:
         if call and isinstance(node, ast.expr) and calls.sites(call) and call not in entered:
             self._entries[call] = node
             entered = (*entered, call)[-MAX_CALLS:]
-        self._keys.update(uses.keys_given(node))
-        key = literal(above.slice) if isinstance(above, ast.Subscript) else None
-        if isinstance(key, str) and key not in self._keys:
-            return
-        yield from (Trail(read, path) for read in uses.reads_of_property(above))
         for target in getattr(above, "targets", ()):
             yield from (Trail(updated, path) for updated in uses.updates_of(target))
-        yield from (Trail(later, way, entered) for later, way in carried_on(node, path) if later)
         for later, way in flow.destinations(Part(node, path)):
             assert later is not None
-            if isinstance(above, ast.Return | ast.Lambda) and entered:
+            if isinstance(above, ast.Return | ast.Lambda) and entered and type(later) is ast.Call:
                 if later is entered[-1]:
                     yield Trail(later, way, entered[:-1])
             elif isinstance(later, ast.Attribute):

@@ -4,8 +4,8 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
-from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import UNKNOWN, Array, Scalar, Tensor, only, some
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import function_of, parameters
 from torchmigrate.analysis.values import value_of
 

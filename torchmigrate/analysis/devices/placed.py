@@ -26,9 +26,9 @@ from torchmigrate.analysis.devices.weights import (
     places_itself,
     uses_of_module,
 )
-from torchmigrate.analysis.flow import Part, Path
 from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
 from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     Def,
     argument,
@@ -265,9 +265,6 @@ def _opaque(trail: Trail) -> Earlier:
     node = trail.node
     if isinstance(node, ast.Attribute) and only(value_of(node.value), Made):
         return [where_module(node.value) if holds_module(node.value) else Where.UNKNOWN]
-    if isinstance(node, ast.BinOp):
-        sides = [side for side in (node.left, node.right) if not only(value_of(side), Scalar)]
-        return [Trail(side, (None, *trail.path[1:]), trail.calls) for side in sides]
     if not isinstance(node, ast.Call):
         return [Where.UNKNOWN]
     if library_name(node.func) == "builtins.next" and node.args:

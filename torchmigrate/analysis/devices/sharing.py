@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import library_bases
-from torchmigrate.analysis.flow import Part, bindings_of
+from torchmigrate.analysis.flow import bindings_of
 from torchmigrate.analysis.kinds import Array, Items, Library, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Part, element_part
 from torchmigrate.analysis.syntax import argument, enclosing, keyword, method_name, receiver
 from torchmigrate.analysis.torch_names import CPU_TYPES, WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
@@ -191,19 +192,15 @@ def _function(name: str, given: Sequence[ast.expr], call: ast.Call) -> Shared | 
     if name in _JOINING:
         joined = argument(call, 0, "tensors", "seq")
         if isinstance(joined, ast.Tuple | ast.List):
-            return Shared([_part(element) for element in joined.elts])
+            return Shared([element_part(element) for element in joined.elts])
         return Shared([Part(joined, (None,))]) if joined else None
     positions = _ELEMENTWISE.get(name) or _TENSORS_ONLY.get(name)
     if positions is None:
-        return Shared([_part(first) for first in given[:1]])
+        return Shared([element_part(first) for first in given[:1]])
     chosen = [given[index] for index in positions if index < len(given)]
     return Shared(_parts(chosen, call), takes_numbers=name in _ELEMENTWISE)
 
 
 def _parts(given: Sequence[ast.expr], call: ast.Call) -> list[Part]:
     named = [each.value for each in call.keywords if each.arg in _KEYWORDS]
-    return [_part(node) for node in (*given, *named) if not only(value_of(node), Scalar)]
-
-
-def _part(node: ast.expr) -> Part:
-    return Part(node.value, (None,)) if isinstance(node, ast.Starred) else Part(node)
+    return [element_part(node) for node in (*given, *named) if not only(value_of(node), Scalar)]

@@ -9,13 +9,13 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.settings import reads_of_setting
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
-    default_of,
     last_name,
     literal,
     method_name,
@@ -118,19 +118,8 @@ def reaches_torch(node: ast.AST) -> bool:
 
 
 def uses_of(node: ast.AST) -> Sequence[ast.AST]:
-    """`flow.consumers`, also of a default, an option or a class attribute."""
-    starts = [node, *reads_of_setting(node)]
-    if parameter := parameter_defaulting_to(node):
-        starts += readers(parameter)
-    return [use for start in starts for use in flow.consumers(start)]
-
-
-def parameter_defaulting_to(node: ast.AST) -> ast.arg | None:
-    declared = parent(node)
-    if not isinstance(declared, ast.arguments):
-        return None
-    named = [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
-    return next((parameter for parameter in named if default_of(parameter) is node), None)
+    """`flow.consumers`, also of an option or a class attribute."""
+    return [use for start in (node, *reads_of_setting(node)) for use in flow.consumers(start)]
 
 
 def final_uses(node: ast.AST) -> list[ast.AST]:
@@ -142,7 +131,7 @@ def _hands_on(use: ast.AST) -> bool:
     above, call = parent(use), call_given(use)
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.Return | ast.arguments):
         return True
-    return method_name(call) == "add_argument" or bool(flow.destinations(flow.Part(use)))
+    return method_name(call) == "add_argument" or bool(flow.destinations(Part(use)))
 
 
 def cuda_type(node: ast.AST) -> str | None:

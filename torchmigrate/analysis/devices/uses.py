@@ -3,16 +3,14 @@
 import ast
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
+from torchmigrate.analysis.classes import class_of_self, self_attributes
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail
 from torchmigrate.analysis.devices.sharing import Shared, is_move, layer_names, shared_by
 from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
-from torchmigrate.analysis.flow import Part
 from torchmigrate.analysis.kinds import Tensor, only, some
+from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
-    decorated_with,
-    enclosing_def,
     is_read,
     literal,
     method_called_on,
@@ -20,7 +18,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     statement_of,
 )
-from torchmigrate.analysis.torch_names import PARAMETER
+from torchmigrate.analysis.torch_names import PARAMETER, VARIABLE
 from torchmigrate.analysis.values import library_name, value_of
 
 _ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",
@@ -86,7 +84,7 @@ def takes_any_device(call: ast.Call, node: ast.AST) -> bool:
     return name.removeprefix("builtins.") in _ANY_DEVICE or method_name(call) == "append"
 
 
-def unpacked(node: ast.AST) -> flow.Path:
+def unpacked(node: ast.AST) -> Path:
     """The rows of a tensor and the results of `chunk` are where it is."""
     above = parent(node)
     is_split = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
@@ -125,21 +123,6 @@ def index_tensors(subscript: ast.Subscript) -> list[Part]:
     return [Part(part) for part in parts if _is_index_tensor(part)]
 
 
-def keys_given(node: ast.AST) -> list[object]:
-    """The keys under which an expression is put into a dict."""
-    above = parent(node)
-    if isinstance(above, ast.Dict):
-        return [
-            literal(key) for key, held in zip(above.keys, above.values, strict=True) if held is node
-        ]
-    if isinstance(above, ast.keyword):
-        return [above.arg]
-    targets = above.targets if isinstance(above, ast.Assign) else []
-    return [literal(target.slice) for target in targets if isinstance(target, ast.Subscript)]
-
-
-def reads_of_property(statement: ast.AST) -> list[ast.Attribute]:
-    method = enclosing_def(statement) if isinstance(statement, ast.Return) else None
-    if not method or not decorated_with(method, "property") or not (cls := class_of(method)):
-        return []
-    return list(filter(is_read, self_attributes(cls).get(method.name, ())))
+def wraps_each(call: ast.Call) -> bool:
+    """`map(Variable, tensors)`."""
+    return library_name(call.func) == "builtins.map" and library_name(call.args[0]) == VARIABLE

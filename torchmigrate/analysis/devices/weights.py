@@ -18,6 +18,7 @@ from torchmigrate.analysis.classes import (
 from torchmigrate.analysis.devices.sharing import is_move, layer_has_weights
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
 from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
@@ -147,7 +148,7 @@ def has_parameters(module: ast.AST) -> bool:
     return PARAMETER not in names and 0 < len(known) + len(classes) == len(value - NONE)
 
 
-def _common_path(makers: Sequence[flow.Part]) -> str | None:
+def _common_path(makers: Sequence[Part]) -> str | None:
     paths = {_path_of_made(node) if not path else None for node, path in makers}
     return paths.pop() if len(paths) == 1 else None
 

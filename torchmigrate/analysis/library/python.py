@@ -91,6 +91,8 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
         )
     if not isinstance(owner, Items):
         return UNKNOWN
+    if name == "get":
+        return owner.element | (operands.value(1) if operands.node(1) else NONE) | UNKNOWN
     results = {
         "pop": owner.element,
         # A `ModuleList` counts as a list, and moving it gives it back.

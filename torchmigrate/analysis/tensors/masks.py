@@ -7,6 +7,7 @@ from enum import Enum, auto
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Kind, Tensor, Value, only
 from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import function_of, literal, project_of
 from torchmigrate.analysis.tensors.operations import operands_of, operation, rearranged_from
 from torchmigrate.analysis.tensors.usage import is_mask_argument, uses_as_index
@@ -83,20 +84,20 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
         return _of_parts(earlier) | ({Mask.FOREIGN} if _is_public_parameter(node) else set())
     if isinstance(node, ast.Subscript) and only(value_of(node.value), Items):
         held = flow.producers(node)
-        return None if flow.Part(node) in held else _of_parts(held)
+        return None if Part(node) in held else _of_parts(held)
     done = operation(node)
     if done and done.name in ("cat", "stack"):
-        return _of_parts([flow.Part(done.subject, (None,))])
+        return _of_parts([Part(done.subject, (None,))])
     source = done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
     if source is None or masks_of(source) == _NO:
         return None
     return masks_of(source)
 
 
-def _of_parts(parts: Iterable[flow.Part]) -> Masks:
+def _of_parts(parts: Iterable[Part]) -> Masks:
     found: Masks = frozenset()
     for holder, way in parts:
-        for part in flow.producers(holder, way) if holder and way else [flow.Part(holder)]:
+        for part in flow.producers(holder, way) if holder and way else [Part(holder)]:
             if part.node and not part.path:
                 found |= masks_of(part.node)
             else:
