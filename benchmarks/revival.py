@@ -87,7 +87,7 @@ def execute(probe: Path, work: str, run: str, reply: Connection) -> None:
         return reply.send(f"{place}{type(error).__name__}: {error}"[:300])
     if not same_output(printed.getvalue(), (probe / "expected.txt").read_text()):
         return reply.send(f"wrong output: {printed.getvalue()[:200]!r}")
-    if kind != "cpu" and machine.computed_on != set(must_compute_on.split(",")):
+    if kind != "cpu" and machine.computed_on != set(must_compute_on.split(",")) - {"none"}:
         return reply.send(f"computed on {sorted(machine.computed_on)}, not {must_compute_on}")
     return reply.send(None)
 
