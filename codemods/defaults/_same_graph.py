@@ -5,23 +5,19 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.classes import is_autograd_function
 from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.devices.programs import with_imports
-from torchmigrate.analysis.flow import assigned, bindings_of
-from torchmigrate.analysis.kinds import UNKNOWN, Array, Tensor, only
+from torchmigrate.analysis.flow import assigned, producers
+from torchmigrate.analysis.kinds import UNKNOWN, Class, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_of
-from torchmigrate.analysis.scopes import definitions, may_be_parameter
+from torchmigrate.analysis.scopes import definitions, may_be_parameter, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Loop,
     ancestors,
-    block_of,
     call_of,
-    calls_under,
-    enclosing_def,
     is_in_constructor,
     is_inside,
     is_read,
@@ -29,42 +25,75 @@ from torchmigrate.analysis.syntax import (
     method_name,
     own_nodes,
     parent,
-    project_of,
+    position,
     receiver,
     same_code,
     source_of,
     statement_of,
-    statements_after,
+    statements_before,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
 
-_PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}
+from ._fixed import is_fixed, is_set_once, on_self
+from ._schedulers import is_optimiser_step
+from ._weightless import is_part_of_tensor, keeps_graph, may_reach_weights
+
+_WEIGHTS = ("parameters", "named_parameters")
 _PICKERS = {"builtins.getattr", "builtins.max", "builtins.min", "random.choice", "random.sample"}
 
 
 def trains_same_weights(zero_grad: ast.Call) -> bool:
-    """True only where the file has one such step, whose losses are always computed alike."""
-    source, statement = source_of(zero_grad), statement_of(zero_grad)
-    clearing = source.index.attributes["zero_grad"]
-    if sum(same_code(each, zero_grad.func) for each in clearing) > 1:
-        return False
-    block = block_of(statement)
-    later = statements_after(statement)
-    steps = _calls_in(later, "step")
-    if not steps or _models_vary(source):
-        return False
-    own = [step for step in steps if same_code(receiver(step), receiver(zero_grad))]
-    last = (own or steps)[0].lineno
-    passes = [call for call in _calls_in(later, "backward") if call.lineno < last]
-    return bool(passes) and not any(
-        statement_of(call) not in block or _is_computed_variously(receiver(call)) for call in passes
+    """True only where each optimiser has one step, whose losses are always computed alike."""
+    scope = running_scope(zero_grad)
+    steps = [step for step in _calls_in(scope, "step") if is_optimiser_step(step)]
+    steps = [step for step in steps if same_code(receiver(step), receiver(zero_grad))] or steps
+    return (
+        bool(steps)
+        and all(_is_only_step(step) and _follows_same_passes(step, zero_grad) for step in steps)
+        and not _models_vary(source_of(zero_grad))
     )
 
 
-def _calls_in(statements: list[ast.stmt], method: str) -> list[ast.Call]:
-    return [call for call in calls_under(*statements) if method_name(call) == method]
+def _calls_in(scope: ast.AST, method: str) -> list[ast.Call]:
+    calls = map(call_of, source_of(scope).index.attributes.get(method, ()))
+    return [call for call in calls if call and running_scope(call) is scope]
+
+
+def _is_only_step(step: ast.Call) -> bool:
+    optimiser = receiver(step)
+    value = value_of(optimiser)
+    return not any(
+        other is not step.func
+        and (
+            not value.isdisjoint(some(value_of(other.value), Made))
+            or (same_code(other.value, optimiser) and value_of(other.value) == value >= UNKNOWN)
+        )
+        for other in source_of(step).index.attributes["step"]
+    )
+
+
+def _follows_same_passes(step: ast.Call, zero_grad: ast.Call) -> bool:
+    """Whether the backward passes since gradients were cleared run on every way to the step."""
+    scope = running_scope(step)
+    since = position(zero_grad) if position(zero_grad) < position(step) else (0, 0)
+    passes = [call for call in _calls_in(scope, "backward") if since < position(call)]
+    passes = [call for call in passes if position(call) < position(step)]
+    on_the_way = {each for above in ancestors(step) for each in _before(above)}
+    return (
+        bool(passes)
+        and all(statement_of(call) in on_the_way for call in passes)
+        and not any(
+            position(passes[0]) < position(call) < position(step)
+            for call in _calls_in(scope, "zero_grad")
+        )
+        and not any(_is_computed_variously(receiver(call)) for call in passes)
+    )
+
+
+def _before(node: ast.AST) -> list[ast.stmt]:
+    return statements_before(node) if isinstance(node, ast.stmt) else []
 
 
 @memo
@@ -76,23 +105,48 @@ def _models_vary(source: Source) -> bool:
     )
 
 
+def _is_in_function(method: ast.AST) -> bool:
+    return isinstance(cls := parent(method), ast.ClassDef) and is_autograd_function(cls)
+
+
 def _freezes(source: Source) -> bool:
     attributes = source.index.attributes
     changes = [node for node in attributes.get("requires_grad", ()) if not is_read(node)]
-    return not all(map(is_in_constructor, [*changes, *attributes.get("requires_grad_", ())]))
+    changes += attributes.get("requires_grad_", ())
+    return any(_is_repeated(each) and not _is_computed(each.value) for each in changes)
+
+
+def _is_computed(tensor: ast.expr) -> bool:
+    """As the input is by which a gradient penalty differentiates."""
+    return all(
+        isinstance(made, ast.Call | ast.BinOp)
+        and not path
+        and only(value_of(made), Tensor)
+        and last_name(getattr(made, "func", made)) not in ("Parameter", "next")
+        for made, path in producers(tensor)
+    )
+
+
+def _is_repeated(change: ast.AST) -> bool:
+    """Not in a constructor, nor in a script's one loop over a model's weights."""
+    around = [above for above in ancestors(change) if isinstance(above, Loop | AnyFunction)]
+    is_set_up = all(method_name(getattr(above, "iter", None)) in _WEIGHTS for above in around)
+    return not is_set_up and not is_in_constructor(change)
 
 
 @recursive(empty=False, too_deep=True)
 def _is_computed_variously(expression: ast.AST) -> bool:
     """Follows the variables of one function back to what they were given."""
+    if not may_reach_weights(expression):
+        return False
     if _varies(expression):
         return True
     for name in ast.walk(expression):
-        if not isinstance(name, ast.Name) or _is_callee(name):
+        if not isinstance(name, ast.Name) or _is_callee(name) or not may_reach_weights(name):
             continue
         if _has_unseen_contents(name):
             return True
-        for binding in filterfalse(_is_set_once, definitions(name)):
+        for binding in filterfalse(is_set_once, definitions(name)):
             statement = parent(binding) if isinstance(binding, ast.arg) else statement_of(binding)
             if isinstance(statement, ast.Assign | ast.AugAssign) and (
                 any(map(_chooses, _choices_of(statement, name)))
@@ -123,65 +177,59 @@ def _choices_of(statement: ast.stmt, use: ast.AST) -> Iterator[ast.AST]:
 
 @recursive(empty=False, too_deep=True)
 def _varies(code: ast.AST) -> bool:
-    return any(map(_chooses, (code, *own_nodes(code))))
+    is_one_operation = is_helper(code) or _is_in_function(code)
+    return not is_one_operation and any(map(_chooses, (code, *own_nodes(code))))
 
 
 def _chooses(node: ast.AST) -> bool:
-    if isinstance(node, ast.If | ast.IfExp):
-        return not _is_fixed(node.test)
-    if isinstance(node, ast.BoolOp):
-        return not _is_fixed(node)
-    if isinstance(node, ast.For | ast.comprehension):
-        return not all(map(_is_fixed, [node.iter, *getattr(node, "ifs", ())]))
+    """Whether it can lead to other weights on one step than on the next."""
+    if isinstance(node, ast.If):
+        return not is_fixed(node.test) and not keeps_graph(node)
+    if isinstance(node, ast.IfExp | ast.BoolOp):
+        return not is_fixed(getattr(node, "test", node)) and may_reach_weights(node)
+    if isinstance(node, ast.comprehension):
+        return _picks_turns(node) and may_reach_weights(parent(node))
+    if isinstance(node, ast.For | ast.While):
+        return (isinstance(node, ast.While) or _picks_turns(node)) and not keeps_graph(node)
     if isinstance(node, ast.Subscript):
-        # A part of a tensor still gives the whole a gradient.
-        value = value_of(node.value)
-        is_part = any((only(value, Tensor), only(value, Array))) or isinstance(
-            node.slice, ast.Tuple
-        )
-        return not is_part and not _is_fixed(node.slice)
-    if not isinstance(node, ast.Call):
-        return isinstance(node, ast.While | ast.Try)
-    if name := qualified_name(node.func):
-        return name in _PICKERS
-    if found := sites(node):
-        return len(found) > 1 or (not is_helper(found[0].function) and _varies(found[0].function))
-    callee = value_of(node.func)
-    if method_name(node) and callee == UNKNOWN and not _on_self(node.func):
-        return False  # A tensor's method.
-    return not _is_fixed(node.func) and (len(callee) > 1 or callee == UNKNOWN)
-
-
-def _on_self(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and class_of_self(node.value) is not None
-
-
-@recursive(empty=True, too_deep=False)
-def _is_fixed(node: ast.AST) -> bool:
-    """Whether it is the same on every step: options, and what constructors and scripts set up."""
-    if isinstance(node, ast.Attribute):
-        if _on_self(node):
-            stores = bindings_of(node)
-            return all(map(is_in_constructor, stores)) if stores else node.attr == "training"
-        return bool(declarations_of(project_of(node), node.attr) or qualified_name(node))
-    if isinstance(node, ast.Name):
-        bindings = definitions(node)
-        return bool(bindings) and all(_is_set_once(it) or _is_layer_counter(it) for it in bindings)
+        return not (is_fixed(node.slice) or is_part_of_tensor(node)) and may_reach_weights(node)
     if isinstance(node, ast.Call):
-        return qualified_name(node.func) in _PURE and all(map(_is_fixed, node.args))
-    return all(map(_is_fixed, ast.iter_child_nodes(node)))
+        return _picks_callee(node) and may_reach_weights(node)
+    return isinstance(node, ast.Try)
 
 
-def _is_set_once(binding: ast.AST) -> bool:
-    around = ast.comprehension | Loop | AnyFunction
-    return not any(isinstance(above, around) for above in ancestors(binding))
+def _picks_turns(loop: ast.For | ast.comprehension) -> bool:
+    """A loop along a tensor, as over time, runs the same layers however long that is."""
+    if not all(map(is_fixed, getattr(loop, "ifs", ()))):
+        return True
+    items = loop.iter
+    if isinstance(items, ast.Call) and qualified_name(items.func) == "builtins.range":
+        return not is_fixed(items) and not (len(items.args) == 1 and _is_size(items.args[0]))
+    if isinstance(items, ast.Name) and not may_be_parameter(items) and may_reach_weights(items):
+        return False  # The choices that made the list are looked at.
+    return not is_fixed(items) and not only(value_of(items), Tensor)
 
 
-def _is_layer_counter(binding: ast.AST) -> bool:
-    """The variable of a model's loop over its layers, which every call runs in full."""
-    function = enclosing_def(binding)
-    return getattr(function, "name", "") == "forward" and any(
-        is_inside(binding, loop.target) and _is_fixed(loop.iter)
-        for loop in ancestors(binding)
-        if isinstance(loop, ast.For | ast.comprehension)
-    )
+def _is_size(count: ast.AST) -> bool:
+    made = [getattr(node, "func", node) for node, _ in producers(count)]
+    return all(node and last_name(node) in ("size", "shape") for node in made)
+
+
+def _picks_callee(call: ast.Call) -> bool:
+    if name := library_name(call.func):
+        return name in _PICKERS
+    if found := sites(call):
+        if any(_varies(site.function) for site in found):
+            return True
+        return (len(found) > 1 or _is_one_of_several(call.func)) and not is_fixed(call.func)
+    callee = value_of(call.func)
+    if method_name(call) and callee == UNKNOWN and not on_self(call.func):
+        return False  # A tensor's method.
+    return not is_fixed(call.func) and (len(callee) > 1 or callee == UNKNOWN)
+
+
+def _is_one_of_several(model: ast.expr) -> bool:
+    """Objects of one class have the same value, but not the same weights."""
+    made = [node for node, _ in producers(model)] if isinstance(model, ast.Name) else []
+    constructions = [n for n in made if isinstance(n, ast.Call) and some(value_of(n.func), Class)]
+    return len(constructions) > 1

@@ -10,7 +10,7 @@ weight decay now silently skip a weight that a step does not use, and reading it
 
 The call stays when the program never reads `.grad` and either the optimiser is plain SGD or every
 step provably trains the same weights. A `zero_grad` that the project defines is not changed,
-though the calls inside it are; calls that may be either are mentioned once, as advice.
+though the calls inside it are; a call that may be either goes through a small helper.
 """
 
 import ast
@@ -22,11 +22,12 @@ from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Ma
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import call_of, project_of, receiver, source_of
+from torchmigrate.analysis.release_guards import is_guarded
+from torchmigrate.analysis.syntax import project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
-from torchmigrate.engine.codemod import Codemod, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.sources.project import Project
+from torchmigrate.rewriting import Helper, replace
 from torchmigrate.sources.source import Source
 
 from ._keywords import spell_out
@@ -35,20 +36,27 @@ from ._same_graph import trains_same_weights
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.7", only_before="2.0")
 
 MESSAGE = "since PyTorch 2.0, `zero_grad()` sets gradients to None, and unused weights are skipped"
+ZERO_GRADIENTS = Helper(
+    "zero_gradients_of",
+    '''
+def zero_gradients_of(owner):
+    """`zero_grad()` that leaves zeros, also for a wrapper that lacks torch's option."""
+    has_option = "set_to_none" in inspect.signature(owner.zero_grad).parameters
+    return owner.zero_grad(set_to_none=False) if has_option else owner.zero_grad()
+''',
+    ("inspect",),
+)
 
 
 @codemod.on_method("zero_grad")
 def zero_grad(call: ast.Call) -> Outcomes:
-    if _matters(call) and not _may_be_own(call):
+    if not _matters(call):
+        return
+    if not _may_be_own(call):
         yield from spell_out(call, None, "set_to_none", "False", MESSAGE)
-
-
-@codemod.on_project
-def doubtful(project: Project) -> Outcomes:
-    calls = filter(None, map(call_of, project.attributes_named("zero_grad")))
-    if call := next((each for each in calls if _may_be_own(each) and _matters(each)), None):
-        remedy = "pass `set_to_none=False` to each call on one of torch's optimisers or modules"
-        yield Report(call, MESSAGE, remedy, Effect.ADVICE)
+    elif not is_guarded(call):
+        edit = replace(call, "{zero}({it})", zero=ZERO_GRADIENTS, it=receiver(call))
+        yield Fix(call, MESSAGE, edit)
 
 
 def _matters(call: ast.Call) -> bool:

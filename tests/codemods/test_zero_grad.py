@@ -10,6 +10,7 @@ from torch import nn
 torch.manual_seed(0)
 random.seed(0)
 WARM = True
+STATE = {{"odd": 0}}
 class Net(nn.Module):
     def __init__(self):
         super().__init__()
@@ -35,6 +36,19 @@ STEPS = [
     (FORWARD, f"{PLAIN}if WARM:;     loss = loss + critic(x).sum(); loss.backward()"),
     (FORWARD, f"{PLAIN}if step % 2:;     note = loss.item(); loss.backward()"),
     (FORWARD, f"{PLAIN}torch.autograd.grad(critic(x).sum(), critic.weight); loss.backward()"),
+    ("if step % 2:;     x = x * 2; return self.a(x)", LOSS),
+    ("x = self.a(x); if step % 2:;     x = x.clamp(0, 1); return self.b(x)", LOSS),
+    ("for t in range(x.size(0)):;     x = self.a(x); return x", LOSS),
+    ("return self.a(random.choice([x, -x]))", LOSS),
+    ("x = self.a(x); if step % 2:;     x = x.detach(); return self.b(x)", LOSS),
+    ("x = self.a(x); if step % 2:;     x = torch.ones(3, 2); return self.b(x)", LOSS),
+    ("y = self.a(x); if step % 2:;     x = x + y; return self.b(x)", LOSS),
+    ("y = self.a(x); if step % 2:;     y = x; return self.b(y)", LOSS),
+    ("if step % 2:;     x = x + self.a.bias; return self.b(x)", LOSS),
+    ("for _ in range(step % 2):;     x = self.a(x); return self.b(x)", LOSS),
+    ("x = self.a(x); if step % 2:;     return x; return self.b(x)", LOSS),
+    ("return self.layers[STATE['odd']](x)", f"STATE['odd'] = step % 2; {LOSS}"),
+    (FORWARD, f"net.a.bias.requires_grad = step < 3; {LOSS}"),
     ("return self.layers[step % 2](x)", LOSS),
     ("return random.choice([self.a, self.b])(x)", LOSS),
     ("return getattr(self, 'ab'[step % 2])(x)", LOSS),
@@ -68,3 +82,19 @@ def test_changes_only_what_trains_differently(forward, loss):
     zeroing = code.replace("zero_grad()", "zero_grad(set_to_none=False)")
     expected = code if result_of(code) == result_of(zeroing) else zeroing
     assert migrate(code, "zero-grad-to-none", torch="1.4").code == expected
+
+
+def test_a_call_that_may_reach_a_wrapper_zeroes_for_both():
+    wrapper = """
+class Wrapper:
+    def __init__(self, inner): self.inner = inner
+    def step(self): self.inner.step()
+    def zero_grad(self): self.inner.zero_grad()
+if WRAPPED:
+    optimizer = Wrapper(optimizer)
+for step"""
+    code = PROGRAM.format(forward="return self.layers[step % 2](x)", loss=LOSS)
+    expected = result_of(code.replace("zero_grad()", "zero_grad(set_to_none=False)"))
+    migrated = migrate(code.replace("\nfor step", wrapper), "zero-grad-to-none", torch="1.4").code
+    for wrapped in ("True", "False"):
+        assert result_of(migrated.replace("WRAPPED", wrapped)) == expected

@@ -1,0 +1,74 @@
+"""What is the same on every training step: options, and what constructors and scripts set up."""
+
+import ast
+from itertools import filterfalse
+
+from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.flow import assigned, bindings_of
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    Loop,
+    ancestors,
+    enclosing_def,
+    is_in_constructor,
+    is_inside,
+    is_read,
+    project_of,
+)
+from torchmigrate.analysis.tensors.usage import is_stored_into
+
+_PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}
+_OF_MODULES = ("training", "train", "modules", "children", "parameters")
+
+
+def on_self(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and class_of_self(node.value) is not None
+
+
+@recursive(empty=True, too_deep=False)
+def is_fixed(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute):
+        if on_self(node):
+            stores = bindings_of(node)
+            return all(map(is_in_constructor, stores)) if stores else node.attr in _OF_MODULES
+        is_option = declarations_of(project_of(node), node.attr)
+        stores = filterfalse(is_read, project_of(node).attributes_named(node.attr))
+        return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, stores))))
+    if isinstance(node, ast.Name):
+        bindings = definitions(node)
+        return bool(bindings) and all(
+            (is_set_once(it) or _is_layer_counter(it) or _is_given_alike(it))
+            and not any(map(is_stored_into, readers(it)))
+            for it in bindings
+        )
+    if isinstance(node, ast.Call):
+        return qualified_name(node.func) in _PURE and all(map(is_fixed, node.args))
+    return all(map(is_fixed, ast.iter_child_nodes(node)))
+
+
+def _is_given_alike(parameter: ast.AST) -> bool:
+    given = assigned(parameter) if isinstance(parameter, ast.arg) else ()
+    return len(given) == 1 and (node := given[0].node) is not None and is_fixed(node)
+
+
+def _is_in_loop(node: ast.AST) -> bool:
+    return any(isinstance(above, Loop) for above in ancestors(node))
+
+
+def is_set_once(binding: ast.AST) -> bool:
+    around = ast.comprehension | Loop | AnyFunction
+    return not any(isinstance(above, around) for above in ancestors(binding))
+
+
+def _is_layer_counter(binding: ast.AST) -> bool:
+    """The variable of a model's loop over its layers, which every call runs in full."""
+    function = enclosing_def(binding)
+    return getattr(function, "name", "") == "forward" and any(
+        is_inside(binding, loop.target) and is_fixed(loop.iter)
+        for loop in ancestors(binding)
+        if isinstance(loop, ast.For | ast.comprehension)
+    )
