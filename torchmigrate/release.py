@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from torchmigrate.errors import Refusal
 
@@ -10,6 +11,7 @@ Release = tuple[int, int, int]
 NEWEST: Release = (2, 14, 0)
 
 
+@cache
 def parse_release(text: str) -> Release:
     match = re.fullmatch(r"v?(\d+)\.(\d+)(?:\.(\d+))?(?:[.+]?[a-z][\w.+]*)?", text.strip())
     if not match:

@@ -34,7 +34,7 @@ def needs_formula(step: ast.Call) -> bool:
     if not chained or any(find_method(own.node, "step") for own in some(value, Instance)):
         return False
     makers = [kind.call for kind in chained if isinstance(kind, Made) and kind.call]
-    program = programs_with(source_of(step))
+    program = list(programs_with(source_of(step)))
     restored = {what for source in program for what in _restored(source)}
     return (
         any(_is_resumed(maker) or _shares_optimiser(maker) for maker in makers)

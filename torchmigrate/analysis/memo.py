@@ -1,8 +1,8 @@
-"""Caches for questions about a node. Answers are stored on the node and die with its tree."""
+"""Caches for the questions of the analysis. Answers stand until `forget_answers`."""
 
 import sys
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 Ask = ParamSpec("Ask")
@@ -13,39 +13,30 @@ MAX_PASSES = 4
 _MISSING = object()
 _NONE = sys.maxsize
 
+_erasers: list[Callable[[], None]] = []
+
 
 def memo(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
-    """Cache on the first argument, keyed by the others. For questions that have no cycles."""
-    slot = f"{question.__module__}.{question.__name__}"
-    compute: Any = question
+    """For questions that have no cycles."""
+    cached = cache(question)
+    _erasers.append(cached.cache_clear)
+    return cast("Callable[Ask, Answer]", cached)
 
-    def ask_alone(subject: Any) -> Any:
-        answer = subject.__dict__.get(slot, _MISSING)
-        if answer is _MISSING:
-            answer = subject.__dict__[slot] = compute(subject)
-        return answer
 
-    def ask(subject: Any, *rest: Hashable) -> Any:
-        answers = subject.__dict__.get(slot)
-        if answers is None:
-            answers = subject.__dict__[slot] = {}
-        answer = answers.get(rest, _MISSING)
-        if answer is _MISSING:
-            answer = answers[rest] = compute(subject, *rest)
-        return answer
-
-    chosen = ask_alone if compute.__code__.co_argcount == 1 else ask
-    return cast("Callable[Ask, Answer]", wraps(question)(chosen))
+def forget_answers() -> None:
+    """Let go of the syntax trees that the answers hold."""
+    for erase in _erasers:
+        erase()
 
 
 class _Open:
-    """Stands on a node in the place of an answer that is not final yet."""
+    """Stands in the place of an answer that is not final yet."""
 
-    __slots__ = ("guess", "place", "slot", "subject", "was_guessed")
+    __slots__ = ("answers", "guess", "key", "place", "was_guessed")
 
-    def __init__(self, subject: Any, slot: str, place: int, guess: Any) -> None:
-        self.subject = subject
-        self.slot = slot
+    def __init__(self, answers: dict[Hashable, Any], key: Hashable, place: int, guess: Any) -> None:
+        self.answers = answers
+        self.key = key
         self.place = place
         self.guess = guess
         self.was_guessed = False
@@ -62,7 +53,7 @@ class _Solver:
     def __init__(self) -> None:
         self.depth = 0
         self.pending: list[_Open] = []
-        self.guesses: dict[tuple[Any, str], Any] = {}
+        self.guesses: dict[tuple[int, Hashable], Any] = {}
         self.earliest_guessed = _NONE
         self.unsettled = False
 
@@ -72,19 +63,19 @@ class _Solver:
         return question.guess
 
     def solve(
-        self, subject: Any, slot: str, compute: Callable[..., Any], rest: Any, empty: Any
+        self, answers: dict[Hashable, Any], key: Hashable, compute: Callable[[Any], Any], empty: Any
     ) -> Any:
         outer_earliest, outer_unsettled = self.earliest_guessed, self.unsettled
         pending, place = self.pending, len(self.pending)
-        guess = self.guesses.pop((subject, slot), empty) if self.guesses else empty
-        question = subject.__dict__[slot] = _Open(subject, slot, place, guess)
+        guess = self.guesses.pop((id(answers), key), empty) if self.guesses else empty
+        question = answers[key] = _Open(answers, key, place, guess)
         pending.append(question)
         self.depth += 1
         try:
             passes = 1
             while True:
                 self.earliest_guessed, self.unsettled = _NONE, False
-                answer = compute(subject, *rest) if rest else compute(subject)
+                answer = compute(key)
                 self.unsettled |= question.was_guessed and answer != question.guess
                 question.guess = answer
                 if not self.unsettled or self.earliest_guessed < place or passes == MAX_PASSES:
@@ -103,7 +94,7 @@ class _Solver:
             return answer
         while len(pending) > place:
             settled = pending.pop()
-            settled.subject.__dict__[settled.slot] = settled.guess
+            settled.answers[settled.key] = settled.guess
         self.earliest_guessed, self.unsettled = outer_earliest, outer_unsettled
         if not self.depth:
             self.guesses.clear()
@@ -112,8 +103,8 @@ class _Solver:
     def _forget_from(self, place: int) -> None:
         while len(self.pending) > place:
             question = self.pending.pop()
-            self.guesses[question.subject, question.slot] = question.guess
-            del question.subject.__dict__[question.slot]
+            self.guesses[id(question.answers), question.key] = question.guess
+            del question.answers[question.key]
 
 
 _solver = _Solver()
@@ -124,19 +115,20 @@ def recursive(
 ) -> Callable[[Callable[Ask, Answer]], Callable[Ask, Answer]]:
     """Like `memo`, for questions with cycles. Solving starts from the answer `empty`."""
 
-    def decorate(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
-        name = f"{question.__module__}.{question.__name__}"
+    def decorate(question: Any) -> Any:
+        answers: dict[Hashable, Any] = {}
+        _erasers.append(answers.clear)
+        takes_one = question.__code__.co_argcount == 1
+        compute = question if takes_one else lambda arguments: question(*arguments)
 
-        @wraps(question)
-        def ask(subject: Any, *rest: str) -> Any:
-            slot = f"{name}{rest}" if rest else name
-            answer = subject.__dict__.get(slot, _MISSING)
+        def ask(key: Hashable) -> Any:
+            answer = answers.get(key, _MISSING)
             if answer is not _MISSING:
                 return _solver.guess(answer) if type(answer) is _Open else answer
             if _solver.depth > MAX_DEPTH:
                 return too_deep
-            return _solver.solve(subject, slot, question, rest, empty)
+            return _solver.solve(answers, key, compute, empty)
 
-        return cast("Callable[Ask, Answer]", ask)
+        return wraps(question)(ask if takes_one else lambda *arguments: ask(arguments))
 
     return decorate

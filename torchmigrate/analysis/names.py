@@ -55,6 +55,7 @@ _STAR_EXPORTS = {
     "torch": re.compile(r"[a-z]\w*|\w*Tensor"),
     "__future__": re.compile(r"$^"),
 }
+_NAMING = {ast.Name, ast.Attribute, ast.alias}
 _IMPORT_LIST = re.compile(r"import\b[\s\\]*(\((?:[^)#]+|#.*)*|(?:[^\\\n]+|\\\s*)*)")
 
 
@@ -72,7 +73,7 @@ def qualified_name(node: ast.AST) -> str | None:
 
     It follows imports but not assignments; `values.library_name` follows those too.
     """
-    return _one_name(referents(node))
+    return _one_name(referents(node)) if type(node) in _NAMING else None
 
 
 def meaning_of(name: str, at: ast.AST) -> str | None:
@@ -96,9 +97,10 @@ def _resolve(node: ast.AST) -> Sequence[Referent]:
     if isinstance(node, ast.Name):
         return _through_imports(definitions(node), node.id, source_of(node))
     if isinstance(node, ast.Attribute):
-        return _unique(
-            [each for owner in referents(node.value) for each in member(owner, node.attr)]
-        )
+        owners = referents(node.value)
+        if len(owners) == 1:
+            return member(owners[0], node.attr)
+        return _unique([each for owner in owners for each in member(owner, node.attr)])
     if isinstance(node, ast.alias):
         vars(node)["referents"] = ()  # Ends a circle of imports.
         return _imported(node)
@@ -108,6 +110,8 @@ def _resolve(node: ast.AST) -> Sequence[Referent]:
 def _through_imports(bindings: Sequence[ast.AST], name: str, source: Source) -> Sequence[Referent]:
     if not bindings:
         return _unbound(source, name)
+    if len(bindings) == 1:
+        return referents(bindings[0]) if type(bindings[0]) is ast.alias else bindings
     if ast.alias not in map(type, bindings):
         return bindings
     return _unique(
@@ -238,15 +242,18 @@ def calls_in(source: Source, dotted: str) -> list[ast.Call]:
 
 
 def name_of(binding: ast.AST) -> str:
-    if isinstance(binding, ast.alias):
-        return bound_name(binding)
-    fields = vars(binding)
-    return str(fields.get("id") or fields.get("arg") or fields["name"])
+    if type(binding) is ast.Name:
+        return binding.id
+    if type(binding) is ast.arg:
+        return binding.arg
+    return bound_name(binding) if type(binding) is ast.alias else str(vars(binding)["name"])
 
 
 @memo
 def readers(binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
     """Every name and module attribute, in any file, that can hold a binding's value."""
+    if not _is_importable(binding):
+        return near_readers(binding)
     far = (read for district in other_districts(binding) for read in _reads_in(district, binding))
     return [*near_readers(binding), *far]
 
@@ -268,7 +275,7 @@ def other_districts(binding: ast.AST) -> list[str]:
 
 def _is_importable(binding: ast.AST) -> bool:
     home = source_of(binding)
-    return owning_scope(name_of(binding), binding) is home.tree and not home.is_notebook
+    return type(owning_scope(name_of(binding), binding)) is ast.Module and not home.is_notebook
 
 
 def _reads_in(district: str, binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:

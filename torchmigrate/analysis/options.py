@@ -16,7 +16,8 @@ _TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
 @memo
 def declarations_of(project: Project, option: str) -> Sequence[ast.Call]:
     """The `add_argument` calls whose value is stored as `args.<option>`."""
-    sources = project.matching("add_argument", re.escape(option).replace("_", "[-_]").encode())
+    flag = re.escape(option).replace("_", "[-_]")
+    sources = project.matching("add_argument", f"""{flag}(?<=[-'"]{flag})['"]""".encode())
     return [call for source in sources for call in _by_destination(source).get(option, ())]
 
 

@@ -6,44 +6,25 @@ alias, a `def`, a `class` or an `except ... as`.
 
 import ast
 from bisect import bisect_left
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.reaching import reaching_bindings
 from torchmigrate.analysis.syntax import is_inside, parent, position, source_of
+from torchmigrate.sources.index import COMPREHENSIONS, FUNCTIONS
 from torchmigrate.sources.source import Source
 
-_FUNCTIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
-_COMPREHENSIONS = {ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp}
-_WITHOUT_STATEMENTS = {ast.Lambda, *_COMPREHENSIONS}
-_SCOPES = {ast.Module, ast.ClassDef, *_FUNCTIONS, *_COMPREHENSIONS}
+_WITHOUT_STATEMENTS = {ast.Lambda, *COMPREHENSIONS}
 
-
-@memo
-def scope_of(node: ast.AST) -> ast.AST:
-    """The module, class, function or comprehension in which a node is evaluated or bound."""
-    if type(node) is ast.arg:
-        return parent(parent(node))
-    grandchild, child, above = node, node, parent(node)
-    while type(above) not in _SCOPES or not _evaluates(above, child, grandchild):
-        if isinstance(above, ast.stmt):
-            return scope_of(above)
-        grandchild, child, above = child, above, parent(above)
-    return above
-
-
-def _evaluates(scope: Any, child: ast.AST, grandchild: ast.AST) -> bool:
-    """Defaults, decorators, bases and a comprehension's first iterable belong further out."""
-    if type(scope) in _COMPREHENSIONS:
-        return grandchild is not scope.generators[0].iter
-    return isinstance(child, ast.stmt) or child is scope.body
+scope_of: Callable[[ast.AST], ast.AST] = attrgetter("scope")
+"""The module, class, function or comprehension in which a node is evaluated or bound."""
 
 
 def running_scope(node: ast.AST) -> ast.AST:
     """Like `scope_of`, but passing over comprehensions, which run where they stand."""
     scope = scope_of(node)
-    while type(scope) in _COMPREHENSIONS:
+    while type(scope) in COMPREHENSIONS:
         scope = scope_of(scope)
     return scope
 
@@ -53,10 +34,14 @@ def bindings_by_scope(source: Source, name: str) -> dict[ast.AST, list[ast.AST]]
     index = source.index
     stores = [node for node in index.names.get(name, ()) if type(node.ctx) is ast.Store]
     found: dict[ast.AST, list[ast.AST]] = {}
+    redirections = _redirections(source)
     for binding in sorted([*stores, *index.declarations.get(name, ())], key=position):
-        walrus = isinstance(parent(binding), ast.NamedExpr)
-        scope = running_scope(binding) if walrus else scope_of(binding)
-        found.setdefault(_redirections(source).get((scope, name), scope), []).append(binding)
+        scope = scope_of(binding)
+        if type(scope) in COMPREHENSIONS and type(parent(binding)) is ast.NamedExpr:
+            scope = running_scope(binding)
+        if redirections:
+            scope = redirections.get((scope, name), scope)
+        found.setdefault(scope, []).append(binding)
     return found
 
 
@@ -68,16 +53,14 @@ def _redirections(source: Source) -> dict[tuple[ast.AST, str], ast.AST]:
         found.update({(scope_of(declared), name): source.tree for name in declared.names})
     for shared in source.index.of_type(ast.Nonlocal):
         inner = scope_of(shared)
-        outer = scope_of(inner) if parent(inner) else inner
+        outer = scope_of(inner)
         found.update({(inner, name): found.get((outer, name), outer) for name in shared.names})
     return found
 
 
 def owning_scope(name: str, at: ast.AST) -> ast.AST | None:
     """The scope whose variable `name` is, seen from a node; None if the file never binds it."""
-    if not bindings_by_scope(source_of(at), name):
-        return None
-    return _variable(scope_of(at) if parent(at) else at, name)[0]
+    return _variable(scope_of(at), name)[0]
 
 
 @memo
@@ -85,8 +68,8 @@ def _variable(first: ast.AST, name: str) -> tuple[ast.AST | None, Sequence[ast.A
     """The scope that owns a name which is used in the scope `first`, and its bindings."""
     source, scope = source_of(first), first
     scopes = bindings_by_scope(source, name)
-    while scope not in scopes or (isinstance(scope, ast.ClassDef) and scope is not first):
-        if isinstance(scope, ast.Module):
+    while scope not in scopes or (type(scope) is ast.ClassDef and scope is not first):
+        if not scopes or type(scope) is ast.Module:
             return None, ()
         scope = _redirections(source).get((scope, name)) or scope_of(scope)
     return scope, scopes[scope]
@@ -94,15 +77,13 @@ def _variable(first: ast.AST, name: str) -> tuple[ast.AST | None, Sequence[ast.A
 
 def visible_bindings(name: str, at: ast.AST) -> Sequence[ast.AST]:
     """Every binding of the variable that `name` means at a node, whatever the order of events."""
-    scope = owning_scope(name, at)
-    return bindings_by_scope(source_of(at), name)[scope] if scope else ()
+    return _variable(scope_of(at), name)[1]
 
 
-@memo
 def definitions(name: ast.Name) -> Sequence[ast.AST]:
     """The bindings whose value this name can hold. For `x += 1`, those that it holds before."""
     scope, bindings = _variable(scope_of(name), name.id)
-    if scope is None or (len(bindings) == 1 and type(scope) in _FUNCTIONS):
+    if scope is None or (len(bindings) == 1 and type(scope) in FUNCTIONS):
         return bindings
     if type(scope) in _WITHOUT_STATEMENTS or running_scope(name) is not scope:
         return bindings

@@ -20,8 +20,8 @@ NOT_LITERAL: Any = object()
 parent: Callable[[ast.AST], ast.AST] = attrgetter("parent")
 """The node that holds this one; None for a module."""
 
-source_of: Callable[[ast.AST], Source] = attrgetter("source")
-project_of: Callable[[ast.AST], Project] = attrgetter("source.project")
+source_of: Callable[[ast.AST], Source] = attrgetter("scope.source")
+project_of: Callable[[ast.AST], Project] = attrgetter("scope.source.project")
 position: Callable[[ast.AST], tuple[int, int]] = attrgetter("lineno", "col_offset")
 
 

@@ -35,6 +35,7 @@ def check(
     since: Since = None,
 ) -> None:
     """List what breaks on today's PyTorch, and write nothing."""
+    from torchmigrate.analysis.memo import forget_answers
     from torchmigrate.cli import terminal
     from torchmigrate.config import Settings
     from torchmigrate.discovery import find_scopes
@@ -49,6 +50,7 @@ def check(
         plans: list[Plan] = []
         for scope in find_scopes(paths or [Path()]):
             if plans:
+                forget_answers()
                 gc.collect()  # The previous project's syntax trees.
             plans.append(plan_scope(scope, request, with_replacements=output is Format.SARIF))
     terminal.show(_render(plans, output))

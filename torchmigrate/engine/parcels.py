@@ -32,7 +32,7 @@ def unpack(parcel: bytes, project: Project) -> Any:
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def persistent_id(self, held: object) -> Reference | None:
-        if isinstance(held, ast.AST) and hasattr(held, "source"):
+        if isinstance(held, ast.AST) and hasattr(held, "scope"):
             return source_of(held).path, _numbers(source_of(held))[held]
         return (held.path, None) if isinstance(held, Source) else None
 

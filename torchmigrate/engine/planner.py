@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from torchmigrate.analysis.memo import forget_answers
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.engine import catalogue
 from torchmigrate.engine.changes import Changes
@@ -33,6 +34,7 @@ def plan_migration(
     within: Within | None = None,
 ) -> Plan:
     """`within` limits findings and fixes to some lines: it gets a path, a first and a last line."""
+    forget_answers()
     codemods = catalogue.selected(options)
     repairers = {codemod.name: codemod.repairer for codemod in codemods if codemod.repairer}
     project = Project(workspace, repairers, options.to_torch)

@@ -1,9 +1,9 @@
-"""One walk over a syntax tree that links each node to its parent and source, and files it."""
+"""One walk over a syntax tree that links each node to its parent and scope, and files it."""
 
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,6 +13,9 @@ _LEAF_TYPES = {"identifier", "string", "int", "constant", "expr_context", "opera
                "unaryop", "cmpop"}  # fmt: skip
 _NAMED_TYPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler,
                 ast.MatchAs, ast.MatchStar)  # fmt: skip
+FUNCTIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
+COMPREHENSIONS = {ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp}
+_BORDERS = {ast.ClassDef, ast.comprehension, *FUNCTIONS, *COMPREHENSIONS}
 
 
 class _ChildFields(dict[type, tuple[str, ...]]):
@@ -35,22 +38,30 @@ class Index:
         nodes: list[Any] = [tree]
         self.nodes: Sequence[ast.AST] = nodes
         add = nodes.append
-        nodes[0].parent = None
+        vars(tree).update(parent=None, scope=tree, source=source)
         # The hottest loop of a run, so it avoids ast.walk and its generators.
         for node in nodes:
-            node.source = source
             kind = type(node)
             by_type[kind].append(node)
-            for field in child_fields[kind]:
+            if not (fields := child_fields[kind]):
+                continue
+            scope = node.scope
+            for field in fields:
                 held = getattr(node, field)
                 if type(held) is list:
                     for child in held:
                         if child is not None:
                             child.parent = node
+                            child.scope = scope
                             add(child)
                 elif held is not None:
                     held.parent = node
+                    held.scope = scope
                     add(held)
+            if kind in _BORDERS:
+                _cross_border(node, source)
+        for parameter in by_type[ast.arg]:
+            parameter.scope = parameter.parent.parent
         # The walk goes level by level, so it ends on the deepest.
         deepest, self.depth = nodes[-1], 0
         while deepest := deepest.parent:
@@ -110,6 +121,21 @@ class Index:
         for spelling in (word, *self.renamed_imports.get(word, ())):
             found += self.names.get(spelling, ())
         return found
+
+
+def _cross_border(node: Any, source: object) -> None:
+    """Defaults, decorators, bases and a comprehension's first iterable belong further out."""
+    if type(node) is ast.comprehension:
+        if node is node.parent.generators[0]:
+            node.iter.scope = node.parent.scope
+        return
+    node.source = source
+    if type(node) in COMPREHENSIONS:
+        inside: Iterable[Any] = ast.iter_child_nodes(node)
+    else:
+        inside = [node.body] if type(node) is ast.Lambda else node.body
+    for child in inside:
+        child.scope = node
 
 
 def bound_name(alias: ast.alias) -> str:

@@ -1,14 +1,17 @@
 """Lines as Python counts them: `str.splitlines` also breaks at form feeds."""
 
+import io
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 LINE_END = re.compile(r"\r\n?|\n")
 
 
 def line_starts(text: str) -> list[int]:
-    return [0, *(end.end() for end in LINE_END.finditer(text))]
+    starts = [0, *accumulate(map(len, io.StringIO(text, newline="")))]
+    return starts[:-1] if text and text[-1] not in "\r\n" else starts
 
 
 def line_and_column(starts: Sequence[int], offset: int) -> tuple[int, int]:

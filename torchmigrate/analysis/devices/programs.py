@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from torchmigrate.analysis.devices.doubles import NARROWING_CASTS, is_numpy_double
 from torchmigrate.analysis.devices.guards import guards_of
@@ -34,8 +34,9 @@ def imported_sources(source: Source) -> Sequence[Source]:
     return [imported for module in modules if (imported := module.source)]
 
 
-def with_imports(sources: Iterable[Source]) -> list[Source]:
-    return list(reachable(sources, imported_sources))
+def with_imports(sources: Iterable[Source]) -> Iterator[Source]:
+    """Nearest first. Files are parsed only as far as the caller reads."""
+    return reachable(sources, imported_sources)
 
 
 @memo
@@ -47,8 +48,7 @@ def _importers(project: Project, district: str) -> dict[Source, list[Source]]:
     return found
 
 
-@memo
-def programs_with(source: Source) -> Sequence[Source]:
+def programs_with(source: Source) -> Iterator[Source]:
     """The files that can run in one process with this one."""
     importers = _importers(source.project, source.district)
     return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
