@@ -10,6 +10,9 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
 
+WHITE = 255
+"""What is multiplied or divided by this is an image."""
+
 
 def as_bytes(mask: ast.expr) -> Edit:
     if only(value_of(mask), Array):

@@ -1,11 +1,13 @@
 """What the codemods for arithmetic on integer tensors share."""
 
 import ast
+from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins, producers
 from torchmigrate.analysis.kinds import NONE, Items, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
-from torchmigrate.analysis.syntax import last_name, project_of
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import keyword, last_name, project_of
 from torchmigrate.analysis.tensors.operations import operands_of, rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
@@ -13,6 +15,7 @@ from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_sta
 
 Division = ast.BinOp | ast.AugAssign | ast.Call
 _MAX_SOURCES = 30
+_FROM_DATA = ("torch.tensor", "torch.as_tensor", "torch.from_numpy")
 
 
 def old_value(node: ast.expr) -> Value:
@@ -56,17 +59,28 @@ def truncating(node: Division) -> Edit:
 
 def may_be_replaced(tensor: ast.AST) -> bool:
     """Whether it is read from a list or a dictionary, where any holder may have put a float."""
-
-    def sources(node: ast.AST) -> list[ast.AST]:
-        if isinstance(node, ast.BinOp):
-            return [node.left, node.right]
-        earlier = [rearranged_from(node), *(part.node for part in origins(node) or ())]
-        return list(filter(None, earlier))
-
-    starts: list[ast.AST] = [tensor]
     return any(
         container.type in ("list", "dict") and some(container.element, Tensor)
-        for node in reachable(starts, sources, _MAX_SOURCES)
+        for node in _sources(tensor)
         if isinstance(node, ast.Subscript)
         for container in some(value_of(node.value), Items)
     )
+
+
+def is_from_unseen_data(tensor: ast.AST) -> bool:
+    """Whether its dtype is that of a list or an array whose making cannot be seen."""
+    return any(
+        qualified_name(node.func) in _FROM_DATA and dtype_of(value_of(node)) is None
+        for node in _sources(tensor)
+        if isinstance(node, ast.Call) and not keyword(node, "dtype")
+    )
+
+
+def _sources(tensor: ast.AST) -> Iterator[ast.AST]:
+    def earlier(node: ast.AST) -> list[ast.AST]:
+        if isinstance(node, ast.BinOp):
+            return [node.left, node.right]
+        found = [rearranged_from(node), *(part.node for part in origins(node) or ())]
+        return list(filter(None, found))
+
+    return reachable([tensor], earlier, _MAX_SOURCES)

@@ -18,7 +18,13 @@ import ast
 
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
 from torchmigrate.analysis.library.tensors import MASKED
-from torchmigrate.analysis.syntax import call_given, is_repeatable, method_name, project_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    is_repeatable,
+    method_name,
+    project_of,
+)
 from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_tensor_elsewhere
@@ -77,10 +83,18 @@ def combined_in_place(node: ast.AugAssign) -> Outcomes:
 @codemod.on_node(ast.Assign)
 def filled_through_index(statement: ast.Assign) -> Outcomes:
     """Assigning one value through a mask is `masked_fill_` underneath."""
-    target = statement.targets[0]
-    if not isinstance(target, ast.Subscript):
-        return
-    for index in target.slice.elts if isinstance(target.slice, ast.Tuple) else [target.slice]:
+    if isinstance(target := statement.targets[0], ast.Subscript):
+        yield from _assigned_at(target.slice)
+
+
+@codemod.on_method("index_put", "index_put_")
+def put(call: ast.Call) -> Outcomes:
+    if isinstance(indices := argument(call, 0, "indices"), ast.Tuple):
+        yield from _assigned_at(indices)
+
+
+def _assigned_at(indices: ast.expr) -> Outcomes:
+    for index in indices.elts if isinstance(indices, ast.Tuple) else [indices]:
         if not isinstance(index, ast.Constant | ast.Slice) and _is_byte_index(index):
             yield Fix(index, "assignment no longer takes a uint8 mask", _as_bool(index))
 

@@ -10,9 +10,9 @@ changes the numbers without an error, or fails where the result is an index.
 
 `//` would round negative numbers the other way. Floats, Python numbers and NumPy arrays keep
 `/`. Where a value may be an integer tensor or something else, a small helper looks at it; `/=`,
-`div` and running counts are then reported. A value of unseen dtype gets the helper if its
-remainder is taken too, or its quotient is cast to float. A quotient that is used as an index is
-rewritten even if the release is unknown.
+`div` and running counts are then reported. A value of unseen dtype gets the helper in a formula
+for integers, such as `(n + k - 1) / k`, if its quotient is cast to float, or if it is a tensor made
+from unseen data. A quotient that is used as an index is rewritten even if the release is unknown.
 """
 
 import ast
@@ -22,15 +22,12 @@ from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
-    call_given,
     enclosing_def,
     keyword,
     literal,
     method_called_on,
     method_name,
-    parent,
     project_of,
-    same_code,
     source_of,
     unpacks_arguments,
 )
@@ -40,9 +37,12 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
 
+from .._shared.whole_division import is_rounded_down, reads_as_whole
+from ._casts import WHITE
 from ._integers import (
     Division,
     is_float,
+    is_from_unseen_data,
     is_whole,
     is_whole_tensor,
     may_be_replaced,
@@ -96,41 +96,31 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
         yield Fix(node, MESSAGE, truncating(node))
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
-    elif isinstance(node, ast.BinOp) and not may_be_float and _is_treated_as_whole(node, left):
-        yield _through_helper(node)
+    elif isinstance(node, ast.BinOp) and not may_be_float:
+        is_count = has_tensor and all(map(is_whole, right)) and literal(divisor) != WHITE
+        is_data = is_count and is_from_unseen_data(dividend)
+        if (is_data and project_of(node).written_before("1.7")) or _is_treated_as_whole(node, left):
+            yield _through_helper(node)
 
 
 def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
-    """For a dividend of unseen dtype: its remainder is taken too, or the quotient is cast to float
-    or indexes something."""
+    """For a dividend of unseen dtype: the formula is one for integers, or the quotient is cast to
+    float or indexes something."""
     is_other = any(isinstance(kind, Scalar | Array) for kind in left)
     if is_other or not project_of(node).written_before("1.7"):
         return False
     if not is_surely_tensor(node.left) and is_python_2(source_of(node)):
         return False  # It may be left to `python2-division`.
     function = enclosing_def(node)
-    if not function or "torch" not in source_of(node).text or _is_truncated(node):
+    if not function or "torch" not in source_of(node).text or is_rounded_down(node):
         return False
     if method_name(method_called_on(node)) in ("long", "int", "floor"):
         return False
     return (
         method_name(method_called_on(node)) in ("float", "double")
         or any(enclosing_def(use) is function for use in uses_as_index(node))
-        or any(_is_remainder_of(other, node) for other in ast.walk(function))
+        or reads_as_whole(node)
     )
-
-
-def _is_remainder_of(other: ast.AST, division: ast.BinOp) -> bool:
-    if isinstance(other, ast.BinOp) and isinstance(other.op, ast.Mod):
-        is_test = isinstance(parent(other), ast.Compare)  # Of a size, that it divides evenly.
-        return not is_test and all(map(same_code, operands_of(other), operands_of(division)))
-    done = operation(other) if method_name(other) in ("fmod", "remainder") else None
-    return done is not None and same_code(done.subject, division.left)
-
-
-def _is_truncated(node: Division) -> bool:
-    call = call_given(node)
-    return bool(call and qualified_name(call.func) == "builtins.int")
 
 
 def _through_helper(node: ast.BinOp) -> Fix:
@@ -145,7 +135,7 @@ def _fits_helper(node: Division, left: Value) -> bool:
 
 
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
-    if _is_truncated(node):
+    if is_rounded_down(node):
         return False
     if isinstance(dividend, ast.BinOp) and isinstance(dividend.op, ast.Add | ast.Sub | ast.Mult):
         # Lengths plus a layer's padding, which cannot be seen.

@@ -9,28 +9,30 @@ negation, `abs`, `argmax`, `argmin`, `topk` and matrix products raise an error.
 ```
 
 `mask ^ 1` and `mask * -1 + 1` are cast where they index, since an int64 result would be taken
-for positions. uint8 wraps below zero, as it always did. `1 - mask` has a codemod of its own.
-A factor of a matrix product that is only sometimes a mask goes through a helper.
+for positions. So are `mask * 255`, an image, and `tolist`. uint8 wraps below zero, as before.
+`1 - mask` has a codemod of its own. A factor of a matrix product that is only sometimes a mask goes
+through a helper.
 """
 
 import ast
 
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only, some
-from torchmigrate.analysis.syntax import last_name, literal, method_called_on, project_of
+from torchmigrate.analysis.syntax import last_name, literal, method_called_on, project_of, receiver
 from torchmigrate.analysis.tensors.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
 
-from ._casts import as_bytes, updated_as_bytes
+from ._casts import WHITE, as_bytes, updated_as_bytes
 from ._releases import may_have_byte_masks
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=may_have_byte_masks)
 
-NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub")
+NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub", "median", "bincount")
+WITH_NUMBER: dict[type, str] = {ast.Add: "+", ast.Mult: "*", ast.BitXor: "^"}
 PRODUCTS = ("mm", "bmm", "matmul", "mv", "dot")
 AS_NUMBERS = Helper(
     "as_numbers",
@@ -46,9 +48,12 @@ MESSAGE = "a comparison now gives a bool tensor, which is not a number"
 def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
     left, right = operands_of(node)
     subtracts = isinstance(node.op, ast.Sub) and not is_complement(node)
-    counts_up = isinstance(node.op, ast.Add) and type(literal(right)) is int
-    if isinstance(node, ast.AugAssign) and (subtracts or counts_up) and _is_bool(left, node):
-        yield updated_as_bytes(node, "-" if subtracts else "+", MESSAGE)
+    with_number = WITH_NUMBER.get(type(node.op)) if type(literal(right)) is int else None
+    sign = "-" if subtracts else with_number
+    if isinstance(node, ast.AugAssign) and sign and _is_bool(left, node):
+        yield updated_as_bytes(node, sign, MESSAGE)
+    elif sign == "*" and literal(right) == WHITE and project_of(node).written_before("1.2"):
+        yield from _cast(node, left)
     elif isinstance(node.op, ast.MatMult) and isinstance(node, ast.BinOp):
         yield from _factors(node, left, right)
     elif subtracts:
@@ -59,13 +64,30 @@ def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
 
 
 @codemod.on_node(ast.Assign)
-def stored_in_bytes(statement: ast.Assign) -> Outcomes:
+def stored_in_mask(statement: ast.Assign) -> Outcomes:
     """A tensor as an index needs the same dtype on both sides."""
     target = statement.targets[0]
     if not isinstance(target, ast.Subscript) or not some(value_of(target.slice), Tensor):
         return
-    if masks_of(target.value) - {Mask.FOREIGN} == {Mask.BYTE}:
+    holder = masks_of(target.value) - {Mask.FOREIGN}
+    if holder == {Mask.BYTE}:
         yield from _cast(statement.value, statement.value)
+    elif holder == {Mask.BOOL} and masks_of(statement.value) == {Mask.BYTE}:
+        edit = replace(statement.value, "{mask}.bool()", mask=statement.value)
+        yield Fix(statement.value, "a bool mask cannot be updated with a uint8 one", edit)
+
+
+@codemod.on_method("tolist")
+def listed(call: ast.Call) -> Outcomes:
+    if project_of(call).written_before("1.2") and _is_bool(receiver(call), call):
+        message = "a comparison now gives `True` and `False`, not 1 and 0"
+        yield Fix(call, message, as_bytes(receiver(call)), effect=Effect.SILENT)
+
+
+@codemod.on_call("torch.ByteTensor")
+def wrapped(call: ast.Call) -> Outcomes:
+    if len(call.args) == 1 and is_tensor(call.args[0]):
+        yield from _cast(call, call.args[0])
 
 
 @codemod.on_node(ast.UnaryOp)

@@ -9,7 +9,7 @@ from torchmigrate.analysis.library.tables import table, words
 FLOATS = one(Tensor("float"))
 PACKED = one(Made("torch.nn.utils.rnn.PackedSequence"))
 
-_SAME_RANK = words("""
+SAME_RANK = words("""
     relu relu6 elu selu celu gelu silu mish leaky_relu prelu rrelu glu hardtanh hardswish
     hardsigmoid softplus softsign softshrink hardshrink tanhshrink threshold sigmoid logsigmoid
     tanh softmax softmin log_softmax gumbel_softmax normalize dropout dropout2d dropout3d
@@ -40,7 +40,7 @@ def function(module: str, name: str, operands: Operands) -> Value | None:
         return loss(name, operands.after_first().after_first())
     if "max_pool" in name:
         return max_pooled(operands, operands, flag_at=2 if name.startswith("adaptive") else 5)
-    if name.removesuffix("_") in _SAME_RANK:
+    if name.removesuffix("_") in SAME_RANK:
         return like_input(operands)
     if name == "pad":
         return rearranged(operands)

@@ -44,13 +44,13 @@ _SAME_SHAPE = """
     rot90 abs neg sign floor ceil round trunc frac relu tril triu narrow index_select gather
     masked_fill scatter scatter_add index_add index_copy index_fill index_put renorm to_dense
     to_sparse coalesce bernoulli bitwise_not cross"""
-_REAL_FUNCTIONS = """
+REAL_FUNCTIONS = """
     exp expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid tanh sin cos tan asin acos atan
     sinh cosh erf erfc erfinv lgamma digamma softmax log_softmax inverse pinverse cholesky"""
 
 RULES: dict[str, Rule] = table(
     (_SAME_SHAPE, gives(kept, same_rank)),
-    (_REAL_FUNCTIONS, gives("float", same_rank)),
+    (REAL_FUNCTIONS, gives("float", same_rank)),
     ("clamp clip clamp_min clamp_max", gives(results.clamped, same_rank)),
     ("cumsum cumprod", gives(results.summed, same_rank)),
     ("square", gives(results.clamped, same_rank)),

@@ -5,22 +5,33 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.kinds import Made, only
-from torchmigrate.analysis.library.methods import CASTS
+from torchmigrate.analysis.library.functional import SAME_RANK
+from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
+from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.library.tables import words
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import last_name
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 
 _MAX_TRACE = 80
 _TRANSPOSES = words("t transpose permute swapaxes")
-_SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze")
-_KEEPS_STRIDES = CASTS | words("""
-    clone to type type_as eq ne lt le gt ge add sub mul div pow neg abs exp log sqrt clamp sign
-    round floor ceil sigmoid tanh relu leaky_relu elu dropout zeros_like ones_like empty_like
-    where flip max min tensor
-    full_like rand_like randn_like conv2d batch_norm max_pool2d avg_pool2d adaptive_avg_pool2d
+_TRANSPOSE_ARRAYS = ("numpy.transpose", "numpy.swapaxes", "numpy.moveaxis", "numpy.rollaxis")
+_COPY_ARRAYS = ("numpy.array", "numpy.asarray", "numpy.expand_dims")
+_SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze chunk split unbind as_tensor")
+_ELEMENTWISE = CASTS | words(REAL_FUNCTIONS) | SAME_RANK
+_CONTIGUOUS = words("softmax log_softmax inverse pinverse cholesky linear")
+_KEEPS_STRIDES = (_ELEMENTWISE - _CONTIGUOUS) | words("""
+    clone to type type_as eq ne lt le gt ge add sub mul div pow neg abs clamp clamp_min clamp_max
+    sign round floor ceil trunc frac fmod remainder lerp addcmul addcdiv atan2 isnan where flip max
+    min astype sort argsort index_fill pad cat tensor new_tensor zeros_like ones_like empty_like
+    full_like rand_like randn_like max_pool2d adaptive_max_pool2d mse_loss l1_loss smooth_l1_loss
+    binary_cross_entropy_with_logits
 """)
-_LAYERS_THAT_KEEP_STRIDES = ("2d", "LU", "Tanh", "Sigmoid", "Dropout", "Sequential", "Upsample")
+_LAYERS_THAT_KEEP_STRIDES = tuple(
+    words("2d LU LU6 Tanh tanh Sigmoid Softplus Dropout Sequential Upsample GroupNorm")
+)
 
 
 def inheriting_strides(node: ast.AST) -> list[ast.expr]:
@@ -28,10 +39,18 @@ def inheriting_strides(node: ast.AST) -> list[ast.expr]:
     return [
         made
         for made in _origins(node, through_copies=False)
-        if isinstance(made, ast.expr)
-        and _copied(made)
-        and any(map(_transposes, _origins(made, through_copies=True)))
+        if isinstance(made, ast.expr) and (_lists_coordinates(made) or _copies_transposed(made))
     ]
+
+
+def _copies_transposed(node: ast.AST) -> bool:
+    return bool(_copied(node)) and any(map(_transposes, _origins(node, through_copies=True)))
+
+
+def _lists_coordinates(node: ast.AST) -> bool:
+    """`nonzero` now stores its result column by column."""
+    done = operation(node) if last_name(getattr(node, "func", node)) == "nonzero" else None
+    return done is not None and (rank_of(value_of(done.subject)) or 0) > 1
 
 
 def _origins(start: ast.AST, through_copies: bool) -> Iterator[ast.AST]:
@@ -46,8 +65,13 @@ def _shared(node: ast.AST) -> list[ast.AST]:
         return [node.value]
     if isinstance(node, ast.AugAssign):
         return [node.target]
+    if isinstance(node, ast.List | ast.Tuple):
+        return list(node.elts)
     if (earlier := flow.origins(node)) is not None:
-        return [part.node for part in earlier if part.node and not part.path]
+        parts = [
+            flow.producers(held, way) if way else [(held, way)] for held, way in earlier if held
+        ]
+        return [made for found in parts for made, _ in found if made]
     done = operation(node)
     shares = done and (done.name in _SHARES_MEMORY or done.name.endswith("_"))
     return [done.subject] if done and shares else []
@@ -63,6 +87,8 @@ def _copied(node: ast.AST) -> list[ast.AST]:
         return [node.left, *node.comparators]
     if done := operation(node):
         return [done.subject, *done.call.args] if done.name in _KEEPS_STRIDES else []
+    if isinstance(node, ast.Call) and qualified_name(node.func) in _COPY_ARRAYS:
+        return list(node.args[:1])
     layers = only(value_of(node.func), Made) if isinstance(node, ast.Call) else []
     if any(layer.name.endswith(_LAYERS_THAT_KEEP_STRIDES) for layer in layers):
         return list(vars(node)["args"][:1])
@@ -72,5 +98,7 @@ def _copied(node: ast.AST) -> list[ast.AST]:
 def _transposes(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         return node.attr == "T"
+    if isinstance(node, ast.Call) and qualified_name(node.func) in _TRANSPOSE_ARRAYS:
+        return True
     done = operation(node)
     return done is not None and done.name in _TRANSPOSES
