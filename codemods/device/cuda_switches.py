@@ -8,6 +8,7 @@ but never asks the machine, so the program fails under its default options witho
 +USE_CUDA = torch.cuda.is_available()
 ```
 
+The switch may also be a parameter that defaults to `True`, or an entry in a dict of settings.
 The check goes where the switch is set, or else into the test. A switch that is off by default,
 already checks the hardware, or comes from a file that cannot be followed stays.
 """
@@ -17,7 +18,7 @@ import ast
 from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import gpu_numbers, names_cuda_by_habit, picks_device
-from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting, truth_on
+from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
 from torchmigrate.analysis.flow import bindings_of
 from torchmigrate.analysis.names import calls_in
@@ -70,11 +71,10 @@ def _always_passed(node: ast.AST) -> Condition | None:
 
 
 def _is_passed_by_default(guard: Condition) -> bool:
-    truth = truth_on(guard.test, "cpu")
-    if truth is not None or not isinstance(guard.test, ast.Name | ast.Attribute):
-        return truth is guard.outcome
-    # Some callers pass the switch, and some take the parameter's default.
-    return guard.outcome and True in setting_on(guard.test, "cpu") and _defaults_to_on(guard.test)
+    """Whatever the project's own calls pass, its users may take a parameter's default."""
+    if guard.outcome and _defaults_to_on(guard.test):
+        return True
+    return truth_on(guard.test, "cpu") is guard.outcome
 
 
 def _defaults_to_on(flag: ast.AST) -> bool:

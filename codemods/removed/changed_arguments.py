@@ -2,7 +2,7 @@
 
 `linspace` and `logspace` made 100 points unless told otherwise, until PyTorch 1.11.
 `torch.multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as
-the `means` of `torch.normal` and `masked_copy_`.
+the `means` of `torch.normal` and `masked_copy_`. `x.index(i)` was `x[i]` until 1.0.
 
 ```diff
 -grid = torch.linspace(-1, 1)
@@ -16,11 +16,12 @@ import ast
 
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import argument, keyword, method_name, unpacks_arguments
+from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver, unpacks_arguments
 from torchmigrate.analysis.tensors.methods import is_tensor_method
+from torchmigrate.analysis.values import is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import change_call, rename_attribute
+from torchmigrate.rewriting import change_call, rename_attribute, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -73,3 +74,14 @@ def lost_method(call: ast.Call) -> Outcomes:
     old = call.func.attr
     if is_tensor_method(call, if_unknown=True) and not is_for_other_releases(call):
         yield Fix(call, f"`{old}` was removed", rename_attribute(call.func, METHODS[old]))
+
+
+@codemod.on_method("index")
+def indexing(call: ast.Call) -> Outcomes:
+    if len(call.args) != 1 or call.keywords or unpacks_arguments(call):
+        return
+    if is_tensor(receiver(call)) and not is_for_other_releases(call):
+        [index] = call.args
+        alone = index.elts[0] if isinstance(index, ast.Tuple) and len(index.elts) == 1 else index
+        edit = replace(call, "{tensor}[{index}]", tensor=receiver(call), index=alone)
+        yield Fix(call, "a tensor's `index` no longer takes indices alone", edit)

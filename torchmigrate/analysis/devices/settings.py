@@ -123,7 +123,7 @@ def _is_parsed(default: ast.expr, declaration: ast.Call) -> bool:
 
 def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
     """One step back: expressions, `add_argument` calls, and None for what cannot be seen."""
-    parts = flow.origins(node)
+    parts = flow.producers(node) if _is_entry(node) else flow.origins(node)
     declared: Sequence[ast.AST] = ()
     if parts is None and isinstance(node, ast.Attribute) and not class_of_self(node.value):
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
@@ -131,6 +131,10 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
         if all(enclosing(store, ast.If) for store in stores):
             declared = _nearest(declarations_of(project_of(node), node.attr), node)
     return [*declared, *(None if path else given for given, path in parts or ())] or [None]
+
+
+def _is_entry(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) and isinstance(literal(node.slice), str)
 
 
 def makers_of_setting(node: ast.AST) -> list[ast.AST | None]:
