@@ -10,9 +10,8 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import call_of, is_read, method_name, receiver
 from torchmigrate.analysis.tensors.gradients import cuts_history
+from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.values import value_of
-
-from ._weights import weight_verdicts
 
 _NEVER_LAYERS = words("""
     cuda cpu to format append view long float type update squeeze unsqueeze max sum mean contiguous
@@ -42,6 +41,8 @@ def operands(node: ast.AST) -> list[ast.AST]:
 
 
 def may_run_layers(call: ast.Call) -> bool:
+    if qualified_name(call.func) == "builtins.map" and call.args:
+        return not qualified_name(call.args[0])
     if qualified_name(call.func) or some(value_of(call.func), Class):
         return False
     if sites(call) or not method_name(call):

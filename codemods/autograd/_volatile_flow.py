@@ -28,6 +28,7 @@ from torchmigrate.analysis.values import scalar_types
 from torchmigrate.rewriting import Code, Edit, insert_before, replace, wrap_in
 from torchmigrate.rewriting.layout import indent_of
 
+from ._volatile_state import calls_reading, stores_of
 from ._volatility import Spread, neighbours
 
 _MAX_ROUNDS = 6
@@ -74,11 +75,15 @@ class Flag(NamedTuple):
 
 
 class Start(NamedTuple):
-    """A volatile expression, with the place in the code that set its flag."""
+    """A volatile expression, with the place in the code that set its flag.
+
+    With `reads_state`, it is a call that finds its volatile input on an object.
+    """
 
     mark: ast.AST
     node: ast.AST
     flag: Flag
+    reads_state: bool = False
 
 
 class Flows:
@@ -112,7 +117,9 @@ class Flows:
             onward += [(site.call, seen) for site in sites if (seen := flag.seen_from(site))]
             if not sites or not all(map(flag.seen_from, sites)):
                 self.lost.update(marks)
-        return (Start(mark, node, seen) for mark in marks for node, seen in onward)
+        yield from (Start(mark, node, seen) for mark in marks for node, seen in onward)
+        for call, seen in _calls_on_state(spread, flag):
+            yield from (Start(mark, call, seen, reads_state=True) for mark in marks)
 
     def _turn_off(self, spread: Spread, members: list[Start]) -> None:
         flag, scope = members[0].flag, spread.scope
@@ -152,10 +159,11 @@ def _spreads(starts: Iterable[Start]) -> Iterator[tuple[Spread, list[Start]]]:
             groups[running_scope(start.node), start.flag.text].append(start)
     for (scope, _), members in groups.items():
         nodes = [start.node for start in members]
-        spread = Spread(scope, nodes, conditional=members[0].flag.test is not None)
+        running = {start.node for start in members if start.reads_state}
+        spread = Spread(scope, nodes, running, conditional=members[0].flag.test is not None)
         if spread.is_mixed and (flag := _branch_flag(nodes)):
             members = [start._replace(flag=flag) for start in members]
-            spread = Spread(scope, nodes, conditional=True)
+            spread = Spread(scope, nodes, running, conditional=True)
         yield spread, members
 
 
@@ -175,14 +183,22 @@ def _is_called_on(node: ast.AST) -> bool:
     return isinstance(parent(node), ast.Call)
 
 
+def _calls_on_state(spread: Spread, flag: Flag) -> Iterator[tuple[ast.Call, Flag]]:
+    """As `self.forward()` after `self.set_input(x, volatile=True)`, here or in a caller."""
+    stores = stores_of(spread.volatile)
+    sites = callers(spread.scope).sites if stores and isinstance(spread.scope, Def) else ()
+    for store in stores:
+        places = [(store, flag), *((site.call, flag.seen_from(site)) for site in sites)]
+        for after, seen in places:
+            yield from ((call, seen) for call in calls_reading(store, after) if seen)
+
+
 def _reads_elsewhere(spread: Spread) -> Iterator[ast.AST]:
     """Other functions' reads of a global or an attribute that only ever holds volatile values."""
     stores: set[ast.AST] = {
         node for node in spread.volatile if isinstance(node, ast.Name) and not is_read(node)
     }
-    for node in spread.volatile:
-        if isinstance(assignment := parent(node), ast.Assign) and assignment.value is node:
-            stores.update(each for each in assignment.targets if isinstance(each, ast.Attribute))
+    stores.update(stores_of(spread.volatile))
     for store in stores:
         for read in reads_of(store):
             if read not in spread.volatile and isinstance(read, ast.Name | ast.Attribute):

@@ -28,11 +28,11 @@ from torchmigrate.analysis.tensors.gradients import (
     reaches_backward,
     trains,
 )
+from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting.layout import indent_of
 
 from ._graphs import may_bring_graph, may_hold_tensor, may_run_layers, operands
-from ._weights import weight_verdicts
 
 _WRAPPED = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return,
             ast.If, ast.For, ast.While, ast.Assert)  # fmt: skip
@@ -59,10 +59,14 @@ class Spread:
     """All that is computed from some volatile expressions of one function or module.
 
     Unless `conditional`, a variable counts only if each assignment that reaches it is volatile.
+    Those of the starts that are `running` meet weights whatever their arguments.
     """
 
-    def __init__(self, scope: ast.AST, starts: Sequence[ast.AST], conditional: bool) -> None:
+    def __init__(
+        self, scope: ast.AST, starts: Sequence[ast.AST], running: set[ast.AST], conditional: bool
+    ) -> None:
         self.scope = scope
+        self._running = running
         self._cleared: set[ast.AST] = set(self._reads_after_clearing())
         barred = set(self._cleared)
         self.is_mixed = False
@@ -87,7 +91,7 @@ class Spread:
     @cached_property
     def recording(self) -> list[ast.stmt]:
         """The statements in which a volatile value meets weights, which now records a graph."""
-        met = filter(self._meets_weights, self.volatile)
+        met = [*filter(self._meets_weights, self.volatile), *self._running]
         found = {_with_own_lines(statement_of(node)) for node in met}
         return sorted((each for each in found if isinstance(each, _WRAPPED)), key=position)
 

@@ -9,22 +9,26 @@ That raised from PyTorch 1.1 on. Today it changes a temporary, and `v` silently 
 ```
 
 `resize_as_`, `set_`, `t_`, `transpose_`, `squeeze_`, `unsqueeze_` and `as_strided_` are covered, on
-`.detach()` too. The new form also works on a tensor that requires a gradient. Code for 1.5 or
-later never had the behaviour, and stays.
+`.detach()` and on a variable that holds either. The new form also works on a tensor that requires
+a gradient. Code for 1.5 or later never had the behaviour, and stays.
 """
 
 import ast
 
 from torchmigrate.analysis.kinds import Tensor, Unknown
 from torchmigrate.analysis.names import readers
-from torchmigrate.analysis.scopes import definitions, running_scope
+from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
 from torchmigrate.analysis.syntax import (
+    is_inside,
+    is_read,
     is_repeatable,
+    last_name,
     method_called_on,
     method_name,
     parent,
     position,
     same_code,
+    source_of,
     statement_of,
 )
 from torchmigrate.analysis.values import value_of
@@ -40,8 +44,34 @@ RESHAPING = ("resize_", "resize_as_", "set_", "t_", "transpose_", "squeeze_", "u
 
 @codemod.on_attribute("data", "detach")
 def reshaped(attribute: ast.Attribute) -> Outcomes:
-    tensor = attribute.value
-    last = parent(attribute) if attribute.attr == "detach" else attribute
+    data = parent(attribute) if attribute.attr == "detach" else attribute
+    yield from _reshaped(data, attribute)
+    for read in _reads_of_alias(data, attribute.value):
+        yield from _reshaped(read, attribute)
+
+
+def _reads_of_alias(data: ast.AST, tensor: ast.expr) -> list[ast.Name]:
+    """After `d = v.data`, the reads of `d` at which `v` is still the same tensor."""
+    above = parent(data)
+    if not isinstance(above, ast.Assign) or above.value is not data or above.targets[1:]:
+        return []
+    alias, scope = above.targets[0], running_scope(above)
+    if not isinstance(alias, ast.Name):
+        return []
+    reads = [read for read in local_readers(alias, alias.id) if list(definitions(read)) == [alias]]
+    reads = [read for read in reads if method_name(method_called_on(read)) in RESHAPING]
+    names = filter(None, map(last_name, ast.walk(tensor))) if reads else ()
+    stores = [
+        it for name in names for it in source_of(data).index.mentions(name) if not is_read(it)
+    ]
+    later = [position(it) for it in stores if position(it) > position(above)]
+    return [r for r in reads if running_scope(r) is scope and all(position(r) < at for at in later)]
+
+
+def _reshaped(last: ast.AST, attribute: ast.Attribute) -> Outcomes:
+    tensor: ast.expr = attribute.value
+    # Where the tensor stands in another statement, that one keeps its text.
+    v = tensor if is_inside(tensor, last) else ast.unparse(tensor)
     methods = []
     while (call := method_called_on(last)) and str(method_name(call)).endswith("_"):
         methods.append(method_name(last := call))
@@ -53,9 +83,7 @@ def reshaped(attribute: ast.Attribute) -> Outcomes:
         return
     message = f"`.{attribute.attr}` no longer passes `{change}` on to its tensor"
     if parent(last) is statement and isinstance(statement, ast.Expr):
-        yield Fix(
-            last, message, replace_statement(statement, "{v}.data = {new}", v=tensor, new=last)
-        )
+        yield Fix(last, message, replace_statement(statement, "{v}.data = {new}", v=v, new=last))
     elif not _is_used_again(tensor):
         return
     elif (
@@ -63,7 +91,7 @@ def reshaped(attribute: ast.Attribute) -> Outcomes:
         and statement.value is last
         and len(statement.targets) == 1
     ):
-        both = Code("{name} = {v}.data = {new}", name=statement.targets[0], v=tensor, new=last)
+        both = Code("{name} = {v}.data = {new}", name=statement.targets[0], v=v, new=last)
         yield Fix(last, message, replace_statement(statement, both))
     else:
         yield Report(last, message, f"assign the result to `{ast.unparse(tensor)}.data`")

@@ -34,12 +34,11 @@ from torchmigrate.analysis.syntax import (
     text_of,
 )
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
+from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
-
-from ._weights import weight_verdicts
 
 codemod = Codemod(
     __name__,

@@ -23,6 +23,7 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
 from torchmigrate.analysis.syntax import is_read, is_repeatable, parent, statement_of
 from torchmigrate.analysis.tensors.gradients import makes_variable
+from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -31,7 +32,6 @@ from torchmigrate.sources.project import Project
 
 from ._volatile_flow import Flag, Flows, Start
 from ._volatility import is_setting, reads_after
-from ._weights import weight_verdicts
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.4")
 

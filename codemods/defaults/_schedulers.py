@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from torchmigrate.analysis.calls import callers, sites
 from torchmigrate.analysis.classes import class_of, find_method
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import recursive
@@ -14,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     Loop,
     ancestors,
+    argument,
     calls_under,
     enclosing_def,
     method_name,
@@ -52,6 +54,13 @@ def decays_by_chaining(kind: Kind) -> bool:
 def is_optimiser(kind: Kind) -> bool:
     names = library_classes(kind)
     return any(n.startswith("torch.optim.") and not n.startswith(SCHEDULERS) for n in names)
+
+
+def is_made_for_optimiser(unseen: ast.expr) -> bool:
+    """As `getattr(lr_scheduler, name)(optimizer, **options)` is."""
+    calls = (made for made, _ in producers(unseen) if isinstance(made, ast.Call))
+    given = (argument(call, 0, "optimizer") for call in calls if not sites(call))
+    return any(is_optimiser(kind) for each in given for kind in value_of(each))
 
 
 def scheduler_around(node: ast.AST, *methods: str) -> Instance | None:

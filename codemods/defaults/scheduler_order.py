@@ -50,6 +50,7 @@ from torchmigrate.rewriting import Helper, delete, insert_after, replace
 from ._scheduler_rates import needs_formula
 from ._schedulers import (
     follows_epochs,
+    is_made_for_optimiser,
     is_optimiser_step,
     opens_loop,
     precedes_training,
@@ -137,7 +138,7 @@ def _may_step_scheduler(call: ast.Call) -> bool:
         return not is_super(receiver(call)) and not scheduler_around(call, "__init__")
     # The helper is right for anything, so an unseen object that is stepped first gets it too.
     is_unseen = value - NONE == UNKNOWN and not is_optimiser_step(call)
-    return is_unseen and bool(precedes_training(call, depth=0))
+    return is_unseen and (is_made_for_optimiser(receiver(call)) or bool(precedes_training(call, 0)))
 
 
 def _is_early(call: ast.Call) -> bool:

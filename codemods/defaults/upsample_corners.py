@@ -14,7 +14,7 @@ Nearest upsampling refuses the option, so a mode that varies is tested at run ti
 
 import ast
 
-from torchmigrate.analysis.constructors import calls_of, given
+from torchmigrate.analysis.constructors import calls_of, given, unpacked_options
 from torchmigrate.analysis.kinds import Scalar
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import is_repeatable, unpacks_arguments
@@ -38,10 +38,13 @@ def upsampling(function: ast.expr) -> Outcomes:
     position = MODE_POSITIONS[str(qualified_name(function))]
     for call in calls_of(function):
         mode = given(call, position, "mode")
-        is_nearest = value_of(mode) <= NEAREST if mode else not unpacks_arguments(call)
-        if is_nearest or given(call, position + 1, "align_corners"):
+        written = [mode] if mode else [value for _, value in unpacked_options(call, "mode")]
+        modes = {kind for each in written for kind in value_of(each)}
+        is_nearest = modes <= NEAREST if modes else not unpacks_arguments(call)
+        is_given = any(unpacked_options(call, "align_corners"))
+        if is_nearest or is_given or given(call, position + 1, "align_corners"):
             continue
-        if value_of(mode) <= LINEAR:
+        if modes and modes <= LINEAR:
             yield from spell_out(call, None, "align_corners", "True", MESSAGE)
         elif mode and is_repeatable(mode):
             choice = Code('None if {mode} == "nearest" else True', mode=mode)

@@ -1,4 +1,4 @@
-"""`.cuda()` copied a CPU tensor, and `.to("cpu")` does not. This tells where that would show."""
+"""A move between devices copied, and `.to("cpu")` on a CPU does not. This tells where it shows."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,8 @@ from torchmigrate.analysis.torch_names import WRAPPERS
 from ._buffers import is_parameter
 
 _VIEWS = {"view", "view_as", "reshape", "squeeze", "unsqueeze", "t", "transpose", "permute",
-          "narrow", "expand", "expand_as", "contiguous", "detach", "float", "flatten"}  # fmt: skip
+          "narrow", "expand", "expand_as", "contiguous", "detach", "float", "flatten",
+          "numpy"}  # fmt: skip
 _SHARING = {"torch.from_numpy", "torch.as_tensor", *WRAPPERS}
 _MAX_ALIASES = 60
 
@@ -45,23 +46,25 @@ def is_unregistered(move: ast.Call) -> bool:
 def must_copy(move: ast.Call) -> bool:
     if is_unregistered(move):
         return True
-    original = _storage_of(receiver(move))
+    return sharing_shows(move) and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
+
+
+def sharing_shows(move: ast.Call) -> bool:
+    """Whether code edits the moved tensor or its original in place, and can see the other."""
+    original = storage_of(receiver(move))
     if original is None or moves_module(move):
         return False
-    copy_is_edited = any(map(_edits, _aliases(move)))
     others = _later_reads(original, move)
-    if copy_is_edited:
-        is_seen = bool(others) or _outlives_scope(original, move)
-    elif _is_collected(move):
-        is_seen = any(map(_edits, _refills(original, move)))
-    else:
-        is_seen = _is_kept(move) and _edit_any(others)
-    return is_seen and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
+    if any(map(_edits, _aliases(move))):
+        return bool(others) or _outlives_scope(original, move)
+    if _is_collected(move):
+        return any(map(_edits, _refills(original, move)))
+    return _is_kept(move) and _edit_any(others)
 
 
 def is_edited_later(view: ast.Call) -> bool:
     """Whether code goes on to write to the array whose memory `torch.from_numpy` shares."""
-    original = _storage_of(view)
+    original = storage_of(view)
     return original is not None and _edit_any(_later_reads(original, view))
 
 
@@ -69,14 +72,14 @@ def _edit_any(reads: Sequence[ast.AST]) -> bool:
     return any(_edits(use) for read in reads for use in _views(read))
 
 
-def _storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
+def storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
     """The variable whose memory an expression shares; None for a new tensor."""
     if isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data"):
-        return _storage_of(node.value)
+        return storage_of(node.value)
     if isinstance(node, ast.Call) and qualified_name(node.func) in _SHARING and node.args:
-        return _storage_of(node.args[0])
+        return storage_of(node.args[0])
     if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
-        return _storage_of(receiver(node))
+        return storage_of(receiver(node))
     return node if isinstance(node, ast.Name | ast.Attribute) else None
 
 
@@ -165,11 +168,14 @@ def _outlives_scope(original: ast.Name | ast.Attribute, move: ast.Call) -> bool:
         not isinstance(parent(binding), ast.Assign)
         or running_scope(binding) is not running_scope(move)
         or (loop is not None and not is_inside(binding, loop))
-        or _storage_of(vars(parent(binding))["value"]) is not None
+        or storage_of(vars(parent(binding))["value"]) is not None
         for binding in flow.bindings_of(original)
     )
 
 
 def _is_kept(move: ast.Call) -> bool:
     """Whether the copy gets a name of its own, and so may be read after the original changes."""
-    return len(flow.consumers(move)) > 1
+    return any(
+        type(use) in (ast.Name, ast.Attribute) and last_name(use) != "data"
+        for use in _aliases(move)
+    )

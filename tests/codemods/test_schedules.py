@@ -66,3 +66,13 @@ def test_a_step_after_training_changes_only_if_the_release_is_sure(pin, is_chang
     )
     migrated = migrate({"main.py": code, "requirements.txt": pin}, "scheduler-order")
     assert [found.fixed for found in migrated.plan.findings] == [is_changed]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_scheduler_that_is_chosen_by_name():
+    made = "StepLR(optimizer, 2, 0.5)"
+    code = PROGRAM.format(scheduler=made, step="begin(scheduler)", leave="pass", after="")
+    code = code.replace("lr_scheduler.StepLR", "getattr(lr_scheduler, 'Step' + 'LR')")
+    variables = {}
+    exec(migrate(code, "defaults", torch="1.0").files["main.py"], variables)
+    assert variables["rates"] == {epoch: FORMULAS[made](epoch) for epoch in range(6)}

@@ -55,8 +55,22 @@ def test_code_that_needs_a_newer_release_outranks_the_readme(inferred):
 
 
 def test_old_apis_date_code_but_not_from_strings(inferred):
-    assert inferred({"a.py": "x = Variable(x, volatile=True)"}, date(2020, 1, 1)) == "0.3.1"
-    assert inferred({"a.py": "hint = 'Variable(x, volatile=True)'"}) is None
+    assert (
+        inferred({"a.py": "x = autograd.Variable(x, volatile=True)"}, date(2020, 1, 1)) == "0.3.1"
+    )
+    assert inferred({"a.py": "hint = 'autograd.Variable(x, volatile=True)'"}) is None
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Variable: pass\nsetting = Variable('x', volatile=True)",
+        "row = pixel_loss.data[0]",
+        "loss = mse_loss(a, b, reduction='none')\nprint(loss.data[0])",
+    ],
+)
+def test_what_only_looks_like_an_old_api_dates_nothing(inferred, code):
+    assert inferred({"a.py": code}) is None
 
 
 @pytest.mark.parametrize("sign", ["from torch._six import inf", "for i in xrange(2): pass"])

@@ -14,7 +14,7 @@ from torchmigrate.sources.tokens import is_code_at
 _LAST_WORKED_IN = (
     ("0.3.1", "volatile", r"Variable\(.*\bvolatile\s*=\s*True"),
     ("0.3.1", ".volatile", r"\.volatile\s*=\s*(?:True|False)"),
-    ("0.3.1", ".data[0]", r"loss(?!es)\w*\.data\[0\](?![\[.])"),
+    ("0.3.1", ".data[0]", r"\b(\w*loss\w*)\.data\[0\](?![\[.])"),
     ("0.3.1", "retain_variables", r"retain_variables\s*="),
     ("0.4.1", "torch.", r"torch\.(?:legacy|utils\.ffi|utils\.serialization)\b"),
     ("1.0.1", ".data.resize_", r"\.data\.resize_(?:as_)?\(.*\)\.(?:copy|fill|normal|uniform)_\("),
@@ -44,6 +44,8 @@ _FIRST_CAME_IN = (
     ("0.4", "nn.GroupNorm", r"\bnn\.GroupNorm\("),
     ("0.4", "torch.tensor(", r"torch\.tensor\("),
 )
+_UNREDUCED = re.compile(r"reduce\s*=\s*False|reduction\s*=\s*.none")
+_TAKES_NUMBER = re.compile(r"\+=|%|\b(?:return|format|update|append|print)\b")
 _SIGN_OF_0_4 = re.compile(
     rb"\.item\(\)|torch\.no_grad\(|torch\.device\(|\.to\(device|_normal_\(|_uniform_\("
 )
@@ -68,7 +70,7 @@ def oldest_ceiling(project: Project) -> Idiom | None:
 
 def python_2_ceiling(project: Project) -> Idiom | None:
     users = [source for source, code in project.code if b"import torch" in code]
-    if users and all(map(is_python_2, users)):
+    if all(map(is_python_2, users)) and any(it.repairs or "xrange(" in it.text for it in users):
         return Idiom((1, 4, 0), f"{users[0].path} is for Python 2")
     return None
 
@@ -83,6 +85,17 @@ def uses_0_4(project: Project) -> bool:
     return any(_SIGN_OF_0_4.search(code) for _, code in project.code)
 
 
+def _is_telling(found: re.Match[str]) -> bool:
+    """A file may have its own `Variable`, and `.data[0]` of unreduced losses is a row."""
+    text = found.string
+    if "volatile" in found[0]:
+        return bool(re.search(r"\bautograd\b|import \*", text))
+    if not found.lastindex or f"{found[1]}.backward()" in text:
+        return True
+    before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+    return not _UNREDUCED.search(text) and bool(_TAKES_NUMBER.search(before))
+
+
 def _found(
     rows: Sequence[tuple[str, str, str]], files: Sequence[tuple[Source, bytes]]
 ) -> Iterator[Idiom]:
@@ -90,7 +103,7 @@ def _found(
         needle = word.encode()
         for source, code in files:
             if needle in code and re.search(pattern.encode(), code) and not source.problem:
-                matches = re.finditer(pattern, source.text)
+                matches = filter(_is_telling, re.finditer(pattern, source.text))
                 if found := next((m for m in matches if is_code_at(source.text, m.start())), None):
                     line = source.document.position(source.original_offset(found.start())).line
                     quoted = found[0].rstrip("(= ").rpartition(" ")[2][-40:]

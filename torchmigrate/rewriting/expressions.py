@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from torchmigrate.analysis.syntax import enclosing, parent, source_of
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.rewriting.edit import Context, Edit, Layer
-from torchmigrate.rewriting.layout import bracket_span, expression_span
+from torchmigrate.rewriting.layout import bracket_span, expression_span, wrapped_before
 from torchmigrate.rewriting.precedence import TUPLE, bracketed, breaks_line, needed_by
 from torchmigrate.rewriting.templates import Code, Filling, as_code, render_filling
 
@@ -120,6 +120,8 @@ def change_call(
             tuple(map(fill, append)),
             tuple((name, fill(value)) for name, value in (keywords or {}).items()),
         )
+        if keywords and not source.is_notebook and not enclosing(call, ast.JoinedStr):
+            changed = wrapped_before(f"{[*keywords][-1]}=", changed, source, start, end)
         return _quoted_for(call, changed)
 
     return Edit(source, call, start, end, Layer.ADJUST_EXPRESSION, build)

@@ -10,6 +10,8 @@ from torchmigrate.sources.source import Source, parse
 from torchmigrate.sources.tokens import TOKEN
 
 _LINE_REST = re.compile(r"[ \t\f]*;?[ \t\f]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
+_LONGEST_LINE = 100
+_SHORT_ARGUMENT = 50
 
 
 def bracket_span(source: Source, offset: int) -> tuple[int, int]:
@@ -60,3 +62,19 @@ def indent_of(statement: ast.stmt) -> str | None:
     is_elif = isinstance(parent(statement), ast.If) and source.text.startswith("elif", start)
     is_elif = is_elif and isinstance(statement, ast.If)
     return None if indent.strip() or end != source.line_end(end) or is_elif else indent
+
+
+def wrapped_before(added: str, brackets: str, source: Source, start: int, end: int) -> str:
+    """The new text of a call's brackets, broken before a long argument that overfills its line."""
+    head, comma, tail = brackets.rpartition(f", {added}")
+    before = source.text[source.line_start(start) : start]
+    rest = f"{added}{tail}{source.text[end : source.line_end(end)]}".partition("\n")[0]
+    line = f"{before}{head}".rpartition("\n")[2]
+    is_short = len(added + tail) <= _SHORT_ARGUMENT or len(f"{line}, {rest}") <= _LONGEST_LINE
+    if is_short or not comma or added in source.text[start:end]:
+        return brackets
+    indent = line[: len(line) - len(line.lstrip())]
+    if "\n" not in head:
+        aligned = indent + " " * (len(before) - len(indent) + 1)
+        indent = aligned if len(aligned + rest) <= _LONGEST_LINE else indent + source.indent_unit
+    return f"{head},\n{indent}{added}{tail}"

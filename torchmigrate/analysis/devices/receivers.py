@@ -15,7 +15,7 @@ def moves_module(call: ast.Call) -> bool:
     """Whether a call such as `x.cuda()` places a module, and not a tensor."""
     if last_name(call.func) == "load":
         return True
-    if method_name(call) not in ("cuda", "to", "type"):
+    if method_name(call) not in ("cuda", "cpu", "to", "type"):
         return False
     owner = value_of(receiver(call))
     if only(owner, Tensor):
