@@ -1,7 +1,7 @@
 """Hands a kernel's result to the tensors that it used to fill."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import assigned
 from torchmigrate.analysis.names import qualified_name
@@ -22,12 +22,13 @@ _SAME_TENSOR = {"long", "float", "double", "cuda", "to", "type", "type_as", "zer
 _FACTORY_ENDINGS = ("Tensor", ".empty", ".zeros", ".ones", "_like")
 
 
-def fill(statement: ast.stmt, buffers: Sequence[ast.expr], result: Code) -> Iterator[Edit]:
+def fill(statement: ast.stmt, outputs: dict[str, ast.expr], result: Code) -> Iterator[Edit]:
     """Assign to a buffer that is new and has no other name; else write into it."""
+    buffers = [*outputs.values()]
     made = {buffer: target for buffer in buffers if (target := _allocation(buffer, statement))}
     names = {
-        buffer: unused_name(name, statement)
-        for buffer, name in zip(buffers, ("result", "result_indices"), strict=False)
+        buffer: unused_name("result" if role == "out" else f"result_{role}", statement)
+        for role, buffer in outputs.items()
         if buffer not in made
     }
     copies = [

@@ -1,13 +1,11 @@
 """Removes the backend lookups and imports that rewritten calls leave without a use."""
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import consumers, reads_of
-from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
-from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.scopes import visible_bindings
+from torchmigrate.analysis.names import imported_name
 from torchmigrate.analysis.syntax import (
     ancestors,
     call_given,
@@ -19,93 +17,17 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.engine.codemod import Fix, Outcomes, Report
-from torchmigrate.rewriting import Edit, delete, remove_import, replace, replace_statement
+from torchmigrate.rewriting import delete, replace
 from torchmigrate.sources.project import Project
 
-MODULES = ("torch._thnn", "torch.nn.backends.thnn", "torch.nn._functions.thnn")
+from ._imports import decides_more, imports_of, is_optional, spelled_out, uses_of, without_import
+
 REMEDY = "compute the same with torch.nn.functional, forward and backward"
 _MESSAGE = "PyTorch 1.3 removed the THNN backend"
 
 
-def is_within(name: str | None, modules: Iterable[str]) -> bool:
-    return any(f"{name}.".startswith(f"{module}.") for module in modules)
-
-
-def imports_of(project: Project, modules: Iterable[str]) -> Iterator[ast.alias]:
-    """Those that run unguarded: code that tries the import has its own way to do without."""
-    for source in dict.fromkeys(project.mentioning("thnn") + project.mentioning("_thnn")):
-        for alias in source.index.of_type(ast.alias):
-            if is_within(imported_name(alias), modules) and not _is_optional(alias):
-                yield alias
-
-
-def _is_optional(alias: ast.alias) -> bool:
-    statement = parent(alias)
-    is_tried = isinstance(attempt := parent(statement), ast.Try) and statement in attempt.body
-    return is_tried or is_for_other_releases(alias)
-
-
-def spelled_out(project: Project, modules: Iterable[str]) -> Iterator[ast.expr]:
-    """Uses such as `torch._thnn.type2backend`, which needed no import of their own."""
-    for word in ("thnn", "_thnn"):
-        for attribute in project.attributes_named(word):
-            if is_within(qualified_name(attribute), modules) and not is_for_other_releases(
-                attribute
-            ):
-                yield _longest_name(attribute)
-
-
-def uses_of(alias: ast.alias) -> list[ast.expr]:
-    """The longest dotted names that reach THNN through an import, in any file."""
-    home = source_of(alias)
-    if alias.name == "*":
-        found: list[ast.expr] = [name for name in home.index.of_type(ast.Name) if is_read(name)]
-    else:
-        found = [*readers(alias), *_uses_elsewhere(alias)]
-    longest = map(_longest_name, found)
-    return [use for use in longest if is_within(qualified_name(use), [_module_of(alias)])]
-
-
-def _uses_elsewhere(alias: ast.alias) -> Iterator[ast.expr]:
-    home, word = source_of(alias), alias.asname or alias.name
-    for source in home.project.mentioning(word) if is_reexported(alias) else ():
-        if source is not home:
-            yield from filter(is_read, source.index.mentions(word))
-
-
-def _module_of(alias: ast.alias) -> str:
-    return next(module for module in MODULES if is_within(imported_name(alias), [module]))
-
-
-def _longest_name(node: ast.expr) -> ast.expr:
-    while isinstance(above := parent(node), ast.Attribute) and not _is_object(node):
-        node = above
-    return node
-
-
-def _is_object(node: ast.expr) -> bool:
-    """Whether a dotted name has reached a Function or the registry, and so left the modules."""
-    name = (qualified_name(node) or "").rpartition(".")[2]
-    return name == "backend" or name[:1].isupper()
-
-
-def without_import(alias: ast.alias) -> Edit:
-    """`import torch._thnn` also binds `torch`, which the file may have no other way."""
-    statement = parent(alias)
-    if isinstance(statement, ast.Import) and not alias.asname and _alone_binds_torch(alias):
-        names = ["torch" if each is alias else ast.unparse(each) for each in statement.names]
-        return replace_statement(statement, "import {names}", names=names)
-    return remove_import(alias)
-
-
-def _alone_binds_torch(alias: ast.alias) -> bool:
-    others = [
-        binding
-        for binding in visible_bindings("torch", alias)
-        if isinstance(binding, ast.alias) and not is_within(binding.name, MODULES)
-    ]
-    first_use = min((use.lineno for use in readers(alias)), default=None)
-    return first_use is not None and all(other.lineno > first_use for other in others)
+def _is_looked_into(use: ast.AST) -> bool:
+    return isinstance(parent(use), ast.Attribute | ast.Subscript) or call_of(use) is not None
 
 
 class Leftovers:
@@ -121,8 +43,12 @@ class Leftovers:
         for use in spelled_out(project, modules):
             self._is_dead(use)
         for alias in imports_of(project, modules):
-            verdicts = [self._is_dead(use) for use in uses_of(alias)]
-            if verdicts and all(verdicts):
+            uses = uses_of(alias)
+            if is_optional(alias):
+                # The code has its own way to do without, and tests the name to choose it.
+                self._reported.update(use for use in uses if not _is_looked_into(use))
+            verdicts = [self._is_dead(use) for use in uses]
+            if verdicts and all(verdicts) and not decides_more(alias):
                 yield Fix(alias, f"`{imported_name(alias)}` is gone", without_import(alias))
         yield from self._outcomes.values()
 
@@ -141,6 +67,9 @@ class Leftovers:
             return False
         if isinstance(above, ast.Attribute | ast.Subscript) and above.value is use:
             return self._is_dead(above)
+        if check := _lookup_on_first_use(use):
+            self._outcomes[use] = Fix(use, _MESSAGE, delete(check))
+            return True
         if targets := _targets(use):
             later = [read for target in targets for read in _reads(target)]
         elif not (later := _receivers(use)):
@@ -152,6 +81,16 @@ class Leftovers:
             edit = delete(above) if isinstance(above, ast.Assign) else replace(use, "None")
             self._outcomes[use] = Fix(use, _MESSAGE, edit)
         return all(verdicts)
+
+
+def _lookup_on_first_use(read: ast.AST) -> ast.If | None:
+    """`if backend is None: backend = ...`, where this is the read that it tests."""
+    check = parent(parent(read))
+    if not isinstance(check, ast.If) or check.orelse or len(check.body) > 1:
+        return None
+    name = ast.unparse(read)
+    sets_it = ast.unparse(check.body[0]).startswith(f"{name} = ")
+    return check if sets_it and ast.unparse(check.test) == f"{name} is None" else None
 
 
 def _targets(value: ast.AST) -> list[ast.expr]:

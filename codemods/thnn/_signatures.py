@@ -49,14 +49,22 @@ def bind(signature: str, given: list[ast.expr]) -> dict[str, Argument] | None:
     return None if waiting else holes
 
 
+def declared_by(signature: str) -> tuple[str, dict[str, str]]:
+    """The parameter list of a function with this signature, and each hole in terms of it."""
+    head: list[str] = []
+    holes = {}
+    for place, (name, axes, default) in enumerate(map(_parsed, signature.split())):
+        names = {axis: f"{name}_{axis.lower()}" for axis in axes}
+        own = f"unused{place}" if name == "_" else name
+        head += names.values() or [f"{own}={default}" if default else own]
+        today = ", ".join(names[axis] for axis in sorted(axes, key=_ORDER_TODAY.index))
+        holes[name] = f"({today}{',' * (len(axes) == 1)})" if axes else own
+    return ", ".join(head), holes
+
+
 def as_lambda(signature: str, code: str) -> Code:
-    """A function with this signature, whose one group, if any, comes last."""
-    declared = [_parsed(word) for word in signature.split()]
-    head = ", ".join(
-        f"*{name}" if axes else f"{name}={default}" if default else name
-        for name, axes, default in declared
-    )
-    return Code(f"lambda {head}: {code}", **{each.name: each.name for each in declared})
+    head, holes = declared_by(signature)
+    return Code(f"lambda {head}: {code.format(**holes)}")
 
 
 def _parsed(word: str) -> _Parameter:

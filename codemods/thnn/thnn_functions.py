@@ -8,26 +8,29 @@ Every module had a `_backend`, the same registry of autograd Functions as
 +    return F.pad(x, (0, 1, 2, 0), mode='reflect')
 ```
 
-Padding, activations, patches, embeddings, linear layers, recurrent cells and `CrossMapLRN2d` are
-covered. The others are reported, and an import stays until its last use is rewritten.
+Padding, upsampling, activations, losses, patches, embeddings, linear layers, recurrent cells and
+`CrossMapLRN2d` are covered. The others are reported, and an import stays until its last use is
+rewritten.
 """
 
 import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import is_torch_module
-from torchmigrate.analysis.flow import bindings_of, consumers, producers
+from torchmigrate.analysis.flow import bindings_of, consumers, destinations, producers
 from torchmigrate.analysis.kinds import Instance, only
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import call_of, is_read, method_called_on, method_name, parent
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, replace
+from torchmigrate.rewriting import Code, Edit, replace
 from torchmigrate.sources.project import Project
 
-from ._kernel_table import F
-from ._leftovers import REMEDY, Leftovers, imports_of, is_within, spelled_out, uses_of
+from ._imports import imports_of, is_within, spelled_out, uses_of
+from ._kernel import ATEN, F
+from ._leftovers import REMEDY, Leftovers
 from ._signatures import as_lambda, bind
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
@@ -55,6 +58,20 @@ FUNCTIONS = {
     "Softshrink": ("x", "limit", F + ".softshrink({x}, {limit})"),
     "Hardshrink": ("x", "limit", F + ".hardshrink({x}, {limit})"),
     "GatedLinear": ("x", "dim", F + ".glu({x}, {dim})"),
+    **{
+        f"{name}Loss": (
+            "x target",
+            "reduction",
+            f"{ATEN}.{loss}_loss({{x}}, {{target}}, {{reduction}})",
+        )
+        for name, loss in (("MSE", "mse"), ("L1", "l1"), ("SmoothL1", "smooth_l1"))
+    },
+    "SpatialUpSamplingNearest": ("x", "size:HW", F + ".interpolate({x}, {size})"),
+    "SpatialUpSamplingBilinear": (
+        "x",
+        "size:HW aligned=True",
+        F + '.interpolate({x}, {size}, mode="bilinear", align_corners={aligned})',
+    ),
     "Im2Col": ("x", "k dil pad step", F + ".unfold({x}, {k}, {dil}, {pad}, {step})"),
     "Col2Im": ("x", "size k dil pad step", F + ".fold({x}, {size}, {k}, {dil}, {pad}, {step})"),
     "Linear": ("x weight bias=None", "", F + ".linear({x}, {weight}, {bias})"),
@@ -91,9 +108,10 @@ def functions(project: Project) -> Outcomes:
     reported: list[ast.AST] = []
     for function, name in dict([*imported, *_of_modules(project)]).items():
         message = f"PyTorch 1.3 removed the THNN backend's `{name}`"
-        if rewritten := _rewritten(function, name):
+        rewritten = _rewritten(function, name)
+        if edits := [replace(*rewritten)] if rewritten else _applied_later(function, name):
             gone.append(function)
-            yield Fix(function, message, replace(*rewritten))
+            yield Fix(function, message, *edits)
         else:
             reported.append(function)
             yield Report(function, message, REMEDY)
@@ -150,3 +168,14 @@ def _rewritten(function: ast.expr, name: str) -> tuple[ast.expr, Code] | None:
         if settings is not None and inputs:
             return called, Code(code, **settings, **inputs)
     return None
+
+
+def _applied_later(function: ast.expr, name: str) -> list[Edit]:
+    """For a Function that is kept in a variable, and only ever used by its `apply`."""
+    uses = [parent(use) for use in consumers(function) if not destinations(Part(use))]
+    applying = [use for use in uses if isinstance(use, ast.Attribute) and use.attr == "apply"]
+    if name not in FUNCTIONS or not uses or len(applying) < len(uses):
+        return []
+    tensors, options, code = FUNCTIONS[name]
+    plain = [replace(use, "{function}", function=use.value) for use in applying]
+    return [replace(function, as_lambda(f"{tensors} {options}", code)), *plain]

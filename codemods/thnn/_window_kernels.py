@@ -1,45 +1,23 @@
-"""Each THNN kernel's parameters after `library_state`, and the code that computes its result.
+"""The kernels of patches, pooling, upsampling, padding and convolution."""
 
-The kernel filled `out`, and `indices` too if the code gives a pair. An `accGradParameters` kernel
-added to its buffers instead. `_signatures` explains the notation.
-"""
-
-from collections.abc import Iterator
-from typing import NamedTuple
-
-F = "$torch.nn.functional"
-ATEN = "$torch.ops.aten"
-
-
-class Kernel(NamedTuple):
-    signature: str
-    code: str
-    outputs: tuple[str, ...] = ("out",)
-
-
-Rows = Iterator[tuple[str, Kernel]]
+from ._kernel import ATEN, F, Kernel, Rows, pair
 
 _WITH_INDICES = ("out", "indices")
-
-
-def _pair(name: str, forward: Kernel, backward: Kernel) -> Rows:
-    yield f"{name}_updateOutput", forward
-    yield f"{name}_updateGradInput", backward
 
 
 def _patches() -> Rows:
     window = "k:HW dil:HW pad:HW step:HW"
     unfold = Kernel(f"x out {window}", F + ".unfold({x}, {k}, {dil}, {pad}, {step})")
     fold = Kernel(f"x out size:HW {window}", F + ".fold({x}, {size}, {k}, {dil}, {pad}, {step})")
-    yield from _pair("Im2Col", unfold, fold)
-    yield from _pair("Col2Im", fold, unfold)
+    yield from pair("Im2Col", unfold, fold)
+    yield from pair("Col2Im", fold, unfold)
 
 
 def _pooling(space: str, d: str, axes: str) -> Rows:
     window = f"k:{axes} step:{axes} pad:{axes}"
     for name, dilation, dil in (("DilatedMax", f"dil:{axes}", "{dil}"), ("Max", "", "1")):
         rest, passed = f"indices {window} {dilation} ceil", "{k}, {step}, {pad}, " + dil
-        yield from _pair(
+        yield from pair(
             f"{space}{name}Pooling",
             Kernel(
                 f"x out {rest}",
@@ -53,14 +31,14 @@ def _pooling(space: str, d: str, axes: str) -> Rows:
             ),
         )
     rest, passed = f"{window} ceil count_pad", "{k}, {step}, {pad}, {ceil}, {count_pad}"
-    yield from _pair(
+    yield from pair(
         f"{space}AveragePooling",
         Kernel(f"x out {rest}", f"{F}.avg_pool{d}({{x}}, {passed})"),
         Kernel(
             f"x grad out {rest}", f"{ATEN}.avg_pool{d}_backward({{grad}}, {{x}}, {passed}, None)"
         ),
     )
-    yield from _pair(
+    yield from pair(
         f"{space}AdaptiveMaxPooling",
         Kernel(
             f"x out indices size:{axes}",
@@ -72,7 +50,7 @@ def _pooling(space: str, d: str, axes: str) -> Rows:
             f"{ATEN}.adaptive_max_pool{d}_backward({{grad}}, {{x}}, {{indices}})",
         ),
     )
-    yield from _pair(
+    yield from pair(
         f"{space}AdaptiveAveragePooling",
         Kernel(f"x out size:{axes}", f"{F}.adaptive_avg_pool{d}({{x}}, {{size}})"),
         Kernel("x grad out", f"{ATEN}._adaptive_avg_pool{d}_backward({{grad}}, {{x}})"),
@@ -81,7 +59,7 @@ def _pooling(space: str, d: str, axes: str) -> Rows:
 
 def _unpooling(space: str, d: str, axes: str, window: str, passed: str) -> Rows:
     rest, flat = f"indices size:{axes} {window}", f"flatten(-{len(axes)})"
-    yield from _pair(
+    yield from pair(
         f"{space}MaxUnpooling",
         Kernel(f"x out {rest}", f"{ATEN}.max_unpool{d}({{x}}, {{indices}}, {{size}}{passed})"),
         Kernel(
@@ -93,7 +71,7 @@ def _unpooling(space: str, d: str, axes: str, window: str, passed: str) -> Rows:
 def _upsampling(space: str, d: str, axes: str, mode: str) -> Rows:
     # Before 0.4 there was no such parameter, and corners were always aligned.
     aligned = "" if mode == "nearest" else "aligned=True"
-    yield from _pair(
+    yield from pair(
         f"{space}UpSampling{mode.title()}",
         Kernel(
             f"x out size:{axes} {aligned}",
@@ -110,7 +88,7 @@ def _upsampling(space: str, d: str, axes: str, mode: str) -> Rows:
 
 def _padding(space: str, d: str, sides: str) -> Rows:
     for name, mode in (("Reflection", "reflect"), ("Replication", "replicate")):
-        yield from _pair(
+        yield from pair(
             f"{space}{name}Padding",
             Kernel(f"x out pad:{sides}", f'{F}.pad({{x}}, {{pad}}, mode="{mode}")'),
             Kernel(
@@ -128,7 +106,7 @@ def _convolution(space: str, d: str, axes: str) -> Rows:
         ("ConvolutionMM", window, "{step}, {pad}", "{weight}.view" + shape, "_ _"),
         ("DilatedConvolution", f"{window} dil:{axes}", "{step}, {pad}, {dil}", "{weight}", "_"),
     ):
-        yield from _pair(
+        yield from pair(
             space + name,
             Kernel(
                 f"x out weight bias _ _ {rest}", f"{F}.conv{d}({{x}}, {weight}, {{bias}}, {passed})"
@@ -150,7 +128,7 @@ def _convolution(space: str, d: str, axes: str) -> Rows:
             ),
         )
     rest = f"{window} dil:{axes} extra:{axes}"
-    yield from _pair(
+    yield from pair(
         f"{space}FullDilatedConvolution",
         Kernel(
             f"x out weight bias _ _ {rest}",
@@ -162,59 +140,6 @@ def _convolution(space: str, d: str, axes: str) -> Rows:
             f"{F}.conv{d}({{grad}}, {{weight}}, None, {{step}}, {{pad}}, {{dil}})",
         ),
     )
-
-
-_ACTIVATIONS = {
-    "Sigmoid": (
-        Kernel("x out", "$torch.sigmoid({x})"),
-        Kernel("grad out y", "{grad} * {y} * (1 - {y})"),
-    ),
-    "Tanh": (
-        Kernel("x out", "$torch.tanh({x})"),
-        Kernel("grad out y", "{grad} * (1 - {y} * {y})"),
-    ),
-    "LogSigmoid": (
-        Kernel("x out _", F + ".logsigmoid({x})"),
-        Kernel("x grad out _", "{grad} * $torch.sigmoid(-{x})"),
-    ),
-    "Threshold": (
-        Kernel("x out limit value inplace", F + ".threshold({x}, {limit}, {value}, {inplace})"),
-        Kernel("x grad out limit _ _", ATEN + ".threshold_backward({grad}, {x}, {limit})"),
-    ),
-    "LeakyReLU": (
-        Kernel("x out slope inplace", F + ".leaky_relu({x}, {slope}, {inplace})"),
-        Kernel("x grad out slope _", "$torch.where({x} > 0, {grad}, {grad} * {slope})"),
-    ),
-    "HardTanh": (
-        Kernel("x out low high inplace", F + ".hardtanh({x}, {low}, {high}, {inplace})"),
-        Kernel("x grad out low high _", ATEN + ".hardtanh_backward({grad}, {x}, {low}, {high})"),
-    ),
-    "ELU": (
-        Kernel(
-            "x out alpha scale rate inplace",
-            F
-            + ".elu({x}.mul_({rate}) if {inplace} else {x} * {rate}, {alpha}, True).mul_({scale})",
-        ),
-        Kernel(
-            "grad out y alpha scale rate",
-            "{grad} * {rate} * $torch.where({y} <= 0, {y} + {alpha} * {scale}, {scale})",
-        ),
-    ),
-    "SoftPlus": (
-        Kernel("x out beta limit", F + ".softplus({x}, {beta}, {limit})"),
-        Kernel(
-            "x grad out _ beta limit", ATEN + ".softplus_backward({grad}, {x}, {beta}, {limit})"
-        ),
-    ),
-    "SoftShrink": (
-        Kernel("x out limit", F + ".softshrink({x}, {limit})"),
-        Kernel("x grad out limit", "{grad} * ({x}.abs() > {limit})"),
-    ),
-    "GatedLinear": (
-        Kernel("x out dim", F + ".glu({x}, {dim})"),
-        Kernel("x grad out dim", ATEN + ".glu_backward({grad}, {x}, {dim})"),
-    ),
-}
 
 
 def _rows() -> Rows:
@@ -232,8 +157,6 @@ def _rows() -> Rows:
         yield from _upsampling(name, d, axes, "nearest")
         yield from _upsampling(name, d, axes, linear)
         yield from _padding(name, d, sides)
-    for name, (forward, backward) in _ACTIVATIONS.items():
-        yield from _pair(name, forward, backward)
 
 
-KERNELS = dict(_rows())
+WINDOW_KERNELS = dict(_rows())
