@@ -152,12 +152,14 @@ def without_import(statement: str, name: str, asname: str | None) -> str:
 @lru_cache(maxsize=1024)
 def indented(statements: str, indent: str, unit: str) -> str:
     """Statements that stand at `indent`, one level deeper. Strings keep their content."""
-    module = cst.parse_module(f"if _:\n{indent}{statements}\n" if indent else f"{statements}\n")
+    # Without a first line, a leading comment would become the module's header.
+    first = "if _:" if indent else "pass"
+    module = cst.parse_module(f"{first}\n{indent}{statements}\n")
     if indent:
         outer = cst.ensure_type(module.body[0], cst.If)
         block = cst.ensure_type(outer.body, cst.IndentedBlock)
         block = block.with_changes(indent=indent + unit)
     else:
-        block = cst.IndentedBlock(module.body, indent=unit)
+        block = cst.IndentedBlock(module.body[1:], indent=unit)
     deeper = module.with_changes(body=[cst.If(cst.Name("_"), block)], header=[]).code
     return deeper.split("\n", 1)[1].lstrip().rstrip("\r\n")
