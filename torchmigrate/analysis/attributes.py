@@ -17,12 +17,15 @@ from torchmigrate.analysis.classes import (
     subclasses,
 )
 from torchmigrate.analysis.kinds import Class, Instance, Kind, in_order, some
-from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.memo import derived, memo
 from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of, source_of
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.words import Role
 
 _REGISTERING = ("register_buffer", "register_parameter", "add_module")
+_ASSIGNMENT = re.compile(
+    rb"\.(?<!\bself\.)([\w\x80-\xff]++)(?=(?:,[\w., ]*+)?\)? *[-+*/|&]?=(?!=))"
+)
 
 
 def stores_seen_by(read: ast.Attribute) -> list[ast.AST]:
@@ -31,6 +34,7 @@ def stores_seen_by(read: ast.Attribute) -> list[ast.AST]:
     return list(dict.fromkeys(found))
 
 
+@derived
 def stores_on(owner: Kind, name: str) -> Sequence[ast.AST]:
     """Bindings in class bodies, stored attributes and `register_buffer` calls."""
     if isinstance(owner, Class):
@@ -46,8 +50,8 @@ def stores_on(owner: Kind, name: str) -> Sequence[ast.AST]:
 @memo
 def _stores_in_classes(cls: ast.ClassDef, name: str, exact: bool) -> list[ast.AST]:
     found = [*members(cls, name)]
-    for derived in () if exact else subclasses(cls):
-        found += own_members(derived, name)
+    for heir in () if exact else subclasses(cls):
+        found += own_members(heir, name)
     for kin in project_lineage(cls) if exact else family(cls):
         found += [node for node in self_attributes(kin).get(name, ()) if not is_read(node)]
         found += _registrations(kin).get(name, ())
@@ -85,15 +89,20 @@ def stores_on_others(name: str, near: ast.AST) -> list[ast.Attribute]:
 
 @memo
 def _stores_on_others(project: Project, name: str, district: str) -> list[ast.Attribute]:
-    word = re.escape(name).encode()
-    assignment = rb"\.%b\b(?<!\bself\.%b)(?:,[\w., ]*)?\)? *[-+*/|&]?=(?!=)" % (word, word)
     return [
         node
         for source, code in project.containing(name, Role.ATTRIBUTE)
-        if source.district == district and re.search(assignment, code) and not source.problem
+        if source.district == district
+        and name.encode() in _assigned_words(code)
+        and not source.problem
         for node in source.index.attributes.get(name, ())
         if not is_read(node) and not class_of_self(node.value)
     ]
+
+
+@memo
+def _assigned_words(code: bytes) -> set[bytes]:
+    return set(_ASSIGNMENT.findall(code))
 
 
 def _on_objects(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:

@@ -21,7 +21,7 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.kinds import Class, Function, Instance, Kind, Value, only, some
 from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinctive_method_name
-from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.passing import Site
@@ -43,7 +43,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.sources.project import parsed
+from torchmigrate.sources.project import Project, parsed
 
 _ONLY_INSPECT = {
     f"builtins.{name}" for name in ("super", "isinstance", "issubclass", "print", "type")
@@ -188,20 +188,25 @@ def _is_named_far_away(cls: ast.ClassDef, name: str) -> bool:
     return bool(project_of(cls).far_from(source_of(cls), sources))
 
 
-def _mentions(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
+def _mentions(cls: ast.ClassDef, name: str) -> Iterable[ast.Attribute]:
     """The attributes that may be this member of the class."""
-    if is_distinctive_method_name(name):
-        # These count as the method even on an object that cannot be traced.
-        sources = parsed(project_of(cls).dotting(name), source_of(cls).district)
-        mentions = (each for source in sources for each in source.index.attributes.get(name, ()))
-        own = set(own_members(cls, name))
-        yield from (
-            each
-            for each in mentions
-            if own.intersection(kind.node for kind in some(values.value_of(each), Function))
-        )
-    else:
-        yield from _on_family(cls, name)
+    if not is_distinctive_method_name(name):
+        return _on_family(cls, name)
+    # These count as the method even on an object that cannot be traced.
+    by_method = _mentions_by_method(project_of(cls), name, source_of(cls).district)
+    return [each for own in own_members(cls, name) for each in by_method.get(own, ())]
+
+
+@derived
+def _mentions_by_method(
+    project: Project, name: str, district: str
+) -> dict[ast.AST, list[ast.Attribute]]:
+    found: dict[ast.AST, list[ast.Attribute]] = {}
+    for source in parsed(project.dotting(name), district):
+        for each in source.index.attributes.get(name, ()):
+            for kind in some(values.value_of(each), Function):
+                found.setdefault(kind.node, []).append(each)
+    return found
 
 
 def _on_family(cls: ast.ClassDef, name: str) -> Iterator[ast.Attribute]:
@@ -306,11 +311,13 @@ def object_uses(maker: ast.AST) -> Sequence[ast.AST | None]:
 
 
 def _objects_from(makers: Sequence[ast.AST]) -> tuple[ast.AST | None, ...]:
-    def step(part: Part) -> list[Part]:
-        same = _same_module(part.node) if part.node and not part.path else ()
-        return [*flow.destinations(part), *map(Part, same)]
+    return tuple(use for use, path in flow.trace(map(Part, makers), _object_step) if not path)
 
-    return tuple(use for use, path in flow.trace(map(Part, makers), step) if not path)
+
+@derived
+def _object_step(part: Part) -> Sequence[Part]:
+    same = _same_module(part.node) if part.node and not part.path else ()
+    return [*flow.destinations(part), *map(Part, same)]
 
 
 def _same_module(use: ast.AST) -> list[ast.AST]:

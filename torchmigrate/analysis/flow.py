@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from torchmigrate.analysis import attributes, calls, containers
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import near_readers, readers, referents
 from torchmigrate.analysis.parts import OUTSIDE, Part, Path, can_match, index_in, key_of
 from torchmigrate.analysis.passing import HIDDEN, Site, parameter_returned
@@ -31,6 +32,7 @@ MAX_TRACE = 400
 MAX_CALLERS = 40
 MAX_PATH = 4
 _DEAD_ENDS = {ast.Compare, ast.Expr, ast.If, ast.UnaryOp}
+_DEAD_ENDS_OF_WHOLES = {*_DEAD_ENDS, ast.Attribute, ast.BinOp}
 # What Python makes of a special method's result: the object's elements, or one of them.
 _ELEMENTS: dict[str, Path] = {"__iter__": (), "__next__": (None,), "__getitem__": (None,)}
 
@@ -67,6 +69,7 @@ def _passed(parameter: ast.arg) -> list[Part]:
     return [*found, OUTSIDE] if is_open or HIDDEN in given else found
 
 
+@derived
 def origins(node: ast.AST) -> Sequence[Part] | None:
     """One step back to the expressions that hand this one its value; None if it makes its own."""
     if isinstance(node, ast.IfExp):
@@ -140,13 +143,18 @@ def reads_of(target: ast.AST) -> Sequence[ast.AST]:
     return near_readers(target)
 
 
-def destinations(part: Part) -> list[Part]:
+def destinations(part: Part) -> Sequence[Part]:
     """One step on to the expressions that receive this value, or a container that holds it."""
     node, path = part
     assert node is not None
+    if type(parent(node)) in (_DEAD_ENDS if path else _DEAD_ENDS_OF_WHOLES):
+        return ()
+    return _destinations(node, path)
+
+
+@derived
+def _destinations(node: ast.AST, path: Path) -> Sequence[Part]:
     above = parent(node)
-    if type(above) in _DEAD_ENDS or (not path and type(above) in (ast.Attribute, ast.BinOp)):
-        return []
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.NamedExpr) and above.value is node:
         targets = above.targets if isinstance(above, ast.Assign) else [above.target]
         stored = [found for target in targets for found in _stored(target, path)]

@@ -150,6 +150,8 @@ def _blurred(kind: Kind) -> Kind:
 
 
 def each(value: Value, result: Callable[[Kind], Value]) -> Value:
+    if len(value) == 1:
+        return result(*value)
     return union(map(result, in_order(value)))
 
 

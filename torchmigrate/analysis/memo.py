@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 Ask = ParamSpec("Ask")
 Answer = TypeVar("Answer")
 
-MAX_DEPTH = 300
+MAX_DEPTH = 220
 MAX_PASSES = 4
 _MISSING = object()
 _NONE = sys.maxsize
@@ -56,8 +56,10 @@ class _Solver:
         self.guesses: dict[tuple[int, Hashable], Any] = {}
         self.earliest_guessed = _NONE
         self.unsettled = False
+        self.unsure_answers = 0
 
     def guess(self, question: _Open) -> Any:
+        self.unsure_answers += 1
         self.earliest_guessed = min(self.earliest_guessed, question.place)
         question.was_guessed = True
         return question.guess
@@ -126,9 +128,32 @@ def recursive(
             if answer is not _MISSING:
                 return _solver.guess(answer) if type(answer) is _Open else answer
             if _solver.depth > MAX_DEPTH:
+                _solver.unsure_answers += 1
                 return too_deep
             return _solver.solve(answers, key, compute, empty)
 
         return wraps(question)(ask if takes_one else lambda *arguments: ask(arguments))
 
     return decorate
+
+
+def derived(question: Callable[Ask, Answer]) -> Callable[Ask, Answer]:
+    """Like `memo`, for questions that ask `recursive` ones, and leave any cycle to them.
+
+    An answer that rests on a guess is not kept.
+    """
+    answers: dict[Hashable, Any] = {}
+    _erasers.append(answers.clear)
+    compute: Any = question
+
+    @wraps(question)
+    def ask(*arguments: Hashable) -> Any:
+        answer = answers.get(arguments, _MISSING)
+        if answer is _MISSING:
+            unsure_before = _solver.unsure_answers
+            answer = compute(*arguments)
+            if _solver.unsure_answers == unsure_before:
+                answers[arguments] = answer
+        return answer
+
+    return cast("Callable[Ask, Answer]", ask)

@@ -26,7 +26,7 @@ from torchmigrate.analysis.kinds import (
     one,
     union,
 )
-from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.memo import derived, memo
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import member
 from torchmigrate.analysis.options import option_value
@@ -63,6 +63,7 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
     return known
 
 
+@derived
 def _member(owner: Class | Instance, name: str) -> Value:
     if stores := attributes.stores_on(owner, name):
         return union([_stored(store, on_instance=isinstance(owner, Instance)) for store in stores])

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from torchmigrate.analysis import calls, containers, flow, library, loaders, objects
@@ -53,7 +54,6 @@ from torchmigrate.analysis.syntax import (
     Def,
     decorated_with,
     function_of,
-    is_read,
     literal,
     parameters,
     returned,
@@ -62,9 +62,11 @@ from torchmigrate.analysis.syntax import (
 
 
 def value_of(node: ast.AST | None) -> Value:
-    if node is None:
-        return UNKNOWN
-    return _constant(node.value) if type(node) is ast.Constant else _computed(node)
+    if type(node) is ast.Name:
+        return _name(node)
+    if type(node) is ast.Constant:
+        return _constant(node.value)
+    return UNKNOWN if node is None else _computed(node)
 
 
 def library_name(node: ast.AST) -> str | None:
@@ -101,6 +103,7 @@ def _computed(node: ast.AST) -> Value:
     return evaluate(node) if evaluate else UNKNOWN
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _constant(constant: object) -> Value:
     kind: Any = "none" if constant is None else type(constant).__name__
     return UNKNOWN if kind in ("complex", "ellipsis") else one(Scalar(kind, constant))
@@ -176,7 +179,10 @@ def result_of(function: AnyFunction) -> Value:
 
 
 def _name(node: ast.Name) -> Value:
-    found = referents(node) if is_read(node) else definitions(node)
+    """Not cached, as its bindings are."""
+    found = referents(node) if type(node.ctx) is ast.Load else definitions(node)
+    if len(found) == 1:
+        return value_of_referent(found[0])
     return union([value_of_referent(referent) for referent in found]) if found else UNKNOWN
 
 
@@ -276,7 +282,6 @@ def _either(node: ast.AST) -> Value:
 
 
 _EVALUATORS: dict[type, Callable[[Any], Value]] = {
-    ast.Name: _name,
     ast.Attribute: _attribute,
     ast.Call: _call,
     ast.Subscript: lambda node: library.subscript(value_of(node.value), node.slice, value_of),

@@ -1,68 +1,63 @@
 """Gives each codemod the nodes that it asked for, out of a file's index."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from torchmigrate.analysis.names import imported_name, qualified_name, references_in
-from torchmigrate.analysis.syntax import call_of
+from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.syntax import call_of, is_read
 from torchmigrate.engine.codemod import Codemod, Outcomes, Trigger
-from torchmigrate.sources.source import Source
+from torchmigrate.sources.index import Index
 
-Job = tuple[Codemod, Callable[[Any], Outcomes], Any]
+Handler = tuple[Codemod, Callable[[Any], Outcomes]]
+Job = tuple[Sequence[Handler], Sequence[ast.AST]]
 
 
 class Dispatcher:
     def __init__(self, codemods: Sequence[Codemod]) -> None:
-        self._handlers: dict[tuple[Trigger, Any], list[tuple[Codemod, Any]]] = {}
+        self._handlers: dict[Trigger, dict[Any, list[Handler]]] = {each: {} for each in Trigger}
         for codemod in codemods:
             for trigger, key, handle in codemod.subscriptions:
-                self._handlers.setdefault((trigger, key), []).append((codemod, handle))
-        self._by_word: dict[str, list[tuple[Trigger, str]]] = {}
-        for trigger, key in self._handlers:
-            if isinstance(key, str) and trigger is not Trigger.IMPORT:
-                self._by_word.setdefault(key.rpartition(".")[2], []).append((trigger, key))
-        self._node_types = [key for trigger, key in self._handlers if trigger is Trigger.NODE]
+                self._handlers[trigger].setdefault(key, []).append((codemod, handle))
+        dotted = [*self._handlers[Trigger.REFERENCE], *self._handlers[Trigger.CALL]]
+        self._last_words = {name.rpartition(".")[2] for name in dotted}
 
-    def project_handlers(self) -> Sequence[tuple[Codemod, Any]]:
-        return self._handlers.get((Trigger.PROJECT, None), ())
+    def project_handlers(self) -> Sequence[Handler]:
+        return self._handlers[Trigger.PROJECT].get(None, ())
 
-    def jobs(self, source: Source) -> Iterator[Job]:
-        for subscription, nodes in self._candidates(source):
-            for codemod, handle in self._handlers.get(subscription, ()):
-                for node in nodes:
-                    yield codemod, handle, node
-
-    def _candidates(
-        self, source: Source
-    ) -> Iterator[tuple[tuple[Trigger, Any], Sequence[ast.AST]]]:
-        index = source.index
-        tables: Iterable[Any] = (
-            index.attributes,
-            index.names,
-            index.keywords,
-            index.renamed_imports,
-        )
-        for word in sorted({word for table in tables for word in self._by_word.keys() & table}):
-            for trigger, key in self._by_word[word]:
-                yield (trigger, key), _matching(source, trigger, key)
-        for kind in self._node_types:
-            yield (Trigger.NODE, kind), index.of_type(kind)
+    def jobs(self, index: Index) -> Iterator[Job]:
+        yield from self._on_library_objects(index)
+        yield from self._on_words(Trigger.ATTRIBUTE, index.attributes)
+        yield from self._on_words(Trigger.KEYWORD, index.keywords)
+        for handlers, named in self._on_words(Trigger.METHOD, index.attributes):
+            yield handlers, _calls([each for each in named if not qualified_name(each)])
+        for kind, handlers in self._handlers[Trigger.NODE].items():
+            yield handlers, index.of_type(kind)
+        on_import = self._handlers[Trigger.IMPORT]
         for alias in index.of_type(ast.alias):
             dotted = imported_name(alias)
             while dotted:
-                if (Trigger.IMPORT, dotted) in self._handlers:
-                    yield (Trigger.IMPORT, dotted), [alias]
+                if dotted in on_import:
+                    yield on_import[dotted], [alias]
                 dotted = dotted.rpartition(".")[0]
 
+    def _on_words(self, trigger: Trigger, nodes: dict[Any, Any]) -> Iterator[Job]:
+        handlers = self._handlers[trigger]
+        return ((handlers[word], nodes[word]) for word in nodes if word in handlers)
 
-def _matching(source: Source, trigger: Trigger, key: str) -> Sequence[ast.AST]:
-    if trigger is Trigger.KEYWORD:
-        return source.index.keywords.get(key, ())
-    if trigger is Trigger.ATTRIBUTE:
-        return source.index.attributes.get(key, ())
-    if trigger is Trigger.METHOD:
-        calls = filter(None, map(call_of, source.index.attributes.get(key, ())))
-        return [call for call in calls if not qualified_name(call.func)]
-    references = references_in(source, key)
-    return references if trigger is Trigger.REFERENCE else [*filter(None, map(call_of, references))]
+    def _on_library_objects(self, index: Index) -> Iterator[Job]:
+        spelled = self._last_words.intersection
+        words = spelled(index.attributes) | spelled(index.names) | spelled(index.renamed_imports)
+        references: dict[str | None, dict[ast.AST, None]] = {}
+        for word in sorted(words):
+            for node in filter(is_read, index.mentions(word)):
+                references.setdefault(qualified_name(node), {})[node] = None
+        for dotted, nodes in references.items():
+            if handlers := self._handlers[Trigger.REFERENCE].get(dotted):
+                yield handlers, list(nodes)
+            if handlers := self._handlers[Trigger.CALL].get(dotted):
+                yield handlers, _calls(list(nodes))
+
+
+def _calls(functions: Sequence[ast.AST]) -> list[ast.Call]:
+    return list(filter(None, map(call_of, functions)))

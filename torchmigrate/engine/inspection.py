@@ -60,8 +60,9 @@ class Inspector:
         directives(source)
         if source.repairs:
             self.notes.repaired.append(source)
-        for codemod, handle, node in self.dispatcher.jobs(source):
-            self._ask(codemod, handle, node, source.path)
+        for handlers, nodes in self.dispatcher.jobs(source.index):
+            for codemod, handle in handlers:
+                self._ask(codemod, handle, nodes, source.path)
 
     def fixes(self) -> list[tuple[Codemod, Fix]]:
         """In the order of their commits."""
@@ -71,21 +72,27 @@ class Inspector:
 
     def inspect_project(self) -> None:
         for codemod, handle in self.dispatcher.project_handlers():
-            self._ask(codemod, handle, self.project, ".")
+            self._ask(codemod, handle, [self.project], ".")
 
     def _ask(
-        self, codemod: Codemod, handle: Callable[[Any], Outcomes], subject: Any, path: str
+        self,
+        codemod: Codemod,
+        handle: Callable[[Any], Outcomes],
+        subjects: Sequence[Any],
+        path: str,
     ) -> None:
-        try:
-            for outcome in handle(subject):
-                self._take(codemod, outcome)
-        except CannotRewrite as error:
-            if isinstance(subject, ast.AST):
-                self._take(codemod, Report(subject, f"not rewritten: {error}", by_hand(codemod)))
-            else:
+        for subject in subjects:
+            try:
+                for outcome in handle(subject):
+                    self._take(codemod, outcome)
+            except CannotRewrite as error:
+                if isinstance(subject, ast.AST):
+                    message = f"not rewritten: {error}"
+                    self._take(codemod, Report(subject, message, by_hand(codemod)))
+                else:
+                    self.record_failure(codemod, path, subject, error)
+            except Exception as error:
                 self.record_failure(codemod, path, subject, error)
-        except Exception as error:
-            self.record_failure(codemod, path, subject, error)
 
     def record_failure(self, codemod: Codemod, path: str, subject: Any, error: Exception) -> None:
         """One codemod's fault on one node must not cost the user the rest of the run."""
