@@ -1,15 +1,26 @@
-"""Uses of the builtins that only Python 2 had."""
+"""Uses of the builtins that only Python 2 had, or had in another form."""
 
 import ast
 from collections.abc import Iterable, Iterator
 
+from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.kinds import Items, only
 from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.python_guards import has_alternative, is_projects_own
-from torchmigrate.analysis.scopes import visible_bindings
-from torchmigrate.analysis.syntax import is_read, source_of
+from torchmigrate.analysis.scopes import may_be_parameter, visible_bindings
+from torchmigrate.analysis.syntax import (
+    call_given,
+    is_read,
+    last_name,
+    method_called_on,
+    method_name,
+    source_of,
+)
+from torchmigrate.analysis.values import scalar_types, value_of
 
 # A star import from one of these may well bring the name.
 _PROVIDERS = ("past.", "future.", "six.", "builtins.", "functools.", "importlib.", "imp.")
+_TAKE_TEXT = ("int", "float", "lower", "upper", "strip", "split", "replace")
 
 
 def missing_builtins(module: ast.Module, names: Iterable[str]) -> Iterator[ast.Name]:
@@ -21,3 +32,17 @@ def missing_builtins(module: ast.Module, names: Iterable[str]) -> Iterator[ast.N
         is_provided = any(str(found).startswith(_PROVIDERS) for found in referents(node))
         if not is_provided and not has_alternative(node):
             yield node
+
+
+def filtered_type(call: ast.Call) -> str | None:
+    """`str` or `tuple`, for a `filter` of Python 2 that was given one and so gave one."""
+    if last_name(call.func) != "filter" or len(call.args) != 2 or not is_python_2(source_of(call)):
+        return None
+    data, given_to = call.args[1], call_given(call)
+    taker = last_name(given_to.func) if given_to else method_name(method_called_on(call))
+    if taker in ("join", "tuple", "list", "set", "sorted"):
+        return None
+    if taker in _TAKE_TEXT or scalar_types(data) == {"str"}:
+        return "str"
+    types = {container.type for container in only(value_of(data), Items)}
+    return "tuple" if types == {"tuple"} and not may_be_parameter(data) else None

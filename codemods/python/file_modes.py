@@ -8,11 +8,13 @@ on a text file, `csv` and `json.dump` fail on a binary one, and 3.11 removed mod
 +with open(path, 'wb') as file:
 ```
 
-The mode must be a literal, and the file must not also be read or written directly.
+The mode must be a literal, and the file must not also be read or written directly. In code for
+Python 2, a binary file that only holds strings or lines becomes text. Unbuffered text gets lines.
 """
 
 import ast
 
+from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.names import readers, referents
 from torchmigrate.analysis.python_guards import has_alternative
@@ -20,12 +22,15 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    last_name,
     literal,
     method_called_on,
     method_name,
     parent,
+    source_of,
     unpacks_arguments,
 )
+from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, replace
@@ -44,6 +49,8 @@ NEED_BYTES = {
 }
 CSV = {f"csv.{name}" for name in ("reader", "writer", "DictReader", "DictWriter")}
 NEED_TEXT = {*CSV, "json.dump"}
+NEUTRAL = ("close", "flush", "seek")
+HANDLE_BYTES = ("encode(", "decode(", "unicode(", "as_text(", "import struct")
 
 
 @codemod.on_node(ast.Module)
@@ -66,9 +73,38 @@ def opened(call: ast.Call) -> Outcomes:
     elif "b" in mode and takers & NEED_TEXT and not takers & {"", *NEED_BYTES}:
         mode = mode.replace("b", "")
         edits += [change_call(call, keywords={"newline": Code('""')})] if takers & CSV else []
+    elif "b" in mode and _holds_text(call):
+        mode = mode.replace("b", "")
     if mode != old and not has_alternative(call):
         message = f"Python 3 needs this file opened with mode `{mode}`"
         yield Fix(call, message, _with_mode(call, given, Code(f'"{mode}"')), *edits)
+
+
+@codemod.on_call("builtins.open", "os.fdopen")
+def unbuffered(call: ast.Call) -> Outcomes:
+    mode, size = literal(argument(call, 1, "mode")), argument(call, 2, "buffering")
+    if size and literal(size) == 0 and isinstance(mode, str) and "b" not in mode:
+        yield Fix(size, "text can only be unbuffered line by line", replace(size, "1"))
+
+
+def _holds_text(call: ast.Call) -> bool:
+    """Whether Python 2 only writes strings to the file, or only reads its lines."""
+    if not is_python_2(source_of(call)) or len(call.args) + len(call.keywords) > 2:
+        return False
+    if any(word in source_of(call).text for word in HANDLE_BYTES):
+        return False
+    uses = [use for use in _uses(call) if method_name(method_called_on(use)) not in NEUTRAL]
+    final = [use for use in uses if not isinstance(parent(use), ast.Assign)]
+    return bool(final) and all(map(_uses_text, final))
+
+
+def _uses_text(file: ast.AST) -> bool:
+    above, call = parent(file), method_called_on(file)
+    if call and method_name(call) == "write":
+        return scalar_types(argument(call, 0)) == {"str"}
+    if isinstance(above, ast.keyword):
+        return above.arg == "file" and last_name(vars(parent(above))["func"]) == "print"
+    return isinstance(above, ast.For | ast.comprehension) or method_name(call) == "readlines"
 
 
 def _with_mode(call: ast.Call, given: ast.expr | None, mode: Code) -> Edit:
@@ -83,13 +119,17 @@ def _with_mode(call: ast.Call, given: ast.expr | None, mode: Code) -> Edit:
 
 def _takers(call: ast.Call) -> set[str]:
     """The library functions that are given the file; an empty name stands for direct use."""
-    item = parent(call)
-    is_named = isinstance(item, ast.withitem) and isinstance(item.optional_vars, ast.Name)
-    starts = readers(vars(item)["optional_vars"]) if is_named else [call]
     found = set()
-    for use in (use for start in starts for use in consumers(start)):
+    for use in _uses(call):
         if method := method_called_on(use):
-            found |= set() if method_name(method) in ("close", "flush", "seek") else {""}
+            found |= set() if method_name(method) in NEUTRAL else {""}
         elif taker := call_given(use):
             found |= {name for name in referents(taker.func) if isinstance(name, str)}
     return found
+
+
+def _uses(call: ast.Call) -> list[ast.AST]:
+    item = parent(call)
+    is_named = isinstance(item, ast.withitem) and isinstance(item.optional_vars, ast.Name)
+    starts = readers(vars(item)["optional_vars"]) if is_named else [call]
+    return [use for start in starts for use in consumers(start)]

@@ -8,8 +8,8 @@ Python 2. Today's results cannot be indexed or added, and most are silently empt
 +pairs = list(zip(ids, ids[1:]))
 ```
 
-A result that is only looped over once stays lazy. Outside code written for Python 2, only uses
-that are sure to fail count.
+In code for Python 2, a result stays lazy only if it is read once, by a loop or by a function that
+is known to take any iterable. In other code, only uses that are sure to fail count.
 """
 
 import ast
@@ -17,6 +17,8 @@ import ast
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers, destinations
+from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import running_scope
@@ -27,6 +29,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     is_inside,
     is_read,
+    last_name,
     literal,
     method_name,
     parent,
@@ -34,9 +37,12 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
+
+from ._builtins import filtered_type
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -44,22 +50,28 @@ CHANGING_METHODS = {"append", "extend", "insert", "pop", "remove", "reverse", "s
 NEED_A_LENGTH = {"builtins.len", "builtins.reversed"}
 SHUFFLES = {"random.shuffle", "numpy.random.shuffle"}
 TAKE_SEQUENCES = {"random.choice", "random.sample", "json.dumps", "json.dump"}
-READ_SEQUENCES = ("numpy.", "torch.", "scipy.", "sklearn.", "matplotlib.", "builtins.bool")
-TAKE_ITERATORS = ("torch.optim.", "torch.nn.utils.clip_grad")
+TAKE_ITERABLES = words("""
+    list tuple set frozenset dict sorted sum min max any all enumerate zip map filter iter next
+    reduce join extend update writelines OrderedDict Counter deque tqdm izip imap
+""")
+TAKING_ITERABLES = ("torch.optim.", "torch.nn.utils.clip_grad", "torch.nn.ModuleList", "itertools.")
 TAKE_DATA = ("tensor", "array", "stack", "cat", "concatenate", "mean", "max", "min", "sort", "std")
 
 
 @codemod.on_call("builtins.map", "builtins.filter", "builtins.zip")
 def iterator(call: ast.Call) -> Outcomes:
+    if filtered_type(call):
+        return
     uses = _uses(call)
     if any(_changes(use) or _indexes(use) or _is_passed_to(use, *NEED_A_LENGTH) for use in uses):
         yield _listed(call, "this iterator is used as a list")
     elif is_python_2(source_of(call)):
+        reads = [use for use in uses if not _is_handed_on(use)]
         if isinstance(parent(call), ast.Expr):
             yield _listed(call, "this iterator is never run", Effect.SILENT)
-        elif any(_is_taken_as_data(use) or _is_shown(use) for use in uses):
+        elif not all(map(_is_iterated, reads)):
             yield _listed(call, "this iterator is used as a list")
-        elif _is_read_again(call, uses):
+        elif len(reads) != 1 or _is_read_again(call, reads[0]):
             yield _listed(call, "this iterator is empty after its first use", Effect.SILENT)
 
 
@@ -71,16 +83,15 @@ def number_range(call: ast.Call) -> Outcomes:
 
 @codemod.on_method("keys", "values", "items")
 def dictionary_view(call: ast.Call) -> Outcomes:
-    # A sparse tensor and the project's own classes have methods of these names too.
-    is_plain = not call.args and (method_name(call) != "values" or is_python_2(source_of(call)))
-    if (
-        is_plain
-        and any(
-            _changes(use) or _indexes(use) or _is_shown(use) or _resizes(use, call)
-            for use in _uses(call)
-        )
-        and not sites(call)
-    ):
+    if call.args:
+        return
+    # A sparse tensor, a data frame and the project's own classes have these methods too.
+    if is_python_2(source_of(call)):
+        is_list = _resizes(call) or not (_is_iterated(call) or _suits_view(call))
+        is_list = is_list and not some(value_of(receiver(call)), Tensor)
+    else:
+        is_list = method_name(call) != "values" and (_changes(call) or _indexes(call))
+    if is_list and not sites(call):
         yield _listed(call, "this view of a dictionary is used as a list")
 
 
@@ -100,11 +111,16 @@ def _is_passed_to(use: ast.AST, *names: str) -> bool:
 
 
 def _is_shown(use: ast.AST) -> bool:
-    """Whether code for Python 2 prints it or compares it, which only a list does as it did."""
+    """Whether code for Python 2 prints, compares or slices it, where a range is no list."""
     above = parent(use)
-    is_compared = isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.Eq | ast.NotEq)
-    is_printed = _is_passed_to(use, "builtins.print", "builtins.str")
-    return (is_compared or is_printed) and is_python_2(source_of(use))
+    if isinstance(above, ast.Compare):
+        shows = isinstance(above.ops[0], ast.Eq | ast.NotEq)
+    else:
+        is_sliced = isinstance(above, ast.Subscript) and isinstance(above.slice, ast.Slice)
+        is_formatted = isinstance(getattr(above, "op", None), ast.Mod)
+        shows = is_sliced or is_formatted or method_name(above) == "format"
+    shows = shows or _is_passed_to(use, "builtins.print", "builtins.str", "json.dumps", "json.dump")
+    return shows and is_python_2(source_of(use))
 
 
 def _changes(use: ast.AST) -> bool:
@@ -121,28 +137,41 @@ def _indexes(use: ast.AST) -> bool:
     if isinstance(above, ast.Subscript):
         # pandas has a `keys()` that takes masks and labels, which a list does not.
         is_position = type(literal(above.slice)) is int or isinstance(above.slice, ast.Slice)
-        return above.value is use and (is_position or is_python_2(source_of(use)))
+        return above.value is use and is_position
     name = (call and call.args[:1] == [use] and qualified_name(call.func)) or ""
     if name.startswith(("numpy.", "torch.")):
         return name.lower().endswith(TAKE_DATA)
     return name in TAKE_SEQUENCES or getattr(above, "attr", None) in ("index", "count")
 
 
-def _is_taken_as_data(use: ast.AST) -> bool:
-    """Whether it is stored into an array, tested, computed with, or given to a library."""
+def _is_iterated(use: ast.AST) -> bool:
     above, call = parent(use), call_given(use)
+    if isinstance(above, ast.For | ast.comprehension | ast.Starred):
+        return True
     if isinstance(above, ast.Assign):
-        return any(isinstance(target, ast.Subscript) for target in above.targets)
-    name = (qualified_name(call.func) if call else None) or ""
-    is_tested = getattr(above, "test", None) is use or isinstance(above, ast.UnaryOp | ast.BoolOp)
-    is_read_whole = name.startswith(READ_SEQUENCES) and not name.startswith(TAKE_ITERATORS)
-    return is_tested or isinstance(above, ast.BinOp) or is_read_whole
+        return isinstance(above.targets[0], ast.Tuple | ast.List)
+    if isinstance(above, ast.Compare):
+        return above.left is not use and isinstance(above.ops[0], ast.In | ast.NotIn)
+    if call is None:
+        return False
+    name = qualified_name(call.func) or ""
+    is_known = last_name(call.func) in TAKE_ITERABLES and not name.startswith(("numpy.", "torch."))
+    return is_known or name.startswith(TAKING_ITERABLES)
 
 
-def _resizes(use: ast.AST, view: ast.Call) -> bool:
+def _suits_view(view: ast.Call) -> bool:
+    """Whether it is measured, or used as no list can be."""
+    above = parent(view)
+    if isinstance(above, ast.Attribute):
+        return not hasattr(list, above.attr)
+    is_set = isinstance(above, ast.BinOp) and isinstance(above.op, ast.Sub | ast.BitAnd | ast.BitOr)
+    return is_set or _is_passed_to(view, "builtins.len")
+
+
+def _resizes(view: ast.Call) -> bool:
     """Whether a loop over the view deletes from its dictionary or adds to it."""
-    loop = parent(use)
-    if not isinstance(loop, ast.For) or loop.iter is not use or not is_python_2(source_of(use)):
+    loop = parent(view)
+    if not isinstance(loop, ast.For):
         return False
     key = loop.target.elts[0] if isinstance(loop.target, ast.Tuple) else loop.target
     for node in ast.walk(loop):
@@ -156,11 +185,7 @@ def _resizes(use: ast.AST, view: ast.Call) -> bool:
     return False
 
 
-def _is_read_again(call: ast.Call, uses: list[ast.AST]) -> bool:
-    reads = [use for use in uses if not _is_handed_on(use)]
-    if len(reads) != 1:
-        return bool(reads) or uses != [call] or isinstance(parent(call), ast.Return)
-    (read,) = reads
+def _is_read_again(call: ast.Call, read: ast.AST) -> bool:
     repeated = any(
         isinstance(above, Loop | Comprehension)
         and not is_inside(call, above)

@@ -9,13 +9,13 @@ Python 3 calls `__next__`, `__bool__` and `__truediv__` where Python 2 called `n
 +    __next__ = next
 ```
 
-The old names stay, for code that calls them. `__cmp__` and `__metaclass__`, which Python 3
-ignores, are reported.
+The old names stay, for code that calls them. `__cmp__` gets the comparisons that call it, and a
+class with `__eq__` keeps its hash. `__metaclass__`, which Python 3 ignores, is reported.
 """
 
 import ast
 
-from torchmigrate.analysis.classes import family, members, own_members
+from torchmigrate.analysis.classes import family, library_bases, members, own_members
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.syntax import last_name, parameters, parent, returned, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -33,12 +33,15 @@ NEW_NAMES = {
 }
 # Python 2 also took an integer from `__nonzero__`.
 TRUTH = "\ndef __bool__(self):\n    return $builtins.bool(self.__nonzero__())"
+COMPARISONS = {"eq": "==", "lt": "<", "le": "<="}
+COMPARISON = "\ndef __{}__(self, other):\n    return self.__cmp__(other) {} 0"
+HASH = "\n__hash__ = $builtins.object.__hash__"
 
 
 @codemod.on_node(ast.Module)
 def methods(module: ast.Module) -> Outcomes:
     source = source_of(module)
-    for name in (*NEW_NAMES, "__cmp__"):
+    for name in (*NEW_NAMES, "__cmp__", "__eq__"):
         for method in source.index.declarations.get(name, ()):
             if isinstance(method, ast.FunctionDef) and isinstance(
                 cls := parent(method), ast.ClassDef
@@ -54,8 +57,16 @@ def methods(module: ast.Module) -> Outcomes:
 def _method(method: ast.FunctionDef, cls: ast.ClassDef) -> Outcomes:
     old = method.name
     if old == "__cmp__":
-        if not members(cls, "__lt__"):
-            yield Report(method, "Python 3 ignores `__cmp__`", "define `__eq__` and `__lt__`")
+        missing = [name for name in COMPARISONS if not members(cls, f"__{name}__")]
+        if "lt" in missing:
+            added = [COMPARISON.format(name, COMPARISONS[name]) for name in missing]
+            added += [HASH] if "eq" in missing and not members(cls, "__hash__") else []
+            yield Fix(method, "Python 3 ignores `__cmp__`", insert_after(method, "\n".join(added)))
+        return
+    if old == "__eq__":
+        if is_python_2(source_of(cls)) and cls.bases and _loses_hash(cls):
+            message = "in Python 3, a class with `__eq__` has no hash"
+            yield Fix(method, message, insert_after(method, HASH))
         return
     new = NEW_NAMES[old]
     # An inherited `def` passes the call on, but an inherited alias is the base's own method.
@@ -67,6 +78,11 @@ def _method(method: ast.FunctionDef, cls: ast.ClassDef) -> Outcomes:
         yield Fix(method, message, insert_after(method, TRUTH), effect=Effect.SILENT)
     else:
         yield Fix(method, message, insert_after(method, f"\n{new} = {old}"))
+
+
+def _loses_hash(cls: ast.ClassDef) -> bool:
+    """Other bases than `object` may have had another hash, or none."""
+    return not members(cls, "__hash__") and set(library_bases(cls)) <= {"builtins.object"}
 
 
 def _iterates(method: ast.FunctionDef, cls: ast.ClassDef) -> bool:

@@ -1,7 +1,7 @@
 """Replace names that left Python's standard library.
 
 The abstract classes of `collections`, `fractions.gcd`, `time.clock`, `itertools.izip`,
-`string.letters`, `sys.maxint` and the `imp` module went between Python 3.0 and 3.12.
+`string.join`, `sys.maxint` and the `imp` module went between Python 3.0 and 3.12.
 
 ```diff
 -from collections import Iterable, OrderedDict
@@ -37,6 +37,16 @@ def load_source_file(name, pathname):
 ''',
     ("importlib.machinery", "importlib.util", "sys"),
 )
+JOIN = Helper(
+    "join_words",
+    '''
+def join_words(words, sep=" "):
+    """The removed `string.join`."""
+    return sep.join(words)
+''',
+    (),
+)
+OF_STRINGS = ("count", "find", "lower", "lstrip", "replace", "rstrip", "split", "strip", "upper")
 ABSTRACT = (
     "Awaitable", "Callable", "Collection", "Container", "Coroutine", "Generator", "Hashable",
     "ItemsView", "Iterable", "Iterator", "KeysView", "Mapping", "MappingView", "MutableMapping",
@@ -64,6 +74,8 @@ ROWS: dict[str, Successor] = {
     "os.getcwdu": "os.getcwd",
     "string.atof": Code("$builtins.float"),
     "string.atoi": Code("$builtins.int"),
+    **{f"string.{name}": Code(f"$builtins.str.{name}") for name in OF_STRINGS},
+    "string.join": JOIN,
     "string.maketrans": Code("$builtins.str.maketrans"),
     "sys.maxint": "sys.maxsize",
     "time.clock": "time.perf_counter",

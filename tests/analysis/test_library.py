@@ -71,6 +71,7 @@ a.argmax(1); k * 0.5; k + 1; a > 0; a.reshape(-1); np.random.rand(2); np.random.
 np.random.randint(0, 3, (2, 2)); np.float32(1); np.where(k); a.size; np.expand_dims(k, 0)
 np.random.RandomState(0).randint(0, 3, 4); np.random.default_rng(0).normal(0, 1, (2, 2))
 np.bincount(k); n.bincount(); np.flatnonzero(k); np.argwhere(a); (k > 0).sum()
+list(map(len, ["a"])); list(filter(None, [1.0])); divmod(7, 2)
 2 ** -1; True & False; math.isnan(1.0); [0] * n[1]
 """
 

@@ -9,13 +9,14 @@ from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
 _ONLY_2 = re.compile(
-    rb"^[ \t]*(?:print[ \t]+[\w'\"]|except[ \t]+[\w.]+[ \t]*,[ \t]*\w+:)|^import cPickle\b"
+    rb"^[ \t]*(?:print[ \t]+[\w'\"[>]|except[ \t]+[\w.]+[ \t]*,[ \t]*\w+:)|^import cPickle\b"
     rb"|^[^#\n]*(?:\bin[\s(]+xrange\("
     rb"|(?<!six)\.(?:iteritems|itervalues|iterkeys)\(\)|\.has_key\()",
     re.MULTILINE,
 )
 _ONLY_2_WORDS = (b"print ", b"except ", b"cPickle", b"xrange", b".iter", b"has_key")
-_ONLY_3_WORDS = (b"super().", b") ->", b"yield from ", b"nonlocal ")
+_ONLY_3_WORDS = (b"super().", b"yield from ", b"nonlocal ")
+_RETURN_TYPE = re.compile(rb"\) -> [\w.,'\"\[\]| ]+:(?:\r?\n| [#.])")
 _F_STRING = re.compile(rb"f['\"](?<=[(= ]..)")
 _BOTH = re.compile(
     rb"version_info|\bsix\b|NameError|\bPY[23]\b|from builtins|from past|def xrange|def iteritems"
@@ -25,6 +26,7 @@ _STATED = re.compile(
     r"((?:\.[\dx]+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\b)?",
     re.IGNORECASE,
 )
+_REPAIRS_OF_2 = {"print-statement", "python2-syntax", "tuple-parameters"}
 _SHARE_THAT_SHOWS_IT = 0.2
 
 
@@ -33,6 +35,8 @@ def is_python_2(source: Source) -> bool:
     """Whether the file ran on Python 2 only. A file that shows nothing goes with its project."""
     if source.problem:
         return False
+    if not _REPAIRS_OF_2.isdisjoint(source.repairs) and not _F_STRING.search(source.content):
+        return True
     code = source.document.text.encode(errors="replace")
     if _shows_python_3(code):
         return False
@@ -40,7 +44,8 @@ def is_python_2(source: Source) -> bool:
 
 
 def _shows_python_3(code: bytes) -> bool:
-    return any(word in code for word in _ONLY_3_WORDS) or bool(_F_STRING.search(code))
+    has_word = any(word in code for word in _ONLY_3_WORDS)
+    return has_word or bool(_F_STRING.search(code) or _RETURN_TYPE.search(code))
 
 
 def _shows_python_2(source: Source, code: bytes) -> bool:

@@ -44,7 +44,8 @@ class Spelling(NamedTuple):
 def spell(at: ast.AST, dotted: str) -> Spelling:
     """The shortest name for a library object that is right at a node."""
     package, _, rest = dotted.partition(".")
-    if package == "builtins" and meaning_of(rest, at) == dotted:
+    builtin = rest.partition(".")[0]
+    if package == "builtins" and meaning_of(builtin, at) == f"builtins.{builtin}":
         return Spelling(rest)
     module = next((m for m in (*_SEPARATE, *_IMPORTED_AS) if _is_under(dotted, m)), package)
     known = [pair for pair in _names_for(dotted, at) if _is_loaded(module, pair[1], at)]

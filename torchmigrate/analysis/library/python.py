@@ -13,9 +13,11 @@ from torchmigrate.analysis.kinds import (
     UNKNOWN,
     Items,
     Kind,
+    Library,
     Made,
     Scalar,
     Value,
+    each,
     items,
     one,
     tuple_of,
@@ -51,6 +53,9 @@ def function(dotted: str, operands: Operands) -> Value | None:
         return one(Made(dotted))
     if name in ("copy.copy", "copy.deepcopy", "tqdm.tqdm"):
         return operands.value(0)
+    if name == "divmod":
+        whole = binary(operands.value(0), ast.FloorDiv(), operands.value(1), operands.call)
+        return tuple_of(whole, whole)
     if name == "abs":
         return unary(ast.USub(), operands.value(0))
     if name in ("min", "max") and len(operands.positional) > 1:
@@ -79,7 +84,16 @@ def _on_iterables(name: str, operands: Operands) -> Value | None:
         return items("iterator", tuple_of(*columns))
     if name in ("dict", "collections.OrderedDict", "collections.defaultdict"):
         return items("dict", UNKNOWN)
-    return items("iterator", UNKNOWN) if name in ("map", "filter", "zip") else None
+    if name == "map":
+        return items("iterator", each(operands.value(0), _result_of_builtin))
+    if name == "filter":
+        return items("iterator", element(operands.value(1)))
+    return items("iterator", UNKNOWN) if name == "zip" else None
+
+
+def _result_of_builtin(function: Kind) -> Value:
+    name = function.name.removeprefix("builtins.") if isinstance(function, Library) else ""
+    return _ALWAYS.get(name, UNKNOWN)
 
 
 def method(owner: Kind, name: str, operands: Operands) -> Value:

@@ -31,6 +31,7 @@ _BOOL: Masks = frozenset({Mask.BOOL})
 _UNKNOWN: Masks = frozenset({Mask.UNKNOWN})
 _NO: Masks = frozenset({Mask.NO})
 _KEEP_DTYPE = ("any", "all", "zeros_like", "ones_like")
+_CAST_TO_BYTES = ("sub", "neg", "mm", "bmm", "matmul", "mv")
 _BY_DTYPE = {"bool": Mask.BOOL, "comparison": Mask.BOOL, "byte": Mask.BYTE, None: Mask.UNKNOWN}
 
 
@@ -88,6 +89,8 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
     done = operation(node)
     if done and done.name in ("cat", "stack"):
         return _of_parts([Part(done.subject, (None,))])
+    if done and done.name in _CAST_TO_BYTES and project_of(node).written_before("1.2"):
+        return frozenset({Mask.BYTE}) if masks_of(done.subject) == _BOOL else None
     source = done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
     if source is None or masks_of(source) == _NO:
         return None
