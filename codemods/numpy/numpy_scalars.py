@@ -1,8 +1,8 @@
 """Give NumPy's numbers the type that they are used as.
 
-`float` and `int` took an array with one element, whatever its rank; they now refuse all but rank
-0, and `linspace` refuses a float count. Since NumPy 2, a `uint8` scalar plus a Python integer
-stays `uint8`, so 200 + 100 is silently 44.
+`float`, `int`, `%f`, `math` and an array's elements took an array with one element, whatever its
+rank; they now refuse all but rank 0, and `linspace` refuses a float count. Since NumPy 2, a `uint8`
+scalar plus a Python integer stays `uint8`, so 200 + 100 is silently 44.
 
 ```diff
 -print(float(np.array([2.5])))
@@ -14,6 +14,7 @@ where the scalar's type is written in the code.
 """
 
 import ast
+import re
 
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, only
@@ -35,16 +36,49 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 ROUNDING = {"numpy.round", "numpy.around", "numpy.ceil", "numpy.floor", "numpy.rint"}
 MAY_KEEP_AXES = {"dot", "matmul", "numpy"}
+OF_ONE_NUMBER = [f"math.{name}" for name in ("sqrt", "exp", "log", "floor", "ceil", "sin", "cos")]
+CONVERSION = re.compile(r"%[-+ #\d.]*([a-zA-Z%])")
 GROWING = ast.Add | ast.Sub | ast.Mult | ast.Pow | ast.LShift
 
 
-@codemod.on_call("builtins.float", "builtins.int", "numpy.float", "numpy.int")
+@codemod.on_call("builtins.float", "builtins.int", "numpy.float", "numpy.int", *OF_ONE_NUMBER)
 def conversion(call: ast.Call) -> Outcomes:
-    if len(call.args) != 1 or isinstance(call.args[0], ast.Constant | ast.Starred):
+    if len(call.args) == 1:
+        yield from _as_number(call.args[0])
+
+
+@codemod.on_node(ast.BinOp)
+def formatting(node: ast.BinOp) -> Outcomes:
+    if not isinstance(node.op, ast.Mod) or not isinstance(template := literal(node.left), str):
         return
-    if _is_worth_tracing(call.args[0]) and _has_axes(call.args[0]):
-        edit = replace(call.args[0], "{array}.item()", array=call.args[0])
-        yield Fix(call, "NumPy no longer converts an array of one element to a number", edit)
+    letters = [letter for letter in CONVERSION.findall(template) if letter != "%"]
+    values = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+    for letter, value in zip(letters, values, strict=True) if len(letters) == len(values) else ():
+        if letter in "difeg":
+            yield from _as_number(value)
+
+
+@codemod.on_node(ast.Assign)
+def element(statement: ast.Assign) -> Outcomes:
+    place, value = statement.targets[0], statement.value
+    if not isinstance(place, ast.Subscript) or isinstance(value, ast.Constant):
+        return
+    if isinstance(place.slice, ast.Slice) or not _is_worth_tracing(value):
+        return
+    holders = only(value_of(place.value), Array)
+    is_numeric = all(holder.dtype and holder.rank for holder in holders)
+    indices = place.slice.elts if isinstance(place.slice, ast.Tuple) else [place.slice]
+    is_one = {holder.rank for holder in holders} == {len(indices)}
+    if is_numeric and is_one and all(scalar_types(index) == {"int"} for index in indices):
+        yield from _as_number(value)
+
+
+def _as_number(array: ast.expr) -> Outcomes:
+    if isinstance(array, ast.Constant | ast.Starred):
+        return
+    if _is_worth_tracing(array) and _has_axes(array):
+        edit = replace(array, "{array}.item()", array=array)
+        yield Fix(array, "NumPy no longer converts an array of one element to a number", edit)
 
 
 def _is_worth_tracing(node: ast.expr) -> bool:

@@ -9,17 +9,27 @@ a `ValueError` unless it is given `dtype=object`.
 ```
 
 That option would spoil rows of one length. So except in code for PyTorch 2, rows that may
-differ (split lines, filtered lists, a mix of numbers and arrays) go through a helper that decides
-at run time. Rows whose making cannot be seen stay.
+differ (split lines, selections, sizes from a loop, a mix of numbers and arrays) go through a helper
+that decides at run time. Rows whose making cannot be seen stay.
 """
 
 import ast
 
-from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Array, Items, Scalar, only
+from torchmigrate.analysis.flow import Part, producers, step_back, trace
+from torchmigrate.analysis.kinds import Array, Items, Scalar, only, some
+from torchmigrate.analysis.library.tables import words
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import ancestors, is_inside, method_name, project_of
+from torchmigrate.analysis.syntax import (
+    ancestors,
+    argument,
+    is_inside,
+    last_name,
+    method_name,
+    project_of,
+    receiver,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -39,10 +49,11 @@ def array_of_rows(rows):
 ''',
     ("numpy",),
 )
-AS_LONG_AS_GIVEN = {
-    *("builtins.list", "builtins.range"),
-    *(f"numpy.{name}" for name in ("arange", "ones", "zeros")),
-}
+SIZED = words("list range arange ones zeros empty full rand randn permutation")
+AS_LONG_AS_GIVEN = SIZED | words("array asarray sorted tuple")
+DRAWS = {"randint": 2, "uniform": 2, "normal": 2, "choice": 1}
+SEARCHES = words("flatnonzero argwhere unique setdiff1d")
+SPLITS = words("split tokenize word_tokenize findall")
 MESSAGE = "NumPy now needs `dtype=object` for rows of different lengths"
 
 
@@ -77,16 +88,32 @@ def _length(row: ast.AST | None) -> int | None:
 
 
 def _may_differ(given: ast.expr) -> bool:
-    if not only(value_of(given), Items):
+    value = value_of(given)
+    if not some(value, Items) or some(value, Array):
         return False
-    rows = [row for row, path in producers(given, (None,)) if row and not path]
+    parts = trace([Part(given, (None,))], lambda part: (part.node and step_back(part)) or ())
+    if any(path and _is_search(maker) for maker, path in parts):
+        return True
+    rows = [row for row, path in parts if row and not path]
     return len(set(map(_length, rows)) - {None, -1}) > 1 or any(map(_varies, rows))
+
+
+def _is_search(node: ast.AST | None) -> bool:
+    """As in `np.where(labels == c)[0]` and `np.array_split(rows, 3)`."""
+    if not isinstance(node, ast.Call):
+        return False
+    name = last_name(node.func)
+    return name == "array_split" or (name in ("where", "nonzero") and _changes_with_loop(node))
 
 
 def _varies(row: ast.AST) -> bool:
     if isinstance(row, ast.BinOp) and isinstance(row.op, ast.Add):
         is_padded = any(isinstance(node, ast.Mult) for node in ast.walk(row))
         return not is_padded and (_varies(row.left) or _varies(row.right))
+    if isinstance(row, ast.BinOp) and isinstance(row.op, ast.Mult):
+        return isinstance(row.left, ast.List) and _changes_with_loop(row.right)
+    if isinstance(row, ast.Subscript):
+        return _selects_unevenly(row)
     if isinstance(row, ast.ListComp):
         loop = row.generators[0]
         is_table = qualified_name(getattr(row.elt, "func", row.elt)) == "builtins.float"
@@ -95,9 +122,34 @@ def _varies(row: ast.AST) -> bool:
         fields = [value_of(field) for field in row.elts]
         has_number = any(only(field, Scalar) for field in fields)
         return has_number and any(map(_has_length, row.elts))
-    if isinstance(row, ast.Call) and row.args and qualified_name(row.func) in AS_LONG_AS_GIVEN:
-        return _varies(row.args[0]) or _changes_with_loop(row.args[0])
-    return method_name(row) == "split" and not qualified_name(vars(row)["func"])
+    return isinstance(row, ast.Call) and _call_varies(row)
+
+
+def _call_varies(call: ast.Call) -> bool:
+    name = last_name(call.func)
+    if name in SEARCHES or (name in SPLITS and not qualified_name(call.func)):
+        return True
+    if name in AS_LONG_AS_GIVEN and call.args:
+        return _is_ragged(call.args[0]) or (name in SIZED and _changes_with_loop(call.args[0]))
+    if name in DRAWS and some(value_of(call), Array):
+        size = argument(call, DRAWS[name], "size")
+        return size is not None and _changes_with_loop(size)
+    return method_name(call) in ("tolist", "numpy") and _is_ragged(receiver(call))
+
+
+@recursive(empty=False, too_deep=False)
+def _is_ragged(node: ast.expr) -> bool:
+    return any(made and not path and _varies(made) for made, path in producers(node))
+
+
+def _selects_unevenly(row: ast.Subscript) -> bool:
+    """By a mask, or by bounds that do not move together as a window's do."""
+    index = row.slice.elts[0] if isinstance(row.slice, ast.Tuple) and row.slice.elts else row.slice
+    if not isinstance(index, ast.Slice):
+        return isinstance(index, ast.Compare)
+    bounds = [bound for bound in (index.lower, index.upper) if bound and _changes_with_loop(bound)]
+    are_plain = not any(isinstance(bound, ast.BinOp) for bound in bounds)
+    return len(bounds) == 1 or (len(bounds) == 2 and are_plain)
 
 
 def _has_length(node: ast.expr) -> bool:
