@@ -18,13 +18,16 @@ keeps training.
 import ast
 import re
 
-from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Tensor, only, some
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.calls import callers
+from torchmigrate.analysis.flow import trace_forward
+from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.syntax import (
+    argument,
+    call_of,
     enclosing_def,
     is_read,
     last_name,
+    literal,
     method_called_on,
     method_name,
     parameters,
@@ -35,10 +38,11 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute, replace
+from torchmigrate.rewriting import change_call, rename_attribute, replace
 
 codemod = Codemod(
     __name__,
@@ -94,20 +98,36 @@ def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
 
 @codemod.on_attribute("chunk", "split")
 def pieces(function: ast.Attribute) -> Outcomes:
-    call = parent(function)
-    statement = parent(call)
-    if not isinstance(call, ast.Call) or not isinstance(statement, ast.Assign):
+    done = operation(call) if (call := call_of(function)) and _may_take_sizes(call) else None
+    if done is None or not any(map(_is_edited_in_graph, _uses_of_pieces(done.call))):
         return
-    names = [node for node in ast.walk(statement.targets[0]) if isinstance(node, ast.Name)]
-    uses = [use for name in names if not is_read(name) for use in readers(name)]
-    if not isinstance(statement.targets[0], ast.Tuple) or not any(map(_is_edited, uses)):
-        return
-    is_function = qualified_name(function) in ("torch.chunk", "torch.split")
-    whole = call.args[0] if is_function and call.args else function.value
-    is_tensor = is_function or function.attr == "chunk" or some(value_of(whole), Tensor)
-    sizes = value_of(call.args[is_function]) if len(call.args) > is_function else UNKNOWN
-    if function.attr == "split" and not only(sizes, Scalar):
-        return
-    if is_tensor and not cuts_history(whole) and not sites(call) and _records_graph(call):
-        message = f"the pieces of `{function.attr}` can no longer be edited in place"
-        yield Fix(call, message, rename_attribute(function, f"unsafe_{function.attr}"))
+    name, renamed = f"unsafe_{done.name}", {}
+    if done.name == "split":
+        sizes = value_of(done.argument(0, "split_size", "split_size_or_sections"))
+        if only(sizes, Items) and done.call.args[done.is_function :]:
+            name += "_with_sizes"
+        elif only(sizes, Scalar):
+            renamed = {"split_size_or_sections": "split_size"}
+        else:
+            return
+    is_tensor = done.is_function or done.name == "chunk" or some(value_of(done.subject), Tensor)
+    if is_tensor and not cuts_history(done.subject) and _records_graph(done.call):
+        edits = [rename_attribute(function, name)]
+        if any(given.arg in renamed for given in done.call.keywords):
+            edits.append(change_call(done.call, rename=renamed))
+        yield Fix(
+            done.call, f"the pieces of `{done.name}` can no longer be edited in place", *edits
+        )
+
+
+def _may_take_sizes(call: ast.Call) -> bool:
+    """A cheap first test, which most splitting of text fails."""
+    return bool(call.args or call.keywords) and type(literal(argument(call, 0))) is not str
+
+
+def _uses_of_pieces(call: ast.Call) -> list[ast.AST]:
+    return [use for use, path in trace_forward(call, (None,)) if use and not path]
+
+
+def _is_edited_in_graph(piece: ast.AST) -> bool:
+    return _is_edited(piece) and not is_without_grad(piece)

@@ -16,6 +16,7 @@ In code for 0.4 or later, only the comparison `type(x) == Variable` changes.
 
 import ast
 
+from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
@@ -25,11 +26,12 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import holds_module, is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import replace
+from torchmigrate.rewriting import rename_attribute, replace
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT)
 
@@ -48,10 +50,26 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
     is_old = project_of(call).written_before("0.4")
     if isinstance(above, ast.Compare) and len(above.ops) == 1:
         yield from _compared(above, call, is_old)
-    elif is_old and call_of(call) and is_tensor(tensor):
+    elif is_old and _makes_tensors(call, tensor):
         yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
     elif is_old and (cast := call_given(call)) and _casts_tensor(cast):
         yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
+
+
+@codemod.on_attribute("__class__")
+def class_attribute(cls: ast.Attribute) -> Outcomes:
+    if project_of(cls).written_before("0.4") and _makes_tensors(cls, cls.value):
+        yield Fix(cls, MESSAGE, rename_attribute(cls, "new"))
+
+
+def _makes_tensors(cls: ast.expr, tensor: ast.expr) -> bool:
+    """Whether a tensor's class is only ever called, at once or under a name."""
+    uses = [use for use in consumers(cls) if not isinstance(parent(use), ast.Assign)]
+    calls = [call for call in map(call_of, uses) if call]
+    if not calls or len(calls) < len(uses):
+        return False
+    is_unwrapped = isinstance(tensor, ast.Attribute) and tensor.attr == "data"
+    return is_tensor(tensor) or (is_unwrapped and any(map(is_surely_tensor, calls)))
 
 
 def _casts_tensor(call: ast.Call) -> bool:
