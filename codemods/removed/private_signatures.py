@@ -2,7 +2,8 @@
 
 Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd`
 needs a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no
-longer takes the data source that it ignored.
+longer takes the data source that it ignored. `RNNCellBase` had no constructor before 1.0, and has
+lost its checks of shapes.
 
 ```diff
 -            False, _pair(0), 1, True)
@@ -14,27 +15,37 @@ Calls that unpack their arguments stay as they are.
 
 import ast
 
-from torchmigrate.analysis.classes import library_bases, members, own_class
+from torchmigrate.analysis.classes import (
+    derives_from,
+    library_bases,
+    members,
+    own_class,
+    self_parameter,
+)
 from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
     argument,
     enclosing,
+    enclosing_def,
     is_repeatable,
     is_super,
     method_name,
+    parent,
     receiver,
     unpacks_arguments,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, change_call, rename_attribute
+from torchmigrate.rewriting import Code, change_call, delete, rename_attribute, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.12")
 
 CONVOLUTIONS = ("torch.nn.Conv", "torch.nn.modules.conv.")
+CELL = "torch.nn.RNNCellBase"
+CELLS = (CELL, "torch.nn.RNNCell", "torch.nn.LSTMCell", "torch.nn.GRUCell")
 
 
 def _count(call: ast.Call) -> int | None:
@@ -60,6 +71,26 @@ def sampler_base(reference: ast.expr) -> Outcomes:
         is_next = skipped or bases[:1] in ([], ["torch.utils.data.Sampler"])
         if ignored and is_next and _count(call) == 1 + skipped:
             yield Fix(call, "`Sampler` takes no data source", change_call(call, drop=[ignored]))
+
+
+@codemod.on_reference(CELL)
+def cell_base(reference: ast.expr) -> Outcomes:
+    for call, skipped in constructions_through(reference):
+        method = enclosing_def(call)
+        instance = self_parameter(method) if method and method_name(call) == "__init__" else None
+        if instance and _count(call) == skipped:
+            edit = replace(call, "$torch.nn.Module.__init__({it})", it=instance.arg)
+            yield Fix(
+                call, "`RNNCellBase` now makes weights of its own, and needs their sizes", edit
+            )
+
+
+@codemod.on_method("check_forward_input", "check_forward_hidden")
+def cell_check(call: ast.Call) -> Outcomes:
+    cls, statement = own_class(receiver(call)), parent(call)
+    is_inherited = cls and derives_from(cls, *CELLS) and not members(cls, str(method_name(call)))
+    if is_inherited and isinstance(statement, ast.Expr) and not is_for_other_releases(call):
+        yield Fix(call, "recurrent cells no longer have this check", delete(statement))
 
 
 def _own_layer(call: ast.Call) -> Code | None:
