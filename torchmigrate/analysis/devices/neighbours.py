@@ -1,24 +1,29 @@
-"""A tensor that is surely with the model, for a method of a module that can name no weight."""
+"""A tensor that a hard-coded placement can follow, where no weight and no meeting names one."""
 
 import ast
+from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, is_autograd_function
 from torchmigrate.analysis.devices.guards import conditions_of
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
-from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, where
+from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, upstream, where
+from torchmigrate.analysis.devices.sharing import factory_name, shared_by
+from torchmigrate.analysis.devices.uses import has_operand
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
-from torchmigrate.analysis.kinds import NONE, Array, Items, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     Def,
+    call_given,
     enclosing_def,
     is_inside,
     is_read,
     last_name,
+    method_called_on,
     own_nodes,
     parameters,
     parent,
@@ -28,6 +33,43 @@ from torchmigrate.analysis.values import is_tensor, value_of
 
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:
+    return _with_model(node) or next(_partners(node), None)
+
+
+def _partners(placement: ast.AST) -> Iterator[DeviceOf]:
+    """The code ran, so what the placed tensor is computed with was on CUDA too, traced or not."""
+    function = enclosing_def(placement)
+    if not function or not isinstance(placement, ast.Call):
+        return
+    own = journey_of(placement).visited
+    for trail in own:
+        user = method_called_on(trail.node) or call_given(trail.node) or parent(trail.node)
+        found = shared_by(user) if enclosing_def(user) is function else None
+        if not found or found.layer or not has_operand(user, trail):
+            continue
+        others = [Trail(node) for node, path in found.operands if node and not path]
+        earlier = (each for other in others if other not in own for each in upstream(other))
+        for each in earlier:
+            name = each.node if isinstance(each, Trail) else None
+            if isinstance(name, ast.Name) and _is_given_tensor(name, placement):
+                yield DeviceOf(name.id)
+
+
+def _is_given_tensor(name: ast.Name, at: ast.AST) -> bool:
+    """Not a number, a 0-dim tensor or one made here on the CPU: those say nothing of a device."""
+    function = enclosing_def(at)
+    if enclosing_def(name) is not function or not is_read(name) or not holds_the_same_at(name, at):
+        return False
+    kinds = only(value_of(name) - UNKNOWN, Tensor)
+    if not kinds or any(kind.rank == 0 for kind in kinds) or _is_moved_by(name, at):
+        return False
+    if value_of(name) >= NONE and {*conditions_of(name)} - {*conditions_of(at)}:
+        return False
+    made = (each.node for each in upstream(Trail(name)) if isinstance(each, Trail))
+    return not any(factory_name(node) and enclosing_def(node) is function for node in made)
+
+
+def _with_model(node: ast.AST) -> DeviceOf | None:
     """The latest output of one of the module's layers, or else the method's first input."""
     method = method_around(node) or _autograd_method(node)
     cls = class_of(method) if method else None

@@ -67,11 +67,12 @@ def setting_on(node: ast.AST, machine: Machine) -> Constants:
 
 
 def _is_off_unless_asked(node: ast.AST) -> bool:
-    """A tensor's `is_cuda`, or a parameter such as `cuda=False` or `gpu=-1`."""
+    """A tensor's `is_cuda`, or a parameter such as `cuda=False` that no call names with `True`."""
     if not isinstance(node, ast.Name):
         return last_name(node) == "is_cuda" and not class_of_self(getattr(node, "value", node))
     given = [binding for binding in definitions(node) if isinstance(binding, ast.arg)]
-    return any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
+    is_off = any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
+    return is_off and not project_of(node).matching(node.id, node.id.encode() + rb" ?= ?True *[,)]")
 
 
 def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
