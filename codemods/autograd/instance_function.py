@@ -12,8 +12,11 @@ scripts outside the repository.
 
 Calling `.forward` directly still bypasses `backward`. An instance that is called several times
 keeps each call's saved values apart. Classes that are used through `.apply` work today and stay.
-One that shares a base class with those is reported. Where a result that is a view was edited in
-place, old PyTorch skipped `backward` by mistake. It now runs, and the edit is pointed out.
+One that shares a base class with those is reported.
+
+Two mistakes of old PyTorch are pointed out and not kept: it skipped `backward` where a result that
+is a view was edited in place, and an instance that was called twice in one graph sent both
+gradients to its last input.
 """
 
 import ast
@@ -21,7 +24,8 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis.calls import constructions
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
-from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.flow import consumers, origins
+from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name, readers, references_in
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
@@ -41,10 +45,12 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
 from ._legacy_function import LEGACY_FUNCTION
+from ._repeated_calls import repeats_in_graph
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 BASES = ("torch.autograd.Function", "torch.autograd.function.InplaceFunction")
+VIEWS = words("view view_as reshape expand expand_as t transpose permute squeeze unsqueeze narrow")
 MESSAGE = "since PyTorch 1.5, an instance of an autograd Function cannot be called"
 
 
@@ -61,9 +67,20 @@ def base_class(base: ast.expr) -> Outcomes:
     elif legacy:
         mentions = [base, *_base_methods(root, str(qualified_name(base)))]
         yield Fix(base, MESSAGE, *(replace(old, "{new}", new=LEGACY_FUNCTION) for old in mentions))
-        for edited in (use for cls in legacy for use in _edited_views(cls)):
-            message = "editing this view in place used to skip the Function's `backward`"
-            yield Report(edited, message, "expect other gradients, now that it runs", Effect.ADVICE)
+        for cls in legacy:
+            yield from _old_mistakes(cls)
+
+
+def _old_mistakes(cls: ast.ClassDef) -> Outcomes:
+    """Where old PyTorch gave wrong gradients, which are now right."""
+    for edited in _edited_views(cls):
+        message = "editing this view in place used to skip the Function's `backward`"
+        yield Report(edited, message, "expect other gradients, now that it runs", Effect.ADVICE)
+    for made in filter(None, constructions(cls) if find_method(cls, "backward") else ()):
+        if repeats_in_graph([*filter(None, map(call_of, consumers(made)))], made):
+            message = "called twice in one graph, this instance sent all gradients to one input"
+            remedy = "expect other gradients, now that each call gets its own"
+            yield Report(made, message, remedy, Effect.ADVICE)
 
 
 def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
@@ -75,8 +92,8 @@ def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
 
 
 def _is_view(result: ast.expr) -> bool:
-    is_input = may_be_parameter(result)
-    return is_input or method_name(result) in ("view", "view_as")
+    made = [node for node, _ in origins(result) or ()]
+    return may_be_parameter(result) or not VIEWS.isdisjoint(map(method_name, [result, *made]))
 
 
 def _is_edited(use: ast.AST) -> bool:

@@ -15,7 +15,7 @@ A reduction stays if its result is reshaped at once, or if it may be of a NumPy 
 import ast
 
 from torchmigrate.analysis.kinds import Scalar, only
-from torchmigrate.analysis.syntax import keyword, method_called_on, method_name, unpacks_arguments
+from torchmigrate.analysis.syntax import keyword, method_called_on, method_name
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
@@ -23,24 +23,17 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call
 
+from ._reductions import DIM_AT, dropped_by
 from ._releases import has_known_release
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=has_known_release)
-
-DIM_AT = {
-    **dict.fromkeys(("sum", "prod", "mean", "std", "var", "max", "min", "median", "mode"), 0),
-    **dict.fromkeys(("norm", "kthvalue"), 1),
-}
 
 
 @codemod.on_method(*DIM_AT)
 @codemod.on_call(*as_functions(*DIM_AT))
 def reduction(call: ast.Call) -> Outcomes:
-    done = operation(call)
-    dim = done.argument(DIM_AT[done.name], "dim") if done else None
-    if not done or not dim or done.argument(DIM_AT[done.name] + 1, "keepdim"):
-        return
-    if unpacks_arguments(call) or method_name(method_called_on(call)) == "view":
+    done, dim = operation(call), dropped_by(call)
+    if not done or not dim or method_name(method_called_on(call)) == "view":
         return
     if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
         return  # It may be the maximum of two tensors.

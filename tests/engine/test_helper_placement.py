@@ -68,3 +68,15 @@ def test_every_entry_point_still_starts(layout, tmp_path):
     lay_out(migrated.files, tmp_path)
     for entry in entries:
         subprocess.run([sys.executable, "-S", entry], cwd=tmp_path, check=True)
+
+
+def test_modules_deep_in_one_package_share_a_helper(tmp_path):
+    files = {f"lib/model/{folder}__init__.py": "" for folder in ("", "align/", "pool/")}
+    files |= {f"lib/model/{folder}/ops.py": "" for folder in ("align", "pool")}
+    files |= {f"lib/model/{it}/net.py": f"from . import ops\n{USER}" for it in ("align", "pool")}
+    files["train.py"] = "import sys\nsys.path += ['lib']\nimport model.align.net, model.pool.net"
+    migrated = migrate(files, "scalar-index", torch="0.3")
+    homes = [path for path, code in migrated.files.items() if b"def first_entry" in code]
+    assert homes == ["lib/model/torch_compat.py"]
+    lay_out(migrated.files, tmp_path)
+    subprocess.run([sys.executable, "-S", "train.py"], cwd=tmp_path, check=True)

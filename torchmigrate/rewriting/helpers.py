@@ -8,6 +8,7 @@ import ast
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
@@ -106,13 +107,36 @@ def _reachable(source: Source) -> Iterator[tuple[str, str]]:
             yield source.folder, "."
     for statement in source.tree.body:
         if isinstance(statement, ast.ImportFrom) and statement.level:
-            for level, folder in enumerate(folders_above(source)[: statement.level], start=1):
+            depth = max(statement.level, _depth_in_package(source))
+            for level, folder in enumerate(folders_above(source)[:depth], start=1):
                 yield folder, "." * level
         elif isinstance(statement, ast.ImportFrom):
             yield from _along_import(source, statement.module or "")
         elif isinstance(statement, ast.Import):
             for alias in statement.names:
                 yield from _along_import(source, alias.name)
+
+
+@memo
+def _depth_in_package(source: Source) -> int:
+    """How many packages lie around the file in every absolute import that leads to it."""
+    project, folders = source.project, folders_above(source)
+    packages = list(takewhile(lambda folder: folder and is_package(project, folder), folders))
+    depths = [
+        depth
+        for depth, package in enumerate(packages, start=1)
+        if _is_imported_by_name(project, package)
+    ]
+    return min(depths, default=0)
+
+
+@memo
+def _is_imported_by_name(project: Project, package: str) -> bool:
+    around, name = posixpath.split(package)
+    pattern = rb"(?m)^[ \t]*(?:from|import)[ \t]+" + re.escape(name.encode()) + rb"\b"
+    return any(
+        import_root(other, name) in (around, None) for other in project.matching(name, pattern)
+    )
 
 
 def _along_import(source: Source, dotted: str) -> Iterator[tuple[str, str]]:

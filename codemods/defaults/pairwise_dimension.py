@@ -1,0 +1,49 @@
+"""Keep `pairwise_distance` measuring along dimension 1.
+
+It used to reduce the channels of a batch of maps or sequences. It now reduces the last dimension,
+which is the same one only for matrices.
+
+```diff
+-change = F.pairwise_distance(before, after)
++change = F.pairwise_distance(before.movedim(1, -1), after.movedim(1, -1))
+```
+
+Only inputs that are seen to have more than two dimensions change. With `keepdim` they are reported.
+"""
+
+import ast
+
+from torchmigrate.analysis.calls import calls_through
+from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument, literal, method_name
+from torchmigrate.analysis.values import value_of
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.10", only_before="1.10")
+
+LAYER = "torch.nn.PairwiseDistance"
+MESSAGE = "`pairwise_distance` now reduces the last dimension, and reduced dimension 1"
+
+
+@codemod.on_reference(LAYER, "torch.nn.functional.pairwise_distance", "torch.pairwise_distance")
+def distance(reference: ast.expr) -> Outcomes:
+    is_layer = qualified_name(reference) == LAYER
+    for options in calls_of(reference):
+        keepdim = argument(options, 2 if is_layer else 4, "keepdim")
+        for call in calls_through(options) if is_layer else [options]:
+            sides = [side for side in (argument(call, 0, "x1"), argument(call, 1, "x2")) if side]
+            if not any(map(_has_many_dimensions, sides)):
+                continue
+            if keepdim and literal(keepdim) is not False:
+                yield Report(call, MESSAGE, "use `(x1 - x2).norm(dim=1, keepdim=True)`")
+            else:
+                yield Fix(call, MESSAGE, *(replace(x, "{x}.movedim(1, -1)", x=x) for x in sides))
+
+
+def _has_many_dimensions(side: ast.expr) -> bool:
+    ranks = [tensor.rank or 0 for tensor in some(value_of(side), Tensor)]
+    return method_name(side) != "movedim" and max(ranks, default=0) > 2
