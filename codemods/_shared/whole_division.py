@@ -2,11 +2,21 @@
 
 import ast
 
-from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.flow import nearby_consumers
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
-from torchmigrate.analysis.syntax import call_given, literal, method_name, parent, same_code
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    is_inside,
+    literal,
+    parent,
+    same_code,
+    source_of,
+)
 from torchmigrate.analysis.tensors.operations import operands_of, operation
+from torchmigrate.sources.source import Source
 
 _ROUND_DOWN = ("builtins.int", "math.floor", "numpy.floor", "numpy.int")
 
@@ -14,8 +24,8 @@ _ROUND_DOWN = ("builtins.int", "math.floor", "numpy.floor", "numpy.int")
 def reads_as_whole(division: ast.BinOp) -> bool:
     return (
         _counts_windows(division)
-        or any(_multiplies_back(use, division) for use in _nearby_uses(division))
-        or any(_is_remainder_of(other, division) for other in ast.walk(running_scope(division)))
+        or any(_multiplies_back(use, division) for use in nearby_consumers(division))
+        or any(_is_remainder_of(other, division) for other in _remainders(source_of(division)))
     )
 
 
@@ -41,8 +51,12 @@ def _counts_windows(division: ast.BinOp) -> bool:
     return (isinstance(dividend.op, ast.Sub) and rounds_up) or _adds_one(parent(division))
 
 
-def _nearby_uses(division: ast.BinOp) -> list[ast.AST]:
-    return [use for use in consumers(division) if running_scope(use) is running_scope(division)]
+@memo
+def _remainders(source: Source) -> list[ast.AST]:
+    index = source.index
+    named = [*index.attributes.get("fmod", ()), *index.attributes.get("remainder", ())]
+    operators = [each for each in index.of_type(ast.BinOp) if type(each.op) is ast.Mod]
+    return [*operators, *filter(None, map(call_of, named))]
 
 
 def _multiplies_back(quotient: ast.AST, division: ast.BinOp) -> bool:
@@ -56,8 +70,10 @@ def _multiplies_back(quotient: ast.AST, division: ast.BinOp) -> bool:
 
 
 def _is_remainder_of(other: ast.AST, division: ast.BinOp) -> bool:
-    if isinstance(other, ast.BinOp) and isinstance(other.op, ast.Mod):
+    if not is_inside(other, running_scope(division)):
+        return False
+    if isinstance(other, ast.BinOp):
         is_test = isinstance(parent(other), ast.Compare)  # Of a size, that it divides evenly.
         return not is_test and all(map(same_code, operands_of(other), operands_of(division)))
-    done = operation(other) if method_name(other) in ("fmod", "remainder") else None
+    done = operation(other)
     return done is not None and same_code(done.subject, division.left)

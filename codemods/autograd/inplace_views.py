@@ -21,6 +21,7 @@ import re
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.flow import trace_forward
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
@@ -43,6 +44,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, rename_attribute, replace
+from torchmigrate.sources.source import Source
 
 codemod = Codemod(
     __name__,
@@ -87,13 +89,22 @@ def part_of_weight(part: ast.Subscript) -> Outcomes:
 def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
     """A cheap first test: a layer's own weight, or a name or parameter that this file gives one."""
     name = str(last_name(whole))
+    if name.startswith(("weight", "bias")):
+        return True
+    if not _makes_weights(source_of(whole)):
+        return False
     index, function = source_of(whole).index, enclosing_def(whole)
     stores = [each for each in index.mentions(name) if not is_read(each)]
     if function and any(name == parameter.arg for parameter in parameters(function)):
         stores += index.mentions(function.name)
-    return name.startswith(("weight", "bias")) or any(
+    return any(
         MAKES_WEIGHT.search(text_of(statement_of(store)).partition(":\n")[0]) for store in stores
     )
+
+
+@memo
+def _makes_weights(source: Source) -> bool:
+    return bool(MAKES_WEIGHT.search(source.text))
 
 
 @codemod.on_attribute("chunk", "split")

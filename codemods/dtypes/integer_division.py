@@ -111,14 +111,13 @@ def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
         return False
     if not is_surely_tensor(node.left) and is_python_2(source_of(node)):
         return False  # It may be left to `python2-division`.
-    function = enclosing_def(node)
-    if not function or "torch" not in source_of(node).text or is_rounded_down(node):
+    if not enclosing_def(node) or "torch" not in source_of(node).text or is_rounded_down(node):
         return False
     if method_name(method_called_on(node)) in ("long", "int", "floor"):
         return False
     return (
         method_name(method_called_on(node)) in ("float", "double")
-        or any(enclosing_def(use) is function for use in uses_as_index(node))
+        or bool(_indices_nearby(node))
         or reads_as_whole(node)
     )
 
@@ -148,12 +147,17 @@ def _may_be_whole(node: Division, dividend: ast.expr) -> bool:
 
 
 def _gives_index(node: Division, left: Value, has_tensor: bool) -> bool:
-    """Floats were no indices then either. Only uses nearby count: containers blur far ones."""
+    """Floats were no indices then either."""
     is_other = any(isinstance(kind, Scalar | Array) for kind in left)
     if is_other and not has_tensor and not some(left, Tensor):
         return False
-    nearby = [use for use in uses_as_index(node) if enclosing_def(use) is enclosing_def(node)]
-    return any(has_tensor or is_index_argument(use) for use in nearby)
+    return any(has_tensor or is_index_argument(use) for use in _indices_nearby(node))
+
+
+def _indices_nearby(node: Division) -> list[ast.AST]:
+    """Far uses do not count, since containers blur them."""
+    uses = uses_as_index(node, nearby=True)
+    return [use for use in uses if enclosing_def(use) is enclosing_def(node)]
 
 
 def _uncertain(node: Division, dividend: ast.expr, divisor: ast.expr) -> Fix | Report:

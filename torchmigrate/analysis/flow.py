@@ -244,3 +244,15 @@ def consumers(node: ast.AST) -> list[ast.AST]:
     Look at their parents to see what is done with the object.
     """
     return [found for found, path in trace_forward(node) if found and not path]
+
+
+def nearby_consumers(node: ast.AST) -> list[ast.AST]:
+    """Those that the object reaches without leaving its function."""
+    function = enclosing_def(node)
+
+    def step(part: Part) -> list[Part]:
+        if part.node is None or isinstance(parent(part.node), ast.Return | ast.Yield):
+            return []
+        return [it for it in destinations(part) if it.node and enclosing_def(it.node) is function]
+
+    return [found for found, path in trace([Part(node)], step) if found and not path]

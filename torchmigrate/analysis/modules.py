@@ -69,18 +69,23 @@ def folders_above(source: Source) -> list[str]:
 def import_root(source: Source, dotted: str) -> str | None:
     """The folder that must be on `sys.path` for this file's absolute import to be the project's."""
     project, top = source.project, dotted.partition(".")[0]
+    if top not in _stems(project):
+        return None
     own_stem = source.path.removesuffix(".py")
     if top in LIBRARIES:
         shadowed = f"{top}.py" in project.sources and top != own_stem
         return "" if shadowed and not source.folder else None
     folders = folders_above(source)
-    if not source.is_script and not is_python_2(source):
+    roots = [
+        folder
+        for folder in folders
+        if (found := module_in(project, folder, dotted)) and found.stem != own_stem
+    ]
+    if len(roots) > 1 and not source.is_script and not is_python_2(source):
         # Python 3 looks beside a package's module only if that folder was put on the path.
-        folders.sort(key=lambda folder: bool(folder) and is_package(project, folder))
-    for folder in folders:
-        found = module_in(project, folder, dotted)
-        if found and found.stem != own_stem:
-            return folder
+        roots.sort(key=lambda folder: bool(folder) and is_package(project, folder))
+    if roots:
+        return roots[0]
     # Installed from `src`, or reached through `sys.path.append`.
     others = {posixpath.dirname(stem) for stem in _stems(project).get(top, ())} - {*folders}
     holders = [
@@ -97,6 +102,7 @@ def absolute_module(source: Source, dotted: str) -> Module | str:
     return (root is not None and module_in(source.project, root, dotted)) or dotted
 
 
+@memo
 def imported_from(statement: ast.ImportFrom) -> Module | str | None:
     source = source_of(statement)
     if not statement.level:

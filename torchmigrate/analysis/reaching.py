@@ -7,7 +7,8 @@ from torchmigrate.analysis.syntax import Loop, block_of, parent, position, state
 
 State = frozenset[ast.AST]
 _NOTHING: State = frozenset()
-_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_EXITS = {ast.Return, ast.Raise, ast.Continue, ast.Break}
+_SIMPLE = {ast.Assign, ast.AugAssign, ast.Expr, ast.Return}
 
 
 def reaching_bindings(
@@ -33,8 +34,9 @@ class _Walk:
         self._after_loop: dict[tuple[ast.stmt, State], State] = {}
         for table, nodes in ((self._reads, reads), (self._stores, stores)):
             for node in nodes:
-                table.setdefault(statement_of(node), []).append(node)
-                self._mark(statement_of(node))
+                statement = statement_of(node)
+                table.setdefault(statement, []).append(node)
+                self._mark(statement)
 
     def _mark(self, node: ast.AST) -> None:
         while node is not self._scope:
@@ -47,10 +49,13 @@ class _Walk:
 
     def block(self, block: list[ast.stmt], state: State) -> State:
         for statement in sorted(self._relevant.get(id(block), ()), key=position):
-            state = self._statement(statement, state)
-        if block and isinstance(block[-1], ast.Continue | ast.Break):
+            is_simple = type(statement) in _SIMPLE
+            state = (self._header if is_simple else self._statement)(statement, state)
+        if not block or type(block[-1]) not in _EXITS:
+            return state
+        if isinstance(block[-1], ast.Continue | ast.Break):
             self._jumps.append(state)
-        return _NOTHING if block and isinstance(block[-1], _EXITS) else state
+        return _NOTHING
 
     def _statement(self, statement: ast.stmt, state: State) -> State:
         if isinstance(statement, Loop):
@@ -70,11 +75,12 @@ class _Walk:
         return state
 
     def _header(self, statement: ast.stmt, state: State) -> State:
-        stores = frozenset(self._stores.get(statement, ()))
-        inline = frozenset(store for store in stores if isinstance(parent(store), ast.NamedExpr))
+        stores = self._stores.get(statement)
+        if stores:
+            state = state.union([store for store in stores if type(parent(store)) is ast.NamedExpr])
         for read in self._reads.get(statement, ()):
-            self.seen[read] = self.seen.get(read, _NOTHING) | state | inline
-        return stores or state
+            self.seen[read] = self.seen[read] | state if read in self.seen else state
+        return frozenset(stores) if stores else state
 
     def _loop(self, loop: Loop, state: State) -> State:
         outer_jumps, self._jumps = self._jumps, []

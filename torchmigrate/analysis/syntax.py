@@ -58,6 +58,7 @@ def statement_of(node: ast.AST) -> ast.stmt:
     return node
 
 
+@memo
 def block_of(statement: ast.stmt) -> list[ast.stmt]:
     """The list of statements that holds this one."""
     holder = parent(statement)

@@ -48,14 +48,13 @@ class Project:
         return self.sources.get(path) or Source(self, path)
 
     def mentions(self, word: str) -> bool:
-        """Whether `mentioning` would find anything. It stops parsing at the first source."""
-        return any(not source.problem for source, _ in self.containing(word))
+        return any(self.mentioning(word))
 
-    def mentioning(self, word: str) -> list[Source]:
+    def mentioning(self, word: str) -> Iterator[Source]:
         """The sources that parse and may contain the identifier `word`."""
         return parsed(source for source, _ in self.containing(word))
 
-    def matching(self, word: str, pattern: bytes) -> list[Source]:
+    def matching(self, word: str, pattern: bytes) -> Iterator[Source]:
         """Those of them whose text also matches a pattern. The others are not parsed."""
         return parsed(source for source, code in self.containing(word) if re.search(pattern, code))
 
@@ -75,19 +74,16 @@ class Project:
     def far_from(self, home: Source, sources: Iterable[Source]) -> set[str]:
         """The other districts in which one of these sources may import from `home`."""
         top, *inner = home.folder.split("/")
+        far = {source for source in sources if source.district != home.district}
         return {
-            source.district
-            for source in sources
-            if source.district != home.district
-            and (not top or source in self._naming(top, *inner[:1]))
+            each.district for each in (far & self._naming(top, *inner[:1]) if top and far else far)
         }
 
     def _naming(self, *folders: str) -> set[Source]:
         """The sources inside the first folder, and those that mention any."""
         if folders not in self._named_by:
-            inside = {
-                each for path, each in self.sources.items() if path.startswith(f"{folders[0]}/")
-            }
+            prefix = f"{folders[0]}/"
+            inside = {each for path, each in self.sources.items() if path.startswith(prefix)}
             mentioning = {source for word in folders for source, _ in self.containing(word)}
             self._named_by[folders] = inside | mentioning
         return self._named_by[folders]
@@ -122,6 +118,6 @@ class Project:
         return Words(self.code)
 
 
-def parsed(sources: Iterable[Source], district: str | None = None) -> list[Source]:
-    """Those that parse, of one district if it is given."""
-    return [each for each in sources if district in (None, each.district) and not each.problem]
+def parsed(sources: Iterable[Source], district: str | None = None) -> Iterator[Source]:
+    """Those that parse, of one district if it is given. Each is parsed when it is reached."""
+    return (each for each in sources if district in (None, each.district) and not each.problem)

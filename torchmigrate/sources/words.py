@@ -61,4 +61,4 @@ def _marked_words(code: bytes) -> set[bytes]:
     text = code.translate(_KEEP_WORDS).replace(b"def ", b"def " + Role.FUNCTION)
     text = text.replace(b" self.", b" self " + Role.OWN_ATTRIBUTE).replace(b".", b" .")
     marked = set(text.split())
-    return marked.union([word.lstrip(_MARKS) for word in marked])
+    return marked.union(b" ".join(marked).translate(None, _MARKS).split())

@@ -9,6 +9,7 @@ from torchmigrate.analysis.library.functional import SAME_RANK
 from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.library.tables import words
+from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import last_name
 from torchmigrate.analysis.tensors.operations import MOVES, operation
@@ -43,6 +44,7 @@ def inheriting_strides(node: ast.AST) -> list[ast.expr]:
     ]
 
 
+@derived
 def _copies_transposed(node: ast.AST) -> bool:
     return bool(_copied(node)) and any(map(_transposes, _origins(node, through_copies=True)))
 
@@ -60,6 +62,7 @@ def _origins(start: ast.AST, through_copies: bool) -> Iterator[ast.AST]:
     return reachable([start], step, _MAX_TRACE)
 
 
+@derived
 def _shared(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data"):
         return [node.value]

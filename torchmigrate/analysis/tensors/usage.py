@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis.flow import consumers, reads_of
+from torchmigrate.analysis.flow import consumers, nearby_consumers, reads_of
 from torchmigrate.analysis.kinds import Made, only, some
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
@@ -32,12 +32,13 @@ _INDEX_AT = table(
 _OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda eq ne gt ge lt le")
 
 
-def later_uses(node: ast.AST, arithmetic: bool = False) -> Iterator[ast.AST]:
+def later_uses(node: ast.AST, arithmetic: bool = False, nearby: bool = False) -> Iterator[ast.AST]:
     """The expressions that give this value, rearranged, or computed from it by operators."""
     starts = reads_after_update(node) if isinstance(node, ast.AugAssign) else [node]
     seen: set[ast.AST] = set()
+    follow = nearby_consumers if nearby else consumers
     for start in starts:
-        for use in consumers(start) if start not in seen and len(seen) < _MAX_DERIVED else ():
+        for use in follow(start) if start not in seen and len(seen) < _MAX_DERIVED else ():
             if use not in seen:
                 seen.add(use)
                 yield use
@@ -76,8 +77,8 @@ def is_index_argument(node: ast.AST) -> bool:
     return done.argument(_INDEX_AT[done.name], "index", "target") is node
 
 
-def uses_as_index(node: ast.AST) -> list[ast.AST]:
-    uses = later_uses(node, arithmetic=True)
+def uses_as_index(node: ast.AST, nearby: bool = False) -> list[ast.AST]:
+    uses = later_uses(node, arithmetic=True, nearby=nearby)
     return [use for use in uses if is_subscript_index(use) or is_index_argument(use)]
 
 
