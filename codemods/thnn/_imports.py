@@ -26,7 +26,7 @@ def is_within(name: str | None, modules: Iterable[str]) -> bool:
 
 def imports_of(project: Project, modules: Iterable[str]) -> Iterator[ast.alias]:
     """Not those that a check of the release keeps from running."""
-    for source in dict.fromkeys(project.mentioning("thnn") + project.mentioning("_thnn")):
+    for source in dict.fromkeys([*project.mentioning("thnn"), *project.mentioning("_thnn")]):
         for alias in source.index.of_type(ast.alias):
             if is_within(imported_name(alias), modules) and (
                 _attempt_of(alias) or not is_for_other_releases(alias)

@@ -125,15 +125,16 @@ class Index:
 
 def _cross_border(node: Any, source: object) -> None:
     """Defaults, decorators, bases and a comprehension's first iterable belong further out."""
-    if type(node) is ast.comprehension:
+    kind = type(node)
+    if kind is ast.comprehension:
         if node is node.parent.generators[0]:
             node.iter.scope = node.parent.scope
         return
     node.source = source
-    if type(node) in COMPREHENSIONS:
+    if kind in COMPREHENSIONS:
         inside: Iterable[Any] = ast.iter_child_nodes(node)
     else:
-        inside = [node.body] if type(node) is ast.Lambda else node.body
+        inside = [node.body] if kind is ast.Lambda else node.body
     for child in inside:
         child.scope = node
 
