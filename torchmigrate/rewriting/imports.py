@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import is_reexported, meaning_of, referents
-from torchmigrate.analysis.scopes import local_readers, running_scope, unused_name
+from torchmigrate.analysis.scopes import (
+    bindings_by_scope,
+    local_readers,
+    running_scope,
+    scope_of,
+    unused_name,
+)
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     ancestors,
@@ -175,8 +181,11 @@ def _is_orphan(alias: ast.alias, name: str, splices: Sequence[Splice]) -> bool:
         before = bisect_right(splices, offset, key=lambda splice: splice.start)
         return before > 0 and offset < splices[before - 1].end
 
-    uses = local_readers(alias, name)
-    if not uses or not all(map(is_spliced, uses)):
+    # A later `import torch.gone` hides `import torch` from its readers, and may itself go.
+    namesakes = bindings_by_scope(source, name).get(scope_of(alias), ())
+    imports = [each for each in (alias, *namesakes) if isinstance(each, ast.alias)]
+    uses = [use for each in imports for use in local_readers(each, name)]
+    if not local_readers(alias, name) or not all(map(is_spliced, uses)):
         return False
     # An import in a `try` tests for the module, and a quoted name may be an annotation.
     is_probe = isinstance(parent(parent(alias)), ast.Try | ast.ExceptHandler)
