@@ -10,7 +10,8 @@ a `ValueError` unless it is given `dtype=object`.
 
 That option would spoil rows of one length. So except in code for PyTorch 2, rows that may
 differ (split lines, selections, sizes from a loop, a mix of numbers and arrays) go through a helper
-that decides at run time. Rows whose making cannot be seen stay.
+that decides at run time. So do those that `np.save` and its like convert. Rows whose making cannot
+be seen stay.
 """
 
 import ast
@@ -27,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     last_name,
     method_name,
+    parent,
     project_of,
     receiver,
 )
@@ -54,6 +56,12 @@ AS_LONG_AS_GIVEN = SIZED | words("array asarray sorted tuple")
 DRAWS = {"randint": 2, "uniform": 2, "normal": 2, "choice": 1}
 SEARCHES = words("flatnonzero argwhere unique setdiff1d")
 SPLITS = words("split tokenize word_tokenize findall")
+# The arguments that each of these turns into an array.
+CONVERTING = {
+    "numpy.save": slice(1, 2),
+    **dict.fromkeys(("numpy.savez", "numpy.savez_compressed"), slice(1, None)),
+    **{f"numpy.{name}": slice(1) for name in ("shape", "random.choice", "random.permutation")},
+}
 MESSAGE = "NumPy now needs `dtype=object` for rows of different lengths"
 
 
@@ -63,16 +71,27 @@ def array(call: ast.Call) -> Outcomes:
         return
     if isinstance(given, ast.List | ast.Tuple) and len(set(map(_length, given.elts)) - {None}) > 1:
         yield Fix(call, MESSAGE, change_call(call, keywords={"dtype": Code("$builtins.object")}))
-    elif (
-        project_of(call).written_before("2.0") is not False
-        and not _handles_failure(call)
-        and _may_differ(given)
-    ):
+    elif _needs_helper(given):
         yield Fix(call, MESSAGE, replace(call.func, "{helper}", helper=ARRAY_OF_ROWS))
 
 
-def _handles_failure(call: ast.Call) -> bool:
-    attempts = [above for above in ancestors(call) if isinstance(above, ast.Try)]
+@codemod.on_call(*CONVERTING)
+def converted(call: ast.Call) -> Outcomes:
+    taken = CONVERTING[str(qualified_name(call.func))]
+    named = [each.value for each in call.keywords if each.arg and taken.stop is None]
+    for given in (*call.args[taken], *named):
+        if not isinstance(given, ast.Starred) and _needs_helper(given):
+            edit = replace(given, "{helper}({rows})", helper=ARRAY_OF_ROWS, rows=given)
+            yield Fix(given, MESSAGE, edit)
+
+
+def _needs_helper(given: ast.expr) -> bool:
+    may_be_old = project_of(given).written_before("2.0") is not False
+    return may_be_old and not _handles_failure(given) and _may_differ(given)
+
+
+def _handles_failure(given: ast.expr) -> bool:
+    attempts = [above for above in ancestors(given) if isinstance(above, ast.Try)]
     return any("dtype=object" in ast.unparse(each) for it in attempts for each in it.handlers)
 
 
@@ -118,6 +137,8 @@ def _varies(row: ast.AST) -> bool:
         loop = row.generators[0]
         is_table = qualified_name(getattr(row.elt, "func", row.elt)) == "builtins.float"
         return not is_table and (bool(loop.ifs) or _changes_with_loop(loop.iter))
+    if isinstance(row, ast.List) and not row.elts:
+        return isinstance(parent(row), ast.ListComp)  # Buckets, each filled as it comes.
     if isinstance(row, ast.List | ast.Tuple):
         fields = [value_of(field) for field in row.elts]
         has_number = any(only(field, Scalar) for field in fields)
