@@ -9,7 +9,8 @@ that scored grey pixels under a `Bernoulli`, or let a scale reach zero, now rais
 ```
 
 A `Categorical` of logits or of a softmax stays, as does a `Normal` whose scale is plainly
-positive. So does a project that sets the default itself.
+positive, and a draw from a `Uniform` between two numbers. So does a project
+that sets the default itself.
 """
 
 import ast
@@ -86,6 +87,9 @@ def distribution(reference: ast.expr) -> Outcomes:
 
 
 def _passes(name: str, call: ast.Call) -> bool:
+    if name == "Uniform" and method_name(method_called_on(call)) in ("sample", "rsample"):
+        low, high = (literal(argument(call, *bound)) for bound in enumerate(("low", "high")))
+        return isinstance(low, int | float) and isinstance(high, int | float) and low < high
     if name == "Categorical":
         return bool(keyword(call, "logits")) or _is_positive(argument(call, 0, "probs"))
     return (

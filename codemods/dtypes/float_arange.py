@@ -34,7 +34,8 @@ codemod = Codemod(
 
 @codemod.on_call("torch.arange")
 def arange(call: ast.Call) -> Outcomes:
-    has_float_bound = any(all(map(is_float, value_of(bound))) for bound in call.args)
+    bounds = [*call.args, *(given.value for given in call.keywords if given.arg)]
+    has_float_bound = any(all(map(is_float, value_of(bound))) for bound in bounds)
     if not has_float_bound and has_default_dtype(call) and not uses_as_index(call):
         message = "`torch.arange` now gives integers for integer bounds"
         yield Fix(call, message, with_float_dtype(call))

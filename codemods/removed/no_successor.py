@@ -64,6 +64,7 @@ GROUPS = [
         "use `DistributedDataParallel` with no `device_ids`",
     ),
     ("torch.onnx", "symbolic symbolic_registry", "use `torch.onnx.register_custom_op_symbolic`"),
+    ("torch.onnx", "_export", "use `torch.onnx.export`, and call the model for its output"),
     ("torch.onnx", "set_training", "pass `training=` to `torch.onnx.export`"),
     (
         "torch.utils.data.dataloader",

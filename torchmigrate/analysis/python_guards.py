@@ -6,6 +6,7 @@ import re
 from torchmigrate.analysis.conditions import attempts_around, conditions_around, recovers_from
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name, referents
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import calls_under, last_name, parent
 
 _NAMES_A_VERSION = re.compile(
@@ -32,7 +33,16 @@ def is_projects_own(node: ast.AST) -> bool:
 
 def is_excused(node: ast.AST) -> bool:
     """Whether a name that is spelled like a removed one can stay."""
-    return is_projects_own(node) or has_alternative(node)
+    return is_projects_own(node) or has_alternative(node) or _is_tried_twice(node)
+
+
+def _is_tried_twice(node: ast.AST) -> bool:
+    """A name whose import may fail, used where any failure leads to another way."""
+    imports = definitions(node) if isinstance(node, ast.Name) else ()
+    return any(map(has_alternative, imports)) and any(
+        [part] == attempt.body and any("Exception" in recovers_from(it) for it in attempt.handlers)
+        for attempt, part in attempts_around(node)
+    )
 
 
 def _tests_version(test: ast.AST, word: str | None, follow: bool = True) -> bool:

@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
     project_of,
+    source_of,
 )
 
 # `torch.solve`, `eig`, `symeig` and `lstsq` are not here: they exist, and raise when called.
@@ -41,6 +42,15 @@ def is_for_other_releases(node: ast.AST) -> bool:
     verdicts = set(_verdicts(node))
     # Old code cannot have foreseen later removals, so a test that we cannot read excuses nothing.
     return False in verdicts or (None in verdicts and not project_of(node).written_before("1.8"))
+
+
+def never_runs(node: ast.AST) -> bool:
+    """Whether a test of the version surely keeps the target from the node; `hasattr` may not."""
+    return any(
+        _is_torch(test) and not any(map(_probed, ast.walk(test))) and _outcome(test) == (not wanted)
+        for test, wanted in conditions_around(node)
+        if "__version__" in source_of(node).index.attributes
+    )
 
 
 def _verdicts(node: ast.AST) -> Iterator[bool | None]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from torchmigrate.analysis.release_guards import never_runs
 from torchmigrate.analysis.syntax import ancestors, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
 from torchmigrate.engine.dispatch import Dispatcher
@@ -111,7 +112,7 @@ class Inspector:
             return
         if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
             return
-        if isinstance(at, ast.AST) and any(map(is_helper, ancestors(at))):
+        if isinstance(at, ast.AST) and (any(map(is_helper, ancestors(at))) or never_runs(at)):
             return
         gate = None if isinstance(outcome, Fix) and outcome.sure else codemod.only_before
         if gate and self.project.written_before(gate) is None:

@@ -78,9 +78,10 @@ def _grouped(root: Path, findings: Iterable[Finding], most: int) -> Iterator[str
 def _group(root: Path, findings: Sequence[Finding]) -> Iterator[str]:
     first = findings[0]
     yield f"  {style(first.codemod, bold=True)}: {printable(first.message)}"
-    for finding in findings[:_MOST_SHOWN]:
-        yield f"      {place(root, finding)}"
-    if len(findings) > _MOST_SHOWN:
-        yield f"      and {counted(len(findings) - _MOST_SHOWN, 'more place')}"
+    lines = Counter(place(root, finding) for finding in findings)
+    shown = [*lines][:_MOST_SHOWN]
+    yield from (f"      {line}" for line in shown)
+    if hidden := len(findings) - sum(lines[line] for line in shown):
+        yield f"      and {counted(hidden, 'more place')}"
     if first.remedy and not first.fixed:
         yield f"    To do: {printable(first.remedy)}"
