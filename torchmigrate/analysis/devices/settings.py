@@ -72,7 +72,8 @@ def _is_off_unless_asked(node: ast.AST) -> bool:
         return last_name(node) == "is_cuda" and not class_of_self(getattr(node, "value", node))
     given = [binding for binding in definitions(node) if isinstance(binding, ast.arg)]
     is_off = any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
-    return is_off and not project_of(node).matching(node.id, node.id.encode() + rb" ?= ?True *[,)]")
+    turned_on = node.id.encode() + rb" ?= ?True *[,)]"
+    return is_off and not any(project_of(node).matching(node.id, turned_on))
 
 
 def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
