@@ -66,6 +66,8 @@ def device_at_hand(site: PlacingSite) -> Choice | None:
 
 def is_particular(site: PlacingSite) -> bool:
     """Whether it asks for a GPU that a device in scope may not be: any but a lone number."""
+    if len(gpu_numbers(source_of(site.call))) > 1:
+        return True
     if not isinstance(site.gpu, int) or site.gpu == 0:
         return bool(site.gpu)
     return _uses_current_gpu(source_of(site.call))

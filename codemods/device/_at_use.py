@@ -7,6 +7,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.guards import under_main_check
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.naming import may_be_stray
+from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
@@ -15,7 +16,7 @@ from torchmigrate.analysis.devices.placed import (
     may_become_number,
 )
 from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.sharing import layer_names
+from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
@@ -26,16 +27,19 @@ from torchmigrate.analysis.syntax import (
     is_repeatable,
     method_called_on,
     method_name,
+    parent,
     same_code,
     source_of,
     statement_of,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, insert_before, replace
+from torchmigrate.rewriting import Code, Edit, insert_before, replace
 from torchmigrate.sources.source import Source
+
+from ._default import STATE_TO
 
 _MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
 _REMEDY = "move it with `.to(...)` to the device of what it is used with"
@@ -61,7 +65,11 @@ def moved_to(tensor: ast.expr, device: DeviceOf) -> Edit:
 
 def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
     """None where the fault, if it is one, is a caller's, and the device cannot be named there."""
+    if distributions := distributions_of(meeting.operand.node):
+        return _distribution_joining(meeting, distributions)
     entry, entered = meeting.entry, meeting.operand.calls
+    if entry and isinstance(above := parent(entry), ast.keyword) and not above.arg:
+        entry = None  # `**options` hides the tensor from the caller.
     if entry and (device := device_at(meeting, entry)) and (edit := _moved(entry, device, False)):
         return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
@@ -73,19 +81,48 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
     operand = _as_target(operand)
+    if fetches := _partners_fetched(operand, meeting):
+        return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
     edit = None
     if device := _device_at_use(meeting, operand):
-        is_tensor = not path and (not meeting.is_state or is_listed)
+        is_one = not path and (not meeting.is_state or is_listed)
         edit = (
-            _rebound(operand, device)
-            if _is_written(operand)
-            else _moved(operand, device, is_tensor)
+            _rebound(operand, device) if _is_written(operand) else _moved(operand, device, is_one)
         )
-        edit = edit or (None if is_listed else _moved_as_state(operand, meeting, device))
+        if not edit and meeting.is_state:
+            moved = Code("{move}({state}, {to})", move=STATE_TO, state=operand, to=device.text)
+            edit = replace(operand, moved)
     if not edit and (meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))):
         return None
     outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
     return once(operand, Move(outcome, is_state))
+
+
+def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:
+    """It cannot move, so its tensors do where it is made; else what it scores is fetched."""
+    use, scoring = meeting.operand.node, meeting.operation
+    assert isinstance(use, ast.expr)
+    devices = {maker: _device_at_origin(meeting, maker) for maker in makers}
+    if all(devices.values()):
+        edits = [
+            moved_to(given, device)
+            for maker, device in devices.items()
+            for given in (*maker.args, *(each.value for each in maker.keywords))
+            if device and is_tensor(given)
+        ]
+        return once(makers[0], Move(Fix(makers[0], _MESSAGE, *edits), is_state=False))
+    is_scored = isinstance(scoring, ast.Call) and method_name(scoring) == "log_prob"
+    if not is_scored or not is_on_cpu(use) or not (device := _device_at_use(meeting, use)):
+        return once(use, Move(_report(use, meeting), is_state=False))
+    assert isinstance(scoring, ast.Call)
+    fetched = replace(scoring.args[0], "{value}.cpu()", value=scoring.args[0])
+    return once(use, Move(Fix(use, _MESSAGE, fetched, moved_to(scoring, device)), is_state=False))
+
+
+def _device_at_origin(meeting: Meeting, maker: ast.Call) -> DeviceOf | None:
+    if running_scope(maker) is not running_scope(meeting.operation):
+        return None
+    return device_at(meeting, maker) or (own_weight(maker) if is_with_weights(meeting) else None)
 
 
 def joining_modules(placement: ast.Call) -> list[Edit]:
@@ -157,18 +194,18 @@ def _can_lead(partner: ast.AST) -> bool:
     return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 
 
-def _moved(node: ast.expr, device: DeviceOf, is_tensor: bool) -> Edit | None:
-    """`is_tensor` says that the use shows it, where the value cannot be followed."""
+def _moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:
+    """`is_one` says that the use shows it, where the value cannot be followed."""
     if device.tensor == ast.unparse(node):
         return None
     value = value_of(node)
-    if is_tensor and method_called_on(node):
+    if is_one and method_called_on(node):
         value = value - {*some(value, Items)}
-    if is_tensor and _is_set_on_first_use(node):
+    if is_one and _is_set_on_first_use(node):
         value = value - NONE
-    if value >= NONE and not is_tensor:
+    if value >= NONE and not is_one:
         return None
-    if only(value - UNKNOWN if is_tensor else value, Tensor) or (is_tensor and value == UNKNOWN):
+    if only(value - UNKNOWN if is_one else value, Tensor) or (is_one and value == UNKNOWN):
         return moved_to(node, device)
     containers = only(value - UNKNOWN, Items)
     if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
@@ -188,16 +225,6 @@ def _is_set_on_first_use(read: ast.expr) -> bool:
     )
 
 
-def _moved_as_state(state: ast.expr, meeting: Meeting, device: DeviceOf) -> Edit | None:
-    """After `repackage_hidden`, only the layer shows whether its state is a pair or a tensor."""
-    call, value = meeting.operation, value_of(state)
-    layers = layer_names(call) if meeting.is_state and isinstance(call, ast.Call) else []
-    takes_pair = {"LSTM" in name for name in layers}
-    if len(takes_pair) != 1 or value >= NONE or value == UNKNOWN:
-        return None
-    return _each_moved(state, device, False) if takes_pair.pop() else moved_to(state, device)
-
-
 def _each_moved(node: ast.expr, device: DeviceOf, is_list: bool) -> Edit:
     each = "{name}.to({device}) for {name} in {items}"
     template = f"[{each}]" if is_list else f"tuple({each})"
@@ -209,10 +236,22 @@ def _is_written(operand: ast.expr) -> bool:
     return is_stored_into(operand) or (is_in_place and is_repeatable(operand))
 
 
+def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:
+    """A tensor that only collects results stays on the CPU, where other code may expect it."""
+    above, method = parent(total), method_called_on(total)
+    is_filled = isinstance(above, ast.Subscript) or (method and type(parent(method)) is ast.Expr)
+    if not (is_filled and _is_written(total) and is_repeatable(total)) or is_part_of_module(total):
+        return []
+    given = [node for node, path, _ in meeting.partners if not path and isinstance(node, ast.expr)]
+    return [moved_to(node, DeviceOf(ast.unparse(total))) for node in given]
+
+
 def _rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:
     """A tensor that is changed in place must be replaced first, or the change goes to a copy."""
     statement = statement_of(operand)
-    if not isinstance(operand, ast.Name | ast.Attribute) or hasattr(statement, "body"):
+    if not is_repeatable(operand) or hasattr(statement, "body"):
+        return None
+    if isinstance(operand, ast.Subscript) and not only(value_of(operand.value), Items):
         return None
     is_borrowed = isinstance(operand, ast.Name) and any(
         isinstance(holder, ast.arg) or running_scope(holder) is not running_scope(operand)

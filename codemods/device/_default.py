@@ -31,6 +31,16 @@ def weights_device(module):
 ''',
     imports=(),
 )
+STATE_TO = Helper(
+    "state_to",
+    '''
+def state_to(state, device):
+    """A recurrent layer's state on a device: a tensor, a pair of them, or None."""
+    if isinstance(state, (tuple, list)):
+        return tuple(part.to(device) for part in state)
+    return state.to(device) if torch.is_tensor(state) else state
+''',
+)
 
 
 def default_device(

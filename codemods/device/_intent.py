@@ -18,7 +18,7 @@ def predates_mps(project: Project) -> bool:
 
 
 def asks_tensors_for_cuda(project: Project) -> bool:
-    return predates_mps(project) and project.mentions("is_cuda")
+    return predates_mps(project) and (project.mentions("is_cuda") or project.mentions("device"))
 
 
 def minds_devices(node: ast.AST) -> bool:

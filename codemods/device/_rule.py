@@ -18,6 +18,7 @@ from torchmigrate.analysis.devices.scope import gpu_option_in_scope, switch_in_s
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, is_repeatable, parent, position, source_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, insert_before
 from torchmigrate.sources.source import Source
@@ -68,7 +69,7 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
         return []  # The model beside it goes to the default device too.
     moves = (
         moved_when_used(meeting, is_state=False)
-        for meeting in journey_of(call).meetings
+        for meeting in reachable(journey_of(call).meetings, _after_its_like)
         if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
         and running_scope(meeting.operation) is not running_scope(call)
         and not _meets_only_its_like(meeting)
@@ -80,6 +81,10 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
 @memo
 def _program_has_switch(source: Source) -> bool:
     return any(map(guarded_placements, programs_with(source)))
+
+
+def _after_its_like(meeting: Meeting) -> Sequence[Meeting]:
+    return journey_of(meeting.operation).meetings if _meets_only_its_like(meeting) else ()
 
 
 def _meets_only_its_like(meeting: Meeting) -> bool:

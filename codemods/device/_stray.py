@@ -23,6 +23,7 @@ from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_inside,
     keyword,
+    last_name,
     method_called_on,
     method_name,
     parent,
@@ -45,7 +46,7 @@ _CASTS = ("float", "half", "long", "int", "type", "to")
 _MAKES_STATE = re.compile(r"(init|zero|begin|blank|start|new).*(hidden|state|h0)", re.I)
 
 
-def meetings_of(origin: ast.Call) -> list[Meeting]:
+def meetings_of(origin: ast.AST) -> list[Meeting]:
     """The operations that fail on a device because this CPU tensor takes part."""
     if is_meant_for_cpu(origin) or (journey := journey_of(origin)).is_moved:
         return []
@@ -61,8 +62,20 @@ def meetings_of(origin: ast.Call) -> list[Meeting]:
         and not is_moved_on_some_paths(meeting.operand)
         and not is_meant_for_cpu(meeting.operation)
         and not _is_during_construction(meeting)
+        and not _is_placeholder(origin, meeting)
         and (meeting.is_state or not minds_devices(origin))
     ]
+
+
+def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:
+    """An empty tensor is replaced or resized before it is used, unless `cat` extends it."""
+    is_empty = (
+        factory_name(origin)
+        and isinstance(origin, ast.Call)
+        and not (origin.args or origin.keywords)
+    )
+    is_extended = last_name(getattr(meeting.operation, "func", origin)) == "cat"
+    return bool(is_empty and (meeting.entry or not is_extended))
 
 
 def _is_during_construction(meeting: Meeting) -> bool:

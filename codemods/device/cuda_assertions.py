@@ -7,21 +7,30 @@ tensors go to a device that the machine has, that check is all that stops them.
 -assert torch.cuda.is_available(), 'Error: CUDA not found!'
 ```
 
-Only a check at the top of a script or in its `main` goes, and only if the program has hard-coded
-CUDA placements. In a project with CUDA kernels of its own, it stays.
+Only a check at the top of a script or of a function goes, and only if the program has hard-coded
+CUDA placements. One behind a switch stays, and the switch's default follows the machine instead of
+being `True`. In a project with CUDA kernels of its own, nothing changes.
 """
 
 import ast
 
-from torchmigrate.analysis.devices.guards import demands_cuda
-from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
+from torchmigrate.analysis.conditions import conditions_around
+from torchmigrate.analysis.devices.guards import chooses_cuda, demands_cuda, refuses_without_cuda
+from torchmigrate.analysis.devices.hardcoded import (
+    hard_coded,
+    is_unconditional,
+    names_cuda_by_habit,
+)
 from torchmigrate.analysis.devices.programs import with_imports
+from torchmigrate.analysis.devices.settings import makers_of_setting
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import source_of, statement_of
+from torchmigrate.analysis.syntax import project_of, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import delete
+from torchmigrate.rewriting import delete, replace
 from torchmigrate.sources.project import Project
+
+from ._fallback import early_check
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 
@@ -30,10 +39,20 @@ _CUDA_ONLY = (b"import cupy", b"from cupy", b"pynvrtc", b"import apex", b"from a
 
 @codemod.on_call("torch.cuda.is_available")
 def refusal(call: ast.Call) -> Outcomes:
-    statement, source = statement_of(call), source_of(call)
-    is_needless = demands_cuda(statement) and not _has_kernels(source.project)
-    if is_needless and any(map(hard_coded, with_imports([source]))):
-        yield Fix(call, "the script refuses to start without CUDA", delete(statement))
+    statement = statement_of(call)
+    if not refuses_without_cuda(statement) or _has_kernels(project_of(call)):
+        return
+    if demands_cuda(statement):
+        if is_unconditional(call) and any(map(hard_coded, with_imports([source_of(call)]))):
+            yield Fix(call, "this refuses to start without CUDA", delete(statement))
+        return
+    switches = [
+        test for test, is_on in conditions_around(call) if is_on and chooses_cuda(test, True)
+    ]
+    for made in (made for test in switches for made in makers_of_setting(test)):
+        if isinstance(made, ast.Constant) and made.value is True:
+            message = "this turns on a switch that refuses to run without CUDA"
+            yield Fix(made, message, replace(made, early_check(made)))
 
 
 @memo

@@ -5,6 +5,7 @@ from torchmigrate.analysis.devices.hardcoded import hard_coded
 
 GUARDED = [
     "if torch.cuda.is_available():\n    x.cuda()",
+    "if args.distributed:\n    x.cuda()",
     "if self.use_gpu:\n    x.cuda()",
     "if args.no_cuda:\n    pass\nelse:\n    x.cuda()",
     "if args.cpu:\n    return x\nx.cuda()",
@@ -29,6 +30,8 @@ UNGUARDED = [
     "if os.path.exists(args.gpu_log):\n    x.cuda()",
     "if args.per_gpu_batch_size > 1:\n    x.cuda()",
     "if args.num_cpus > 1:\n    y = 1\nelse:\n    x.cuda()",
+    "rank = world_size = 1\nif world_size >= 1:\n    x.cuda()",
+    "if device in NOISY_MICROPHONES:\n    x.cuda()",
     "if self.training:\n    x.cuda()",
     "if use_cuda:\n    y = 1\nx.cuda()",
     "if opt.gpu is not None:\n    x.cuda(opt.gpu)\nelse:\n    x.cuda()",

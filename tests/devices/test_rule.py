@@ -11,6 +11,43 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "the CUDA package under another name, and a test of a tensor's device type": (
+        EVERYWHERE,
+        """
+        class Beam(object):
+            def __init__(self):
+                self.tt = torch.cuda
+                self.scores = self.tt.FloatTensor(2).fill_(1)
+        def shifted(x):
+            steps = torch.arange(2)
+            if x.device.type == 'cuda':
+                steps = steps.cuda()
+            return x + steps
+        print(nn.Linear(2, 1).cuda()(shifted(Beam().scores)).item())
+        """,
+    ),
+    "an array from a file, which may be float64": (
+        ["cpu", "cuda=cuda:0", "mps=cpu"],
+        """
+        import numpy as np
+        np.savez('data.npz', x=np.ones(2))
+        x = torch.from_numpy(np.load('data.npz')['x']).cuda()
+        print(nn.Linear(2, 1).cuda()(x.float()).item())
+        """,
+    ),
+    "a file whose guarded code names two GPUs": (
+        ["cpu", "cuda=cuda:0,cuda:1"],
+        """
+        class Net(nn.Linear):
+            def forward(self, x):
+                return super().forward(x + torch.ones(2).cuda())
+        first, second = Net(2, 1), nn.Linear(1, 1)
+        x = torch.ones(2)
+        if torch.cuda.is_available():
+            first, x, second = first.cuda(0), x.cuda(0), second.cuda(1)
+        print(second(first(x).to(second.weight.device)).item())
+        """,
+    ),
     "a model that places itself": (
         ["cpu", "cuda=cuda:0"],
         """

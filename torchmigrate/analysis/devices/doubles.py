@@ -9,9 +9,18 @@ from torchmigrate.analysis.syntax import keyword, method_name, receiver
 NARROWING_CASTS = {"float": "float32", "long": "long"}
 _FILLED = ("zeros", "ones", "empty", "eye", "identity")
 _DRAWN = ("rand", "randn", "random", "random_sample", "uniform", "normal", "beta")
-_DOUBLES = {"numpy.linspace", *(f"numpy.random.{name}" for name in _DRAWN)}
+_WINDOWS = ("linspace", "hanning", "hamming")
+# A file may hold any dtype, so it may hold this one.
+_READ = ("numpy.load", "numpy.loadtxt", "numpy.genfromtxt", "numpy.fromfile", "scipy.io.loadmat",
+         "pandas.read_csv")  # fmt: skip
+_DOUBLES = {
+    *_READ,
+    *(f"numpy.{name}" for name in _WINDOWS),
+    *(f"numpy.random.{name}" for name in _DRAWN),
+}
 _SHARING = ("torch.from_numpy", "torch.tensor", "torch.as_tensor", "torch.autograd.Variable")
-_RESHAPING = ("view", "reshape", "squeeze", "unsqueeze", "transpose", "permute", "contiguous")
+_RESHAPING = ("view", "reshape", "squeeze", "unsqueeze", "transpose", "permute", "contiguous",
+              "to_numpy", "copy")  # fmt: skip
 _MAX_STEPS = 6
 
 
@@ -23,6 +32,9 @@ def is_numpy_double(node: ast.AST, steps: int = _MAX_STEPS) -> bool:
 def _makes_double(made: ast.AST | None, steps: int) -> bool:
     if isinstance(made, ast.BinOp):
         return is_numpy_double(made.left, steps) or is_numpy_double(made.right, steps)
+    if isinstance(made, ast.Subscript | ast.Attribute):
+        is_part = isinstance(made, ast.Subscript) or made.attr in ("T", "values")
+        return is_part and is_numpy_double(made.value, steps)
     if not isinstance(made, ast.Call) or keyword(made, "dtype"):
         return False
     name = qualified_name(made.func) or ""

@@ -1,7 +1,7 @@
 """Whether code runs only behind a switch that can turn CUDA off.
 
 A switch often comes from options or files that cannot be followed, so its name counts as
-evidence. A wrong guess only leaves code as it is.
+evidence.
 """
 
 import ast
@@ -12,7 +12,7 @@ from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.conditions import Condition, set_by_parent
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
-from torchmigrate.analysis.devices.settings import sources_of_setting
+from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
@@ -29,8 +29,9 @@ from torchmigrate.analysis.syntax import (
 )
 
 _MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|gpu)", re.I)
-_MEANS_CUDA = re.compile(
-    r"cuda|gpu|device|nccl|distributed|local_rank|world_size|fp16|(?<![a-z])ddp", re.I
+_MEANS_CUDA = re.compile(r"cuda|gpu", re.I)
+_HINTS_AT_CUDA = re.compile(
+    r"device|nccl|distributed|local_rank|world_size|fp16|(?<![a-z])ddp", re.I
 )
 # Moves, files and amounts that mention a device without choosing one.
 _NO_SWITCH = re.compile(
@@ -38,6 +39,7 @@ _NO_SWITCH = re.compile(
 )
 _ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
+_FOR_CUDA_ONLY = re.compile(r"cuda|gpu|^test_|^setUp", re.I)
 _EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
 _MAX_STEPS_BACK = 4
 
@@ -75,7 +77,20 @@ def _is_skipped(node: ast.AST) -> bool:
 
 def guards_of(node: ast.AST) -> list[Condition]:
     """The conditions around a node that choose CUDA, innermost first."""
-    return [each for each in conditions_of(node) if chooses_cuda(each.test, each.outcome)]
+    return [each for each in conditions_of(node) if _is_guard(*each)]
+
+
+@memo
+def _is_guard(test: ast.expr, outcome: bool) -> bool:
+    """A name that only hints at CUDA is no switch if the default options pass it without any."""
+    if not chooses_cuda(test, outcome):
+        return False
+    text = ast.unparse(test)
+    is_hint = _HINTS_AT_CUDA.search(text) and not (_MEANS_CUDA.search(text) or "cpu" in text)
+    if not is_hint:
+        return True
+    is_lookup = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In | ast.NotIn)
+    return not is_lookup and truth_on(test, "cpu") is not outcome
 
 
 def _protects(above: ast.AST, node: ast.AST) -> bool:
@@ -131,22 +146,33 @@ def _gives_up(statement: ast.stmt) -> bool:
     )
 
 
-def demands_cuda(statement: ast.stmt) -> bool:
-    """Whether a script refuses to start without CUDA, which guards nothing: it only fails early."""
+def refuses_without_cuda(statement: ast.stmt) -> bool:
+    """`assert available`, or `if not available:` with an exit, perhaps after `switch and`."""
     if isinstance(statement, ast.Assert):
-        test = statement.test
-    elif isinstance(statement, ast.If) and isinstance(statement.test, ast.UnaryOp):
-        test, last = statement.test.operand, statement.body[-1]
-        if statement.orelse or not _gives_up(last) or "skip" in ast.unparse(last).lower():
-            return False
-    else:
+        return _asks_for_cuda(statement.test)
+    if not isinstance(statement, ast.If) or statement.orelse:
         return False
-    if not isinstance(test, ast.Call) or qualified_name(test.func) != "torch.cuda.is_available":
+    test, last = statement.test, statement.body[-1]
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        test = test.values[-1]
+    is_missing = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
+    return is_missing and _gives_up(last) and "skip" not in ast.unparse(last).lower()
+
+
+def _asks_for_cuda(test: ast.expr) -> bool:
+    return isinstance(test, ast.Call) and qualified_name(test.func) == "torch.cuda.is_available"
+
+
+def demands_cuda(statement: ast.stmt) -> bool:
+    """Whether it refuses whatever the options say, which guards nothing: it only fails early."""
+    if not refuses_without_cuda(statement) or isinstance(vars(statement)["test"], ast.BoolOp):
         return False
     holder = parent(statement)
     if isinstance(holder, ast.If):
         return "__main__" in ast.unparse(holder.test)
-    return isinstance(holder, ast.Module) or (isinstance(holder, Def) and is_entry_point(holder))
+    return isinstance(holder, ast.Module) or (
+        isinstance(holder, Def) and not _FOR_CUDA_ONLY.search(holder.name)
+    )
 
 
 @memo
@@ -178,7 +204,7 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
         return False  # It asks whether something is a tensor.
     if _MEANS_CPU.search(text) and "is_available" not in text:
         return not outcome
-    if _MEANS_CUDA.search(text):
+    if _MEANS_CUDA.search(text) or _HINTS_AT_CUDA.search(text):
         return outcome
     if not steps or not isinstance(test, ast.Name | ast.Attribute | ast.Call):
         return False

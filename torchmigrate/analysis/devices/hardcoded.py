@@ -20,6 +20,7 @@ from torchmigrate.analysis.devices.spellings import (
     index_in,
     is_cuda_call,
     is_cuda_name,
+    is_cuda_package,
     is_given_as_device,
     is_placement,
     is_unpacked_as_device,
@@ -53,9 +54,11 @@ _GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 @memo
 def hard_coded(source: Source) -> Sequence[ast.expr]:
     """Unguarded placements in order, but for those that spread work over GPUs on purpose."""
-    if is_portable(source.project) or len(gpu_numbers(source)) > 1:
+    if is_portable(source.project):
         return ()
     unguarded = [node for node in cuda_mentions(source) if not guards_of(node)]
+    if len(gpu_numbers(source)) > 1 and any(type(gpu_of(node)) is int for node in unguarded):
+        return ()
     found = [node for node in unguarded if is_placement(node) and is_unconditional(node)]
     return sorted(filter(_takes_effect, found), key=position)
 
@@ -81,7 +84,7 @@ def _takes_effect(placement: ast.expr) -> bool:
     """A device or a type that is only stored may yet be replaced, or be used behind guards."""
     if is_cuda_call(placement) or is_given_as_device(placement) or call_of(placement):
         return True
-    if picks_device(enclosing_def(placement)):
+    if picks_device(enclosing_def(placement)) or is_cuda_package(placement):
         return False
     if is_unpacked_as_device(placement):
         return True
@@ -164,7 +167,7 @@ def gpu_of(placement: ast.expr) -> int | ast.expr | None:
     """Which GPU a placement asks for: a number, an expression, or None for the current one."""
     if isinstance(placement, ast.Call) and is_cuda_call(placement):
         return index_in(device_argument(placement) or argument(placement, None, "device_id"))
-    return None if cuda_type(placement) else index_in(placement)
+    return None if cuda_type(placement) or is_cuda_package(placement) else index_in(placement)
 
 
 @memo

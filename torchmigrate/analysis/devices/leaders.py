@@ -18,7 +18,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     returned,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.values import is_tensor, library_name, value_of
 from torchmigrate.sources.project import Project
 
 
@@ -57,6 +57,14 @@ def _asked(test: ast.AST | None) -> ast.expr | None:
     match test:
         case ast.Attribute(value=tensor, attr="is_cuda") if not flow.bindings_of(test):
             return tensor
+        case ast.Compare(
+            left=ast.Attribute(
+                value=ast.Attribute(value=tensor, attr="device") as device, attr="type"
+            ),
+            ops=[ast.Eq()],
+            comparators=[ast.Constant(value="cuda")],
+        ) if is_tensor(tensor) and not flow.bindings_of(device):
+            return tensor
         case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
             # Without `.data`, it may be there to tell tensors from other things.
             return tensor if last_name(tensor) == "data" else None
@@ -72,10 +80,10 @@ def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
         return tensor if method_name(tensor.args[0]) == "parameters" else None
     kinds = value_of(tensor) - UNKNOWN - NONE
-    is_tensor = not kinds or only(kinds, Tensor)
+    may_be_tensor = not kinds or only(kinds, Tensor)
     # Options often have an `is_cuda` of their own.
     is_option = not kinds and _is_ever_set(project_of(tensor))
-    return tensor if is_tensor and is_repeatable(tensor) and not is_option else None
+    return tensor if may_be_tensor and is_repeatable(tensor) and not is_option else None
 
 
 @memo

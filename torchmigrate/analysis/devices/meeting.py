@@ -1,7 +1,7 @@
 """Follows a tensor forward, through what is computed from it, to the tensors that it meets."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
@@ -38,7 +38,7 @@ from torchmigrate.analysis.devices.weights import (
 )
 from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.parts import Part, can_match, key_of
 from torchmigrate.analysis.syntax import (
     call_given,
     is_read,
@@ -77,6 +77,8 @@ class Journey:
     """The code moves it, or hands it to a module that will."""
     may_need_cpu: bool = False
     """It also meets a CPU tensor, or code that cannot be seen."""
+    meets_cpu: bool = False
+    """It is added in place to a CPU tensor."""
 
 
 def device_met_by(node: ast.AST) -> DeviceOf | None:
@@ -111,7 +113,16 @@ class _Walk:
     def __init__(self, start: ast.AST) -> None:
         self.journey = Journey(visited=[Trail(start)])
         self._entries: dict[ast.Call, ast.expr] = {}
-        pending, seen = self.journey.visited, {Trail(start)}
+        self._numbers: list[Trail] = []
+        self._follow(self.journey.visited)
+        # A 0-dim tensor mixes with any device, but once on a device, not with one on the CPU.
+        found, self.journey = self.journey, Journey(visited=[*self._numbers])
+        self._follow(self.journey.visited)
+        found.may_need_cpu |= self.journey.meets_cpu
+        self.journey = found
+
+    def _follow(self, pending: list[Trail]) -> None:
+        seen = set(pending)
         for trail in pending:
             if len(seen) > MAX_STEPS:
                 self.journey.may_need_cpu = True
@@ -121,7 +132,7 @@ class _Walk:
                     seen.add(later)
                     pending.append(later)
 
-    def _step(self, trail: Trail) -> Sequence[Trail]:
+    def _step(self, trail: Trail) -> Iterable[Trail]:
         node, path, entered = trail
         above = parent(node)
         user = method_called_on(node) or call_given(node) or above
@@ -137,6 +148,10 @@ class _Walk:
             return self._compute(trail, user, found)
         if isinstance(above, ast.Subscript) and not path:
             return self._index(trail, above)
+        if isinstance(above, ast.Subscript) and isinstance(parent(above), ast.AugAssign):
+            is_target = above.value is node and not is_read(above)
+            is_updated = is_target and can_match(path[0], key_of(above.slice))
+            return [Trail(above, path[1:], entered)] if is_updated else self._handed_on(trail)
         if not path and (operations := uses.joins_later(user)):
             for joined, found in operations:
                 self._meet(trail, joined, found, is_state=False)
@@ -147,7 +162,7 @@ class _Walk:
             return [Trail(read, (None, *path[1:]), entered) for read in reads_after_update(above)]
         if path and isinstance(user, ast.Call) and uses.wraps_each(user):
             return [Trail(user, path, entered)]
-        return list(self._handed_on(Trail(node, path or uses.unpacked(node), entered)))
+        return self._handed_on(Trail(node, path or uses.unpacked(node), entered))
 
     def _compute(self, trail: Trail, user: ast.AST, found: Shared) -> Sequence[Trail]:
         if method_name(user) == "cpu" or cpu_type_of(user):
@@ -155,7 +170,8 @@ class _Walk:
         if self._meet(trail, user, found, is_state=False):
             return ()
         if any(kind.rank == 0 for kind in only(value_of(user), Tensor)):
-            return ()  # A 0-dim tensor mixes with any device.
+            self._numbers.append(Trail(user, (), trail.calls))
+            return ()
         if isinstance(user, ast.AugAssign):
             return [Trail(read, (), trail.calls) for read in reads_after_update(user)]
         return [Trail(user, (), trail.calls)]
@@ -179,6 +195,7 @@ class _Walk:
             self.journey.may_need_cpu |= meeting.may_be_on_cpu
             return True
         self.journey.may_need_cpu |= bool(place) and not trail.path
+        self.journey.meets_cpu |= place == Where.CPU and isinstance(user, ast.AugAssign)
         return bool(found.layer)
 
     def _other_elements(self, joined: ast.AST) -> list[Part]:

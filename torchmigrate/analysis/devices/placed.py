@@ -42,6 +42,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
 
+UNPACK = "torch.nn.utils.rnn.pad_packed_sequence"
 MAX_STEPS = 150
 MAX_CALLS = 5
 _MAX_CALLERS = 8
@@ -128,6 +129,8 @@ def step_back(trail: Trail) -> Earlier:
         return ()
     if isinstance(node, ast.arg):
         return _passed(node, trail)
+    if path == (1,) and isinstance(node, ast.Call) and library_name(node.func) == UNPACK:
+        return [Where.CPU]  # The lengths.
     if isinstance(node, ast.Call) and (place := _place_of_call(node)):
         return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):

@@ -48,6 +48,7 @@ _KEYWORDS = ("input", "other", "index", "mask", "src", "source", "weight", "bias
              "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx",
              "gradient", "outputs", "grad_outputs")  # fmt: skip
 _SAME_TENSOR = ("data", "grad", "T", "values", "indices")
+_OF_DISTRIBUTION = ("mean", "loc", "scale", "stddev", "variance", "sample", "rsample", "entropy")
 _NOT_TENSORS = ("size", "dim", "ndimension", "numel", "nelement", "item", "tolist", "numpy",
                 "get_device", "is_tensor", "save", "load")  # fmt: skip
 _NO_WEIGHTS = re.compile(
@@ -73,8 +74,6 @@ def factory_name(node: ast.AST) -> str | None:
     module, _, name = dotted.rpartition(".")
     if module != "torch" or any(given.arg is None for given in node.keywords):
         return None
-    if not node.args and not node.keywords:
-        return None  # An empty tensor is a placeholder, or is resized later.
     if name in ("tensor", "as_tensor"):
         # Given a tensor, they keep its device.
         data = value_of(argument(node, 0, "data"))
@@ -124,6 +123,8 @@ def shared_by(node: ast.AST) -> Shared | None:
     if isinstance(node, ast.UnaryOp):
         return None if isinstance(node.op, ast.Not) else Shared([Part(node.operand)])
     if isinstance(node, ast.Attribute):
+        if node.attr in _OF_DISTRIBUTION and distributions_of(node.value):
+            return Shared([Part(node.value)])
         is_view = node.attr in _SAME_TENSOR and not some(value_of(node.value), Made)
         is_view = is_view and not bindings_of(node)
         return Shared([Part(node.value)]) if is_view else None
@@ -139,6 +140,8 @@ def _call(call: ast.Call) -> Shared | None:
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if module.startswith("torch.distributions") and name[:1].isupper():
         return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)
+    if name == "kl_divergence":
+        return Shared([*map(Part, call.args)])
     if dotted == "torch.autograd.grad":
         return Shared(_parts(call.args[:3:2], call))
     if layers := layer_names(call):
@@ -147,11 +150,19 @@ def _call(call: ast.Call) -> Shared | None:
         return Shared(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
+    if call.func.attr in _OF_DISTRIBUTION and distributions_of(receiver(call)):
+        return Shared([Part(receiver(call))])
     owner = value_of(receiver(call))
     is_on_tensor = some(owner, Tensor) or some(value_of(call), Tensor)
     if is_on_tensor or (_is_shared(call.func.attr) and not some(owner, Items)):
         return _function(call.func.attr, [receiver(call), *call.args], call)
     return None
+
+
+def distributions_of(node: ast.AST) -> list[ast.Call]:
+    """The calls that make it, if it is one of `torch.distributions`."""
+    made = only(value_of(node), Made)
+    return [it.call for it in made if it.call and it.name.startswith("torch.distributions.")]
 
 
 def layer_has_weights(name: str) -> bool:

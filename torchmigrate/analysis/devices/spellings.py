@@ -24,7 +24,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
 )
 from torchmigrate.analysis.torch_names import DTYPES
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.sources.source import Source
 
 CUDA_TYPES = {
@@ -137,7 +137,14 @@ def _hands_on(use: ast.AST) -> bool:
 def cuda_type(node: ast.AST) -> str | None:
     """The name of a type such as `torch.cuda.FloatTensor`, written as an object or a string."""
     name = node.value if isinstance(node, ast.Constant) else qualified_name(node)
+    if name is None and isinstance(node, ast.Attribute) and node.attr.endswith("Tensor"):
+        name = f"{library_name(node.value)}.{node.attr}"
     return name if isinstance(name, str) and name in CUDA_TYPES else None
+
+
+def is_cuda_package(node: ast.AST) -> bool:
+    """As in `tt = torch.cuda if flag else torch`, which is kept for its tensor types."""
+    return isinstance(parent(node), ast.IfExp) and qualified_name(node) == "torch.cuda"
 
 
 def is_cuda_call(node: ast.AST) -> bool:
@@ -156,6 +163,7 @@ def cuda_mentions(source: Source) -> Sequence[ast.expr]:
         for call in map(call_of, index.attributes.get("cuda", ()))
         if call and is_cuda_call(call)
     ]
+    found += filter(is_cuda_package, index.attributes.get("cuda", ()))
     if "cuda" in source.text and "Tensor" in source.text:
         found += [
             node for name in DTYPES for node in index.mentions(f"{name}Tensor") if cuda_type(node)
@@ -215,7 +223,7 @@ def _outermost(name: ast.expr) -> ast.expr | None:
 @memo
 def is_placement(mention: ast.expr) -> bool:
     """Whether one of `cuda_mentions` puts something on CUDA, as a label or a type test does not."""
-    if is_cuda_call(mention):
+    if is_cuda_call(mention) or is_cuda_package(mention):
         return True
     if isinstance(parent(mention), ast.Compare):
         return False

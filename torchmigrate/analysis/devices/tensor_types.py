@@ -41,7 +41,9 @@ def _is_same(made: ast.AST | None, mention: ast.expr) -> bool:
 @memo
 def placing_calls_by_file(project: Project) -> dict[Source, set[ast.Call]]:
     found: dict[Source, set[ast.Call]] = {}
-    for source in project.matching("cuda", rb"cuda(\.[\w.]*Tensor| +import| +as)\b"):
+    for source in project.matching(
+        "cuda", rb"(?m)cuda(\.[\w.]*Tensor\b| +import\b| +as\b|\s*(#|$))"
+    ):
         mentions = filter(cuda_type, hard_coded(source)) if "Tensor" in source.text else ()
         for call in (call for mention in mentions for call in placing_calls(mention) or ()):
             found.setdefault(source_of(call), set()).add(call)

@@ -58,13 +58,27 @@ def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
         return not RECURRENT_LAYERS.keys().isdisjoint(made)
     if calls.sites(call):
         return False
-    # A layer chosen at run time, as by `getattr(nn, kind)`, shows by giving back a pair.
+    if any(map(_is_built_by_name, (made for made, _ in flow.producers(call.func)))):
+        return True
+    # Another layer chosen at run time shows by giving back a pair.
     is_named = getattr(parent(node), "arg", None) == "hx"
     is_indexed = literal(getattr(parent(call), "slice", None)) in (0, 1)
     targets = getattr(parent(call), "targets", ())
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
     has_shape = is_named or ((is_pair or is_indexed) and len(call.args) == 2)
     return has_shape and is_part_of_module(call.func) and not shared_by(call)
+
+
+def _is_built_by_name(layer: ast.AST | None) -> bool:
+    """`getattr(nn, kind)(inputs, hidden)`."""
+    if not isinstance(layer, ast.Call) or not (layer.args or layer.keywords):
+        return False
+    lookups = [made for made, _ in flow.producers(layer.func) if isinstance(made, ast.Call)]
+    return any(
+        [library_name(each) for each in (lookup.func, *lookup.args[:1])]
+        == ["builtins.getattr", "torch.nn"]
+        for lookup in lookups
+    )
 
 
 def _is_index_tensor(index: ast.expr) -> bool:
