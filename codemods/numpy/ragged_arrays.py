@@ -16,11 +16,12 @@ be seen stay.
 
 import ast
 
-from torchmigrate.analysis.flow import Part, producers, step_back, trace
+from torchmigrate.analysis.flow import producers, step_back, trace
 from torchmigrate.analysis.kinds import Array, Items, Scalar, only, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,

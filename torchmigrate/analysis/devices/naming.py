@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.weights import (
     has_parameters,
     is_always_set,
     is_skipped_by_to,
+    is_split,
     method_around,
     moves_of,
     runs_in_init,
@@ -153,7 +154,17 @@ def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
     path = weight_path(layer)
     if not method and has_parameters(layer) and (not path or some(value_of(layer), Instance)):
         return DeviceOf(f"next({ast.unparse(layer)}.parameters())")
-    return None if path is None else DeviceOf(ast.unparse(layer) + path)
+    if path is not None:
+        return DeviceOf(ast.unparse(layer) + path)
+    is_part = isinstance(layer, ast.Attribute) and not method and _goes_with_owner(layer)
+    return device_of_layer(vars(layer)["value"], at) if is_part else None
+
+
+def _goes_with_owner(member: ast.Attribute) -> bool:
+    """Whether `model.encode` or `model.encoder` computes where the rest of the model is."""
+    owners = some(value_of(member.value), Instance)
+    is_whole = bool(owners) and not any(is_split(owner.node) for owner in owners)
+    return is_whole and not (holds_module(member) and moves_of(member))
 
 
 def _reads_the_same_at(node: ast.AST, at: ast.AST) -> bool:

@@ -131,5 +131,5 @@ def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:
     return (
         is_inside(name, node)
         and last_name(parent(name)) not in ("size", "shape")
-        and where(name) != Where.WEIGHTS
+        and (where(name) != Where.WEIGHTS or ast.arg in map(type, definitions(name)))
     )

@@ -144,8 +144,22 @@ def has_parameters(module: ast.AST) -> bool:
     value = value_of(module)
     names = [made.name for made in some(value, Made)]
     known = [name for name in names if name in _WEIGHT_OF or name.startswith("torchvision.")]
-    classes = [own.node for own in some(value, Instance) if _weight_in(own.node)]
+    classes = [own.node for own in some(value, Instance) if _holds_weights(own.node)]
     return PARAMETER not in names and 0 < len(known) + len(classes) == len(value - NONE)
+
+
+@recursive(empty=False, too_deep=False)
+def _holds_weights(cls: ast.ClassDef) -> bool:
+    """Also where options choose its layers, so that no one weight can be named."""
+    makers: dict[str, list[ast.AST | None]] = {}
+    for store in stored_attributes(cls):
+        makers.setdefault(store.attr, []).extend(made for made, _ in flow.assigned(store))
+    return bool(_weight_in(cls)) or any(
+        is_torch_module(cls)
+        and is_always_set(cls, name)
+        and all(made and (_path_of_made(made) or has_parameters(made)) for made in choices)
+        for name, choices in makers.items()
+    )
 
 
 def _common_path(makers: Sequence[Part]) -> str | None:
