@@ -17,7 +17,7 @@ from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.scope import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
-from torchmigrate.analysis.syntax import Def, is_repeatable, parent, position, source_of
+from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, insert_before
@@ -173,8 +173,18 @@ def _default_at(site: PlacingSite) -> Code:
 
 
 def _is_only_for_outsiders(site: PlacingSite) -> bool:
-    """Whether no program of the project reaches the function."""
-    scope = running_scope(site.call)
+    """Calls that cannot be followed may reach a method whose object has placed its model."""
+    scope, cls = running_scope(site.call), enclosing(site.call, ast.ClassDef)
+    sites = sites_by_scope(source_of(scope))
+    return _is_unreached(scope) and all(
+        _is_unreached(method)
+        for method in (cls.body if cls else ())
+        if any(moves_module(other.call) for other in sites.get(method, ()))
+    )
+
+
+def _is_unreached(scope: ast.AST) -> bool:
+    """Whether no program of the project is seen to reach the function."""
     passed = _thread_for(scope) if isinstance(scope, Def) else None
     return passed is not None and passed.complete and not passed.supplied
 
