@@ -19,6 +19,7 @@ from torchmigrate.analysis.kinds import Tensor, Unknown
 from torchmigrate.analysis.names import readers
 from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
 from torchmigrate.analysis.syntax import (
+    call_given,
     is_inside,
     is_read,
     is_repeatable,
@@ -32,14 +33,24 @@ from torchmigrate.analysis.syntax import (
     statement_of,
 )
 from torchmigrate.analysis.values import value_of
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, replace_statement
+from torchmigrate.rewriting import Code, Helper, replace, replace_statement
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.5")
 
 RESHAPING = ("resize_", "resize_as_", "set_", "t_", "transpose_", "squeeze_", "unsqueeze_",
              "as_strided_")  # fmt: skip
+SET_DATA = Helper(
+    "set_data_of",
+    '''
+def set_data_of(tensor, data):
+    """`tensor.data = data` as an expression, since reshaping `.data` no longer reaches it."""
+    tensor.data = data
+    return data
+''',
+    (),
+)
 
 
 @codemod.on_attribute("data", "detach")
@@ -94,7 +105,8 @@ def _reshaped(last: ast.AST, attribute: ast.Attribute) -> Outcomes:
         both = Code("{name} = {v}.data = {new}", name=statement.targets[0], v=v, new=last)
         yield Fix(last, message, replace_statement(statement, both))
     else:
-        yield Report(last, message, f"assign the result to `{ast.unparse(tensor)}.data`")
+        edit = replace(last, "{set}({v}, {new})", set=SET_DATA, v=ast.unparse(tensor), new=last)
+        yield Fix(last, message, edit)
 
 
 def _is_held(tensor: ast.expr) -> bool:
@@ -108,6 +120,8 @@ def _is_stored_back(result: ast.expr, tensor: ast.expr) -> bool:
     owners = [
         each.value for each in targets if isinstance(each, ast.Attribute) and each.attr == "data"
     ]
+    call = call_given(result)
+    owners += call.args[:1] if call and str(last_name(call.func)).startswith(SET_DATA.name) else []
     return any(same_code(each, tensor) for each in (*targets, *owners))
 
 

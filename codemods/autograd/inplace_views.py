@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parameters,
     parent,
+    receiver,
     source_of,
     statement_of,
     text_of,
@@ -75,8 +76,9 @@ def _records_graph(node: ast.AST) -> bool:
 
 
 @codemod.on_node(ast.Subscript)
-def part_of_weight(part: ast.Subscript) -> Outcomes:
-    whole = part.value
+@codemod.on_method("view", "t", "transpose", "narrow", "select", "diagonal")
+def part_of_weight(part: ast.Subscript | ast.Call) -> Outcomes:
+    whole = part.value if isinstance(part, ast.Subscript) else receiver(part)
     if not isinstance(whole, ast.Name | ast.Attribute) or not _is_edited(part):
         return
     if not _is_named_like_weight(whole) or not only(value_of(whole), Tensor):

@@ -38,8 +38,8 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import reaches_backward
 from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -85,12 +85,11 @@ def first(node: ast.Subscript) -> Outcomes:
         return
     ranks = _ranks(whole)
     if not is_unwrapped and ranks == {None} and project.written_before("1.0"):
-        if _is_reduced_along_first(whole) and not _stays_tensor(node):
+        is_plain = project.written_before("0.4") and was_plain_tensor(whole)
+        if _is_reduced(whole, any_dim=bool(is_plain)) and not _stays_tensor(node):
             yield _decided_at_run_time(node)
         return
-    if not is_unwrapped and (
-        0 not in ranks or (_is_element(whole) and not _is_reduced_along_first(whole))
-    ):
+    if not is_unwrapped and (0 not in ranks or (_is_element(whole) and not _is_reduced(whole))):
         return
     if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
         is_kept = not is_unwrapped and _stays_tensor(node)
@@ -106,7 +105,7 @@ def _decided_at_run_time(node: ast.Subscript) -> Fix:
     return Fix(node, MESSAGE, replace(node, "{first}({x})", first=helper, x=node.value))
 
 
-def _is_reduced_along_first(node: ast.expr) -> bool:
+def _is_reduced(node: ast.expr, any_dim: bool = False) -> bool:
     """`x.sum(0)`, or either half of `x.max(0)`: of a vector, these were vectors of length one."""
 
     def is_reduced(maker: ast.AST | None, path: Path) -> bool:
@@ -114,7 +113,8 @@ def _is_reduced_along_first(node: ast.expr) -> bool:
         if done is None or done.name not in REDUCTIONS or done.argument(1, "keepdim"):
             return False
         is_pair = done.name in ("max", "min", "median")
-        return literal(done.argument(0, "dim")) in (0, -1) and len(path) == is_pair
+        dim = literal(done.argument(0, "dim"))
+        return (type(dim) is int if any_dim else dim in (0, -1)) and len(path) == is_pair
 
     made = producers(node)
     return bool(made) and all(is_reduced(*part) for part in made)
@@ -193,6 +193,14 @@ def _is_element(node: ast.expr) -> bool:
     return any(path or isinstance(maker, ast.Subscript) for maker, path in producers(node))
 
 
+def _may_be_loss(node: ast.expr) -> bool:
+    """What an unseen function, such as a criterion that is passed in, made of two arguments."""
+    return "torch" in source_of(node).text and all(
+        isinstance(maker, ast.Call) and not path and maker.args[1:] and not library_name(maker.func)
+        for maker, path in producers(node)
+    )
+
+
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
     project, source = project_of(node), source_of(node)
     if source.is_notebook and "torch" not in source.text:
@@ -201,7 +209,10 @@ def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool
         is_due = project.may_predate("1.0") and (is_unwrapped or ranks <= {0, None})
     else:
         last_release = "1.0" if last_name(node.value) == "data" else "0.4"
-        is_due = None in ranks and bool(project.written_before(last_release))
+        is_old = project.written_before(last_release)
+        if is_old is None:
+            is_old = last_release == "1.0" and _may_be_loss(_variable(node.value))
+        is_due = None in ranks and is_old
     # Containers blur the uses that lie farther away.
     nearby = (use for use in consumers(node) if enclosing_def(use) is enclosing_def(node))
     return is_due and not any(map(_is_used_as_tensor, nearby))

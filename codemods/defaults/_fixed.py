@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.flow import assigned, bindings_of
-from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.options import declarations_of
 from torchmigrate.analysis.scopes import definitions
@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.sources.project import Project
 
 _PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}
 _OF_MODULES = ("training", "train", "modules", "children", "parameters")
@@ -34,7 +35,9 @@ def is_fixed(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         if on_self(node):
             stores = bindings_of(node)
-            return all(map(is_in_constructor, stores)) if stores else node.attr in _OF_MODULES
+            if not stores or _is_set_from_outside(project_of(node), node.attr):
+                return node.attr in _OF_MODULES
+            return all(map(is_in_constructor, stores))
         is_option = declarations_of(project_of(node), node.attr)
         stores = filterfalse(is_read, project_of(node).attributes_named(node.attr))
         return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, stores))))
@@ -48,6 +51,14 @@ def is_fixed(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return qualified_name(node.func) in _PURE and all(map(is_fixed, node.args))
     return all(map(is_fixed, ast.iter_child_nodes(node)))
+
+
+@memo
+def _is_set_from_outside(project: Project, name: str) -> bool:
+    """As by `for layer in model.modules(): layer.name = ...`, or by `setattr`."""
+    stores = filterfalse(is_read, project.attributes_named(name))
+    is_stored = any(not on_self(it) and not is_set_once(it) for it in stores)
+    return is_stored or any(project.matching("setattr", rf"setattr\(.*['\"]{name}\b".encode()))
 
 
 def _is_given_alike(parameter: ast.AST) -> bool:

@@ -9,8 +9,8 @@ the factor is not whole.
 +    return F.interpolate(x, scale_factor=0.5, mode='bilinear', recompute_scale_factor=True)
 ```
 
-Whole factors, `area` and `align_corners=True` give what they gave, and stay. `F.upsample` lacks
-the option, so it becomes `F.interpolate`.
+Whole factors, `area` and `align_corners=True` give what they gave, and stay. `F.upsample` and
+`UpsamplingNearest2d` lack the option, so they become `F.interpolate` and `Upsample`.
 """
 
 import ast
@@ -37,7 +37,9 @@ codemod = Codemod(
 )
 
 INTERPOLATE, UPSAMPLE = "torch.nn.functional.interpolate", "torch.nn.functional.upsample"
-SIZE_POSITIONS = {"torch.nn.Upsample": 0, INTERPOLATE: 1, UPSAMPLE: 1}
+LAYER, NEAREST_LAYER = "torch.nn.Upsample", "torch.nn.UpsamplingNearest2d"
+SIZE_POSITIONS = {LAYER: 0, NEAREST_LAYER: 0, INTERPOLATE: 1, UPSAMPLE: 1, f"{UPSAMPLE}_nearest": 1}
+WITH_OPTION = {NEAREST_LAYER: LAYER, UPSAMPLE: INTERPOLATE, f"{UPSAMPLE}_nearest": INTERPOLATE}
 MESSAGE = "PyTorch 1.6 changed where a fractional `scale_factor` samples"
 
 
@@ -56,16 +58,22 @@ def interpolation(function: ast.expr) -> Outcomes:
             continue
         if constant_of(corners) is True or constant_of(mode) == "area":
             continue
+        if "nearest" in name.lower() and not any(map(_is_float, value_of(scale))):
+            continue
         has_size = size is not None and value_of(size) != NONE
         if size and has_size and not is_repeatable(size):
             continue
         # The option is refused beside an explicit size.
         wanted = Code("{size} is None", size=size) if size and has_size else "True"
-        renames = [] if name != UPSAMPLE else [
-            rename_attribute(function, "interpolate") if isinstance(function, ast.Attribute)
-            else replace(function, f"${INTERPOLATE}")
+        renames = [] if not (new := WITH_OPTION.get(name)) else [
+            rename_attribute(function, new.rpartition(".")[2])
+            if isinstance(function, ast.Attribute) else replace(function, f"${new}")
         ]  # fmt: skip
         yield from spell_out(call, None, "recompute_scale_factor", wanted, MESSAGE, *renames)
+
+
+def _is_float(kind: Kind) -> bool:
+    return isinstance(kind, Scalar) and kind.type == "float"
 
 
 def _is_whole(kind: Kind) -> bool:

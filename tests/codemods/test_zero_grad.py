@@ -14,6 +14,7 @@ STATE = {{"odd": 0}}
 class Net(nn.Module):
     def __init__(self):
         super().__init__()
+        self.deep = True
         self.a, self.b = nn.Linear(2, 2), nn.Linear(2, 2)
         self.layers = nn.ModuleList([nn.Linear(2, 2), nn.Linear(2, 2)])
     def forward(self, x, step):
@@ -27,6 +28,7 @@ for step in range(6):
 result = torch.cat([p.flatten() for p in [*net.parameters(), *critic.parameters()]]).tolist()
 """
 FORWARD = "return self.b(self.a(x))"
+BY_FLAG = "return self.b(self.a(x) if self.deep else x)"
 LOSS = "net(x, step).sum().backward()"
 PLAIN = "loss = net(x, step).sum(); "
 STEPS = [
@@ -48,6 +50,9 @@ STEPS = [
     ("for _ in range(step % 2):;     x = self.a(x); return self.b(x)", LOSS),
     ("x = self.a(x); if step % 2:;     return x; return self.b(x)", LOSS),
     ("return self.layers[STATE['odd']](x)", f"STATE['odd'] = step % 2; {LOSS}"),
+    (BY_FLAG, f"setattr(net, 'deep', step < 2); {LOSS}"),
+    (BY_FLAG, f"for layer in net.modules():;     layer.deep = step < 2; {LOSS}"),
+    (BY_FLAG, LOSS),
     (FORWARD, f"net.a.bias.requires_grad = step < 3; {LOSS}"),
     ("return self.layers[step % 2](x)", LOSS),
     ("return random.choice([self.a, self.b])(x)", LOSS),

@@ -12,6 +12,7 @@ from torchmigrate.analysis.kinds import (
     TENSOR,
     Tensor,
     Value,
+    one,
     some,
     tuple_of,
 )
@@ -26,8 +27,10 @@ from torchmigrate.analysis.syntax import (
     call_of,
     is_read,
     last_name,
+    method_called_on,
     method_name,
     parent,
+    statements_before,
 )
 from torchmigrate.analysis.torch_names import VARIABLE
 
@@ -67,6 +70,21 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
     uses = local_readers(binding, name_of(binding))
     tested = any((call := call_given(use)) and last_name(call.func) in _TYPE_TESTS for use in uses)
     return not tested and any(map(_demands_tensor, uses))
+
+
+def tensor_shown_by_uses(binding: ast.AST) -> Value:
+    """`n, c, h, w = x.size()` shows a parameter's rank, if a function starts with it."""
+    uses = local_readers(binding, binding.arg) if isinstance(binding, ast.arg) else ()
+    for size in filter(None, map(method_called_on, uses)):
+        statement = parent(size)
+        if method_name(size) == "size" and isinstance(statement, ast.Assign):
+            names = getattr(statement.targets[0], "elts", ())
+            is_certain = parent(statement) is parent(parent(binding)) and not any(
+                isinstance(earlier, ast.If) for earlier in statements_before(statement)
+            )
+            if names and is_certain and ast.Starred not in map(type, names):
+                return one(Tensor(None, len(names)))
+    return TENSOR
 
 
 def _demands_tensor(use: ast.Name) -> bool:

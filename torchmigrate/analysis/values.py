@@ -15,6 +15,7 @@ from torchmigrate.analysis.classes import class_of, find_method, self_parameter
 from torchmigrate.analysis.evidence import (
     annotated_value,
     is_used_as_tensor,
+    tensor_shown_by_uses,
     without_changes_in_place,
 )
 from torchmigrate.analysis.kinds import (
@@ -146,7 +147,7 @@ def value_of_binding(binding: ast.AST) -> Value:
     else:
         value = value_of_parts(flow.assigned(binding))
     if value >= UNKNOWN and is_used_as_tensor(binding):
-        value = value - UNKNOWN | TENSOR
+        value = value - UNKNOWN | tensor_shown_by_uses(binding)
     return without_changes_in_place(binding, value)
 
 

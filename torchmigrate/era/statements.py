@@ -32,6 +32,11 @@ _PROSE = re.compile(
     re.IGNORECASE,
 )
 _DISOWNED = re.compile(r"\b(not|n't|no longer|older|old|previous|legacy|branch)\b", re.IGNORECASE)
+_LEFT_BEHIND = re.compile(
+    r"(the original( \w+)? was \w+ \w+|(ported|upgraded|migrated) from( the original)?"
+    r"|dropped support for)\W+$",
+    re.IGNORECASE,
+)
 _MAX_FILES = 50
 
 
@@ -89,7 +94,8 @@ def mentions(project: Project) -> Iterator[Statement]:
             release = parse_release(found["version"])
             is_lua = found["package"].lower() == "torch" and "\n" in found["between"]
             line = source.document.line_at(found.start())
-            if is_plausible(release) and not is_lua and not _DISOWNED.search(line):
+            is_past = _LEFT_BEHIND.search(text, max(0, found.start() - 60), found.start())
+            if is_plausible(release) and not (is_lua or is_past or _DISOWNED.search(line)):
                 at_least = bool(re.search(r">|≥|&gt;|%3E", found["between"]))
                 at_least |= bool(found["after"].strip(".x`*) \r\n\t"))
                 if re.search(r"<(?!=)|&lt;(?!=)|before|below", found["between"]):
