@@ -69,9 +69,11 @@ def may_be_replaced(tensor: ast.AST) -> bool:
 
 def is_from_unseen_data(tensor: ast.AST) -> bool:
     """Whether its dtype is that of a list or an array whose making cannot be seen."""
-    return any(
+    sources = list(_sources(tensor))
+    sums = [operands_of(node) for node in sources if isinstance(node, ast.BinOp)]
+    return all("int" in map(dtype_of, map(value_of, sides)) for sides in sums) and any(
         qualified_name(node.func) in _FROM_DATA and dtype_of(value_of(node)) is None
-        for node in _sources(tensor)
+        for node in sources
         if isinstance(node, ast.Call) and not keyword(node, "dtype")
     )
 

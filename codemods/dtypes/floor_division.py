@@ -9,7 +9,7 @@ rounds down to -4, as Python does. Nothing raises an error.
 ```
 
 Indices, counts and other tensors that cannot be negative keep `//`, and so does anything that is
-not known to be a tensor.
+not seen to be a tensor. What is only sometimes a tensor goes through a small helper.
 """
 
 import ast
@@ -28,9 +28,9 @@ from torchmigrate.analysis.tensors.operations import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute
+from torchmigrate.rewriting import Helper, rename_attribute, replace
 
-from ._integers import old_value, truncating
+from ._integers import is_whole_tensor, old_value, truncating
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.13")
 
@@ -39,6 +39,14 @@ NEVER_NEGATIVE = {"argmax", "argmin", "argsort", "nonzero", "multinomial", "rand
                   "size", "len", "numel"}  # fmt: skip
 WITH_INDICES = {"max", "min", "topk", "sort"}
 MAX_STEPS = 6
+DIVIDE = Helper(
+    "truncate_if_tensor",
+    '''
+def truncate_if_tensor(a, b):
+    """`a // b`, rounded towards zero for a tensor."""
+    return torch.div(a, b, rounding_mode="trunc") if torch.is_tensor(a) else a // b
+''',
+)
 
 
 @codemod.on_node(ast.BinOp, ast.AugAssign)
@@ -52,6 +60,9 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
     is_unseen = isinstance(node, ast.BinOp) and not is_tensor and old_value(left) == UNKNOWN
     if (is_tensor or (is_unseen and _is_used_as_tensor(node))) and _may_be_negative(left, right):
         yield Fix(node, MESSAGE, truncating(node))
+    elif _is_sometimes_tensor(node) and _may_be_negative(left, right):
+        assert isinstance(node, ast.BinOp)
+        yield Fix(node, MESSAGE, replace(node, "{by}({a}, {b})", by=DIVIDE, a=left, b=right))
 
 
 @codemod.on_method("floor_divide", "floor_divide_")
@@ -64,6 +75,10 @@ def method(call: ast.Call) -> Outcomes:
     if only(value_of(call), Tensor) and _may_be_negative(done.subject, divisor):
         renamed = rename_attribute(call.func, done.name.replace("floor_divide", "div"))
         yield Fix(call, MESSAGE, renamed, truncating(call))
+
+
+def _is_sometimes_tensor(node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) and any(map(is_whole_tensor, old_value(node.left)))
 
 
 def _is_used_as_tensor(node: ast.AST) -> bool:

@@ -128,9 +128,12 @@ def _through_helper(node: ast.BinOp) -> Fix:
 
 
 def _fits_helper(node: Division, left: Value) -> bool:
-    """A count that starts as a number, as in `correct / total`, was hardly meant to be rounded."""
+    """A count that starts as a number was hardly meant to be rounded, unless to a percentage."""
+    if not isinstance(node, ast.BinOp):
+        return False
     has_dimensions = any(tensor.rank != 0 for tensor in some(left, Tensor))
-    return isinstance(node, ast.BinOp) and (has_dimensions or bool(only(left, Tensor)))
+    is_scaled = isinstance(getattr(node.left, "op", None), ast.Mult)
+    return has_dimensions or is_scaled or bool(only(left, Tensor))
 
 
 def _may_be_whole(node: Division, dividend: ast.expr) -> bool:

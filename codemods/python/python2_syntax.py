@@ -1,7 +1,7 @@
 """Replace the syntax that only Python 2 had.
 
-The old forms of `except`, `raise` and `exec`, backticks, `<>`, octal and long literals and `ur`
-strings are all syntax errors in Python 3.
+The old forms of `except`, `raise` and `exec`, backticks, `<>`, octal and long literals, `ur`
+strings and a bare tuple in a comprehension are all syntax errors in Python 3.
 
 ```diff
 -except ValueError, error:
@@ -32,6 +32,9 @@ def old_syntax(text: str) -> list[Repair]:
         if word in STATEMENTS and (splices := STATEMENTS[word](statement)):
             message = f"Python 3 does not have this form of `{word}`"
             found.append(Repair(statement[0].start, statement[-1].end, message, splices))
+        for splices in _bare_tuples(statement):
+            message = "a comprehension's tuple needs brackets in Python 3"
+            found.append(Repair(splices[0].start, splices[1].end, message, splices))
         for splice in _literals(statement):
             message = f"Python 3 does not have `{text[splice.start : splice.end][:20]}`"
             found.append(Repair(splice.start, splice.end, message, [splice]))
@@ -77,6 +80,20 @@ def _exec(statement: Statement) -> list[Splice]:
 
 
 STATEMENTS = {"except": _except, "raise": _raise, "exec": _exec}
+
+
+def _bare_tuples(statement: Statement) -> Iterator[list[Splice]]:
+    """As in `[x for x in 1, 2]`."""
+    for at, token in enumerate(statement):
+        if token.text != "[" or not (end := closing(statement, at)):
+            continue
+        own = [n for n in range(at, end) if statement[n].depth == token.depth + 1]
+        clauses = [n for n in own if statement[n].text in ("for", "in", "if")]
+        for before, start, stop in zip(clauses, clauses[1:], [*clauses[2:], end], strict=False):
+            is_source = (statement[before].text, statement[start].text) == ("for", "in")
+            if is_source and any(statement[n].text == "," for n in own if start < n < stop):
+                first, last = statement[start + 1].start, statement[stop - 1].end
+                yield [Splice(first, first, "("), Splice(last, last, ")")]
 
 
 def _literals(statement: Statement) -> Iterator[Splice]:

@@ -8,14 +8,15 @@ setting for GANs. An `argparse` default of `0` is an integer too, even with `typ
 +critic = optim.Adam([weight], lr=0.1, betas=(0.0, 0.9))
 ```
 
-Betas that are read from a configuration file cannot be seen, and stay as they are.
+In code for a release before 2.0, a beta that cannot be seen, as in a configuration, is converted
+too. A whole pair that cannot be seen stays.
 """
 
 import ast
 
 from torchmigrate.analysis.constructors import constructions_through, unpacked_options
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Items, Scalar, Value, some
+from torchmigrate.analysis.kinds import UNKNOWN, Items, Scalar, Value, some
 from torchmigrate.analysis.options import declarations_of
 from torchmigrate.analysis.syntax import argument, literal, project_of
 from torchmigrate.analysis.values import value_of
@@ -54,7 +55,10 @@ def _is_often_int(beta: ast.expr) -> bool:
     read = [made for made, _ in producers(beta) if isinstance(made, ast.Attribute)]
     declared = [call for each in read for call in declarations_of(project_of(beta), each.attr)]
     defaults = [literal(argument(call, None, "default")) for call in declared]
-    return int in map(type, defaults) or _may_be_int(value_of(beta))
+    is_unseen = (
+        not declared and value_of(beta) >= UNKNOWN and project_of(beta).written_before("2.0")
+    )
+    return bool(is_unseen) or int in map(type, defaults) or _may_be_int(value_of(beta))
 
 
 def _as_float(beta: ast.expr) -> Fix:

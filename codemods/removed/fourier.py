@@ -10,8 +10,9 @@ so the pairs are converted on the way in and out, and the code around them stays
 ```
 
 Options that are only known at run time go through a helper with the old signature, and so does an
-`irfft` with `onesided=False`, which read only half of its spectrum. In three dimensions that one
-gives the same numbers only for the spectrum of a real signal, so it is also pointed out.
+`irfft` in two dimensions or with `onesided=False`, which ignored parts of its spectrum that now
+count. In three dimensions `irfft` gives the same numbers only for the spectrum of a real signal; a
+two-sided one is pointed out.
 """
 
 import ast
@@ -66,6 +67,12 @@ def legacy_irfft(input, signal_ndim, normalized=False, onesided=True, signal_siz
         return torch.fft.ifftn(spectrum, dim=dim, norm=norm).real.contiguous()
     if not signal_sizes:
         signal_sizes = [*spectrum.shape[-signal_ndim:-1], 2 * spectrum.shape[-1] - 1]
+    if signal_ndim == 2:
+        # In the columns that are their own mirror image, it read only the upper rows.
+        row, column = (torch.arange(size, device=input.device) for size in spectrum.shape[-2:])
+        unread = (2 * row > len(row))[:, None] & (2 * column % signal_sizes[-1] == 0)
+        mirrored = spectrum.flip(-2).roll(1, -2).conj()
+        spectrum = spectrum + (unread * (mirrored - spectrum)).detach()
     return torch.fft.irfftn(spectrum, s=signal_sizes, dim=dim, norm=norm).contiguous()
 ''',
 )
@@ -114,9 +121,10 @@ def rfft(given: Given) -> Code | None:
 
 def irfft(given: Given) -> Code | None:
     onesided, sizes = flag(given, "onesided", True), given.get("signal_sizes")
-    if not onesided or sizes is None or not is_surely_given(sizes):
+    rank = literal(given["signal_ndim"])
+    if not onesided or rank == 2 or sizes is None or not is_surely_given(sizes):
         return None
-    if literal(given["signal_ndim"]) != 1:
+    if rank != 1:
         return transform("irfft", as_complex(given), given, Code("s={sizes}", sizes=sizes))
     length = sizes.elts[0] if isinstance(sizes, ast.Tuple | ast.List) else Code("{it}[0]", it=sizes)
     return transform("irfft", as_complex(given), given, Code("n={length}", length=length))

@@ -8,8 +8,8 @@ unpacking it into two names fails.
 +scores, _ = pack_padded_sequence(padded, lengths)[:2]
 ```
 
-It is recognised where it is seen to be made, also as a recurrent layer's output, or is tested for
-with `isinstance`.
+It is recognised where it is seen to be made, also as a recurrent layer's output, is tested for with
+`isinstance`, or gives its batch sizes to a new one.
 """
 
 import ast
@@ -20,7 +20,9 @@ from torchmigrate.analysis.flow import assigned, trace_forward
 from torchmigrate.analysis.kinds import Items, some
 from torchmigrate.analysis.library.functional import PACKED
 from torchmigrate.analysis.parts import Part, Path
+from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     call_of,
     enclosing,
@@ -90,6 +92,17 @@ def tested(mention: ast.expr) -> Outcomes:
         is_unpacked = isinstance(node, ast.Assign) and same_code(node.value, test.args[0])
         if is_unpacked and isinstance(node, ast.Assign) and enclosing(node, ast.If):
             yield from map(_first_two, _pairs(node.targets[0], ()))
+
+
+@codemod.on_call(CLASS)
+def rebuilt(call: ast.Call) -> Outcomes:
+    """`data, sizes = sequence`, whose `sizes` go into a new one."""
+    sizes = argument(call, 1, "batch_sizes")
+    for binding in definitions(sizes) if isinstance(sizes, ast.Name) else ():
+        pair = parent(binding)
+        source = getattr(parent(pair), "value", None)
+        if isinstance(pair, ast.Tuple) and pair.elts[1:] == [binding] and type(source) is ast.Name:
+            yield _first_two(pair)
 
 
 def _first_two(pair: ast.Tuple) -> Fix:

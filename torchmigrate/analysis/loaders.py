@@ -56,7 +56,15 @@ def _sample(dataset: Kind) -> Value:
         if unpacks_arguments(dataset.call):
             return UNKNOWN
         return tuple_of(*[library.element(values.value_of(it)) for it in dataset.call.args])
+    if isinstance(dataset, Made) and _is_subset(dataset) and dataset.call:
+        whole = values.value_of(argument(dataset.call, 0, "dataset"))
+        return each(whole, lambda kind: UNKNOWN if _is_subset(kind) else _sample(kind))
     return library.element(one(dataset))
+
+
+def _is_subset(dataset: Kind) -> bool:
+    """A subset of a subset may, as far as can be seen, be one of itself."""
+    return isinstance(dataset, Made) and dataset.name.endswith(".Subset")
 
 
 def _collated(sample: Kind) -> Value:

@@ -20,6 +20,7 @@ from torchmigrate.analysis.kinds import (
     each,
     items,
     one,
+    only,
     tuple_of,
     union,
 )
@@ -79,16 +80,35 @@ def _on_iterables(name: str, operands: Operands) -> Value | None:
         return binary(held(), ast.Add(), INT, operands.call)
     if name == "enumerate":
         return items("iterator", tuple_of(INT, held()))
-    if name == "zip" and not any(isinstance(given, ast.Starred) for given in operands.positional):
-        columns = [element(operands.evaluate(given)) for given in operands.positional]
-        return items("iterator", tuple_of(*columns))
+    if name == "zip":
+        return _zipped(operands)
     if name in ("dict", "collections.OrderedDict", "collections.defaultdict"):
-        return items("dict", UNKNOWN)
+        return _dictionary(operands)
     if name == "map":
         return items("iterator", each(operands.value(0), _result_of_builtin))
-    if name == "filter":
-        return items("iterator", element(operands.value(1)))
-    return items("iterator", UNKNOWN) if name == "zip" else None
+    return items("iterator", element(operands.value(1))) if name == "filter" else None
+
+
+def _zipped(operands: Operands) -> Value:
+    given = operands.positional
+    if not any(isinstance(each, ast.Starred) for each in given):
+        return items("iterator", tuple_of(*[element(operands.evaluate(each)) for each in given]))
+    if len(given) > 1:
+        return items("iterator", UNKNOWN)
+    rows = element(operands.evaluate(vars(given[0])["value"]))
+    widths = {len(row.fields or ()) for row in only(rows, Items)}
+    width = widths.pop() if len(widths) == 1 else 0
+    columns = tuple(items("tuple", element(rows, at)) for at in range(width))
+    return items("iterator", items("tuple", element(rows)), columns or None)
+
+
+def _dictionary(operands: Operands) -> Value:
+    """What is stored in it later, under whatever key, may be in any field."""
+    named, added = operands.call.keywords, operands.added_later()
+    if operands.positional or not named or not all(given.arg for given in named):
+        return items("dict", UNKNOWN | added)
+    fields = tuple(operands.evaluate(given.value) | added for given in named)
+    return items("dict", union(fields), fields, tuple(given.arg for given in named))
 
 
 def _result_of_builtin(function: Kind) -> Value:
