@@ -9,8 +9,8 @@ from torchmigrate.engine.catalogue import FAMILIES
 ROOT = Path(__file__).parents[1]
 # A part imports only from earlier rows, so the parts of one row know nothing of each other.
 LAYERS = [
-    ("__init__", "errors"),
-    ("release", "user_command"),
+    ("__init__", "cores", "errors"),
+    ("release", "typesetter", "user_command"),
     ("plan", "options"),
     ("config", "wording", "writing"),
     ("sources",),

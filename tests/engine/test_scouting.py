@@ -17,7 +17,7 @@ def scouted(request, monkeypatch):
     def migrate_with_scouts(files):
         monkeypatch.setattr(scouting, "LEAST_PER_SCOUT", 10)
         monkeypatch.setattr(scouting, "MOST_PER_SCOUT", request.param)
-        monkeypatch.setattr(scouting, "_cores", lambda: 2)
+        monkeypatch.setattr(scouting, "usable_cores", lambda: 2)
         return migrate(files).plan
 
     return migrate_with_scouts

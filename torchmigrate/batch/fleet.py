@@ -2,23 +2,19 @@
 
 import gc
 import importlib
-import os
 import tempfile
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from torchmigrate import typesetter
 from torchmigrate.batch.outcome import Outcome
 from torchmigrate.batch.repository import Order, Repository
 from torchmigrate.batch.workers import run_forked
 from torchmigrate.git.checkout import check_branch_name
 from torchmigrate.migration import Request, preview
 
-_IMPORTED_LATE = ("git", "torchmigrate.rewriting.concrete")
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_IMPORTED_LATE = ("git", typesetter.MODULE)
 
 
 def prepare(order: Order) -> None:

@@ -59,9 +59,12 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if arguments is None and sys.argv[1:2] in (["apply"], ["check"]):
+        from torchmigrate.typesetter import start_typesetter
+
         # These end soon after planning. Freeing the syntax trees would take a third of their time.
         gc.disable()
         atexit.register(gc.freeze)
+        start_typesetter()
     try:
         app(arguments, prog_name="torchmigrate")
     except (Refusal, OSError) as error:

@@ -57,11 +57,12 @@ def batch(
         raise Refusal("--timeout must be more than 0 seconds")
 
     from torchmigrate.batch.entries import parse_entries, read_list
-    from torchmigrate.batch.fleet import migrate_all, prepare, usable_cores
+    from torchmigrate.batch.fleet import migrate_all, prepare
     from torchmigrate.batch.report import write_reports
     from torchmigrate.batch.repository import Order, Repository
     from torchmigrate.batch.store import Store
     from torchmigrate.config import Settings
+    from torchmigrate.cores import usable_cores
 
     entries = parse_entries([*(repos or ()), *(read_list(from_file) if from_file else ())])
     if not entries:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import accumulate, groupby, islice
 from multiprocessing.connection import Connection
 
+from torchmigrate.cores import usable_cores
 from torchmigrate.engine.inspection import Inspector, Notes
 from torchmigrate.engine.parcels import pack, unpack
 from torchmigrate.sources.project import Project
@@ -66,7 +67,7 @@ def _divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Sour
     usual = max(2, min(len(districts), _USUAL_STRETCHES))
     count = -(-total // MOST_PER_SCOUT) if is_huge else usual
     stretches = _stretches(districts if len(districts) >= count else [[s] for s in sources], count)
-    return ([], stretches, _cores()) if is_huge else (stretches[0], stretches[1:], count - 1)
+    return ([], stretches, usable_cores()) if is_huge else (stretches[0], stretches[1:], count - 1)
 
 
 def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
@@ -77,12 +78,6 @@ def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
     for unit, size, end in zip(units, sizes, accumulate(sizes), strict=True):
         found.setdefault((end - size // 2) * count // whole, []).extend(unit)
     return list(found.values())
-
-
-def _cores() -> int:
-    if multiprocessing.parent_process():
-        return 1  # `batch` keeps the cores busy with other repositories.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Scout:

@@ -1,10 +1,9 @@
 """Changes to the layout of code, made with libcst on small slices that `ast` has accepted.
 
-libcst takes a fifth of a second to import, so this module is imported only where it is needed.
+libcst takes a fifth of a second to import, so these functions are called through `typeset`.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import libcst as cst
@@ -15,7 +14,6 @@ _TIGHT = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
 _code = cst.Module([]).code_for_node
 
 
-@lru_cache(maxsize=4096)
 def changed_arguments(
     brackets: str,
     dropped: tuple[int | str, ...],
@@ -107,7 +105,6 @@ def _insert(items: list[Item], index: int, new: Item, opening: Any) -> None:
     items.insert(index, new)
 
 
-@lru_cache(maxsize=1024)
 def with_parameter(brackets: str, name: str, default: str) -> str:
     """A function's `(...)` with one more parameter, where no existing call can land on it."""
     function = cst.ensure_type(cst.parse_statement(f"def f{brackets}: pass"), cst.FunctionDef)
@@ -128,7 +125,6 @@ def with_parameter(brackets: str, name: str, default: str) -> str:
     )
 
 
-@lru_cache(maxsize=1024)
 def without_import(statement: str, name: str, asname: str | None) -> str:
     """An import statement less one name; only its comment, if that was the last."""
     module = cst.parse_module(statement)
@@ -149,7 +145,6 @@ def without_import(statement: str, name: str, asname: str | None) -> str:
     ).code
 
 
-@lru_cache(maxsize=1024)
 def indented(statements: str, indent: str, unit: str) -> str:
     """Statements that stand at `indent`, one level deeper. Strings keep their content."""
     # Without a first line, a leading comment would become the module's header.

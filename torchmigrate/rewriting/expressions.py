@@ -10,6 +10,7 @@ from torchmigrate.rewriting.edit import Context, Edit, Layer
 from torchmigrate.rewriting.layout import bracket_span, expression_span, wrapped_before
 from torchmigrate.rewriting.precedence import TUPLE, bracketed, breaks_line, needed_by
 from torchmigrate.rewriting.templates import Code, Filling, as_code, render_filling
+from torchmigrate.typesetter import typeset
 
 _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*([-+*/%@&|^<>]+)")
 
@@ -108,12 +109,11 @@ def change_call(
     dropped = tuple(_place_of(given, call) for given in drop if given)
 
     def build(context: Context) -> str:
-        from torchmigrate.rewriting.concrete import changed_arguments
-
         def fill(filling: Filling) -> str:
             return render_filling(filling, context, call)
 
-        changed = changed_arguments(
+        changed = typeset(
+            "changed_arguments",
             context.span(start, end),
             dropped,
             tuple((rename or {}).items()),

@@ -9,6 +9,7 @@ from torchmigrate.rewriting.edit import Context, Edit, Layer
 from torchmigrate.rewriting.layout import bracket_span, indent_of, statement_span
 from torchmigrate.rewriting.precedence import breaks_line
 from torchmigrate.rewriting.templates import Code, Filling, as_code
+from torchmigrate.typesetter import typeset
 
 
 def _edit(statement: ast.stmt, layer: Layer, change: Callable[[Context, str], str]) -> Edit:
@@ -102,13 +103,12 @@ def wrap_in(statements: Sequence[ast.stmt], header: str | Code, /, **holes: Fill
     code = as_code(header, holes)
 
     def build(context: Context) -> str:
-        from torchmigrate.rewriting.concrete import indented
-
         body = context.span(start, end)
         if not has_code(body):
             return body
         unit = _unit_at(first, indent)
-        return f"{code.render(context, first)}\n{indent}{unit}{indented(body, indent, unit)}"
+        deeper = typeset("indented", body, indent, unit)
+        return f"{code.render(context, first)}\n{indent}{unit}{deeper}"
 
     return Edit(source, first, start, end, Layer.WRAP_BLOCK, build)
 
@@ -130,9 +130,7 @@ def add_parameter(function: Def, name: str, default: str = "None") -> Edit:
     start, end = bracket_span(source, source.span(function)[0])
 
     def build(context: Context) -> str:
-        from torchmigrate.rewriting.concrete import with_parameter
-
-        return with_parameter(context.span(start, end), name, default)
+        return typeset("with_parameter", context.span(start, end), name, default)
 
     return Edit(source, function, start, end, Layer.ADJUST_EXPRESSION, build)
 
@@ -145,8 +143,6 @@ def remove_import(alias: ast.alias) -> Edit:
     def change(context: Context, text: str) -> str:
         if len(statement.names) == 1:
             return _trailing_comment(statement).lstrip(" \t;")
-        from torchmigrate.rewriting.concrete import without_import
-
-        return without_import(text, alias.name, alias.asname)
+        return typeset("without_import", text, alias.name, alias.asname)
 
     return _edit(statement, Layer.ADJUST_STATEMENT, change)
