@@ -15,6 +15,7 @@ from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.scope import gpu_option_in_scope, switch_in_scope
+from torchmigrate.analysis.devices.weights import method_around, runs_in_init
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
@@ -60,10 +61,10 @@ def device_for(site: PlacingSite) -> Choice:
 
 
 def _joins_at_use(site: PlacingSite) -> list[Edit]:
-    """The default device is not where a program's own switch may have put its model."""
+    """The default device is not where a switch, or whoever builds a module, may put the model."""
     call = site.call
-    has_switch = _program_has_switch(source_of(call))
-    if not has_switch or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
+    may_part = _program_has_switch(source_of(call)) or _is_left_behind(call)
+    if not may_part or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
         return []
     if any(moves_module(other.call) for other in _open_sites(running_scope(call))):
         return []  # The model beside it goes to the default device too.
@@ -76,6 +77,12 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
     )
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]
+
+
+def _is_left_behind(call: ast.Call) -> bool:
+    """Whether it is made while a module is built, and cannot be registered to move with it."""
+    method = method_around(call)
+    return bool(method and method.name != "__init__" and runs_in_init(method))
 
 
 @memo

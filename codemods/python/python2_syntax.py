@@ -1,7 +1,8 @@
 """Replace the syntax that only Python 2 had.
 
 The old forms of `except`, `raise` and `exec`, backticks, `<>`, octal and long literals, `ur`
-strings and a bare tuple in a comprehension are all syntax errors in Python 3.
+strings, a backslash before a plain `U` as in a Windows path, and a bare tuple in a comprehension
+are all syntax errors in Python 3.
 
 ```diff
 -except ValueError, error:
@@ -22,6 +23,9 @@ from torchmigrate.sources.splices import Splice
 from ._tokens import Statement, Token, closing, split_at_commas, statements
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+# Any escape, so that a doubled backslash is passed over. The group is one that Python 3 refuses.
+_ESCAPE = re.compile(r"\\(?:(u(?![\da-fA-F]{4})|U(?![\da-fA-F]{8})|N(?!\{))|.)", re.S)
 
 
 @codemod.on_unparsable_text
@@ -109,5 +113,7 @@ def _literals(statement: Statement) -> Iterator[Splice]:
             new = re.sub(r"^0+(?=[1-7][0-7]*$)", "0o", text.rstrip("lL"))
         elif kind == "string" and text[:2].lower() == "ur":
             new, end = "", start + 1
+        elif kind == "string" and text[0] in "'\"":
+            new = _ESCAPE.sub(lambda found: "\\" * bool(found[1]) + found[0], text)
         if new != text:
             yield Splice(start, end, new)

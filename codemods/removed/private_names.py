@@ -9,7 +9,7 @@ it began as a copy of PyTorch's own. These names have moved or gone, so the impo
 ```
 
 `string_classes` is `(str, bytes)`. The `weak_module` and `weak_script` decorators are dropped.
-Names that still import stay, as do imports that already have a fallback. Names with no equal
+Names that still import stay, as do imports that have a fallback that works. Names with no equal
 are reported by `no-successor`.
 """
 

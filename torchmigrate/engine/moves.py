@@ -8,6 +8,7 @@ import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from torchmigrate.analysis.conditions import attempts_around
 from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
@@ -50,8 +51,22 @@ class Moves:
         self.codemod.on_import(*outermost, *self.emptied)(self._import)
 
     def _fix(self, at: ast.AST, old: str, *edits: Edit) -> Outcomes:
-        if not self.skip(at):
+        if not self._stays(at):
             yield Fix(at, self.message.format(old), *edits)
+
+    def _stays(self, at: ast.AST) -> bool:
+        return self.skip(at) and not self._has_no_way_out(at)
+
+    def _has_no_way_out(self, at: ast.AST) -> bool:
+        """Whether it is an import that is tried, and every fallback imports what is gone too."""
+        return isinstance(at, ast.alias) and any(
+            part in attempt.body and attempt.handlers and all(map(self._fails, attempt.handlers))
+            for attempt, part in attempts_around(at)
+        )
+
+    def _fails(self, handler: ast.ExceptHandler) -> bool:
+        imports = [each for each in handler.body if isinstance(each, ast.Import | ast.ImportFrom)]
+        return any(imported_name(alias) in self.rows for each in imports for alias in each.names)
 
     def _successor(self, old: str) -> Successor | None:
         owner = old
@@ -90,7 +105,7 @@ class Moves:
     def _is_dropped(self, alias: ast.alias) -> bool:
         """Whether the import goes, so that each of its uses must be replaced."""
         is_direct = imported_name(alias) in self.rows
-        return is_direct and not is_reexported(alias) and not self.skip(alias)
+        return is_direct and not is_reexported(alias) and not self._stays(alias)
 
     def _import(self, alias: ast.alias) -> Outcomes:
         old, name = imported_name(alias), bound_name(alias)

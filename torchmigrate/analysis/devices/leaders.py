@@ -6,7 +6,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.devices.naming import holds_the_same_at
 from torchmigrate.analysis.devices.spellings import cuda_type
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_of
 from torchmigrate.analysis.syntax import (
@@ -79,7 +79,8 @@ def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
         tensor = tensor.value
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
         return tensor if method_name(tensor.args[0]) == "parameters" else None
-    kinds = value_of(tensor) - UNKNOWN - NONE
+    value = value_of(tensor)
+    kinds = value - UNKNOWN - NONE - {*some(value, Items)}  # Those have no `is_cuda` to read.
     may_be_tensor = not kinds or only(kinds, Tensor)
     # Options often have an `is_cuda` of their own.
     is_option = not kinds and _is_ever_set(project_of(tensor))
