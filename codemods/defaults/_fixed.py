@@ -39,8 +39,8 @@ def is_fixed(node: ast.AST) -> bool:
                 return node.attr in _OF_MODULES
             return all(map(is_in_constructor, stores))
         is_option = declarations_of(project_of(node), node.attr)
-        stores = filterfalse(is_read, project_of(node).attributes_named(node.attr))
-        return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, stores))))
+        changes = filterfalse(is_read, project_of(node).attributes_named(node.attr))
+        return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, changes))))
     if isinstance(node, ast.Name):
         bindings = definitions(node)
         return bool(bindings) and all(

@@ -116,6 +116,13 @@ def step(call: ast.Call) -> Outcomes:
         yield _through(STEP, call)
 
 
+@codemod.on_attribute("step")
+def handed_on(method: ast.Attribute) -> Outcomes:
+    is_handed_on = is_read(method) and not call_of(method)
+    if is_handed_on and any(map(follows_epochs, some(value_of(method.value), Made))):
+        yield Report(method, MESSAGE, "skip its first call, unless that is given an epoch")
+
+
 def _through(helper: Helper, call: ast.Call) -> Fix:
     given = [receiver(call), *call.args]
     return Fix(call, MESSAGE, replace(call, "{step}({given})", step=helper, given=given))

@@ -23,7 +23,7 @@ from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code
 
-from ._keywords import spell_out
+from ._keywords import has_unseen_calls, spell_out
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="0.4", only_before="0.4")
 
@@ -31,11 +31,14 @@ MODE_POSITIONS = {"torch.nn.Upsample": 2, "torch.nn.functional.upsample": 3}
 LINEAR = {Scalar("str", mode) for mode in ("linear", "bilinear", "trilinear")}
 NEAREST = {Scalar("str", "nearest")}
 MESSAGE = "PyTorch 0.4 stopped aligning corners in linear upsampling"
+REMEDY = "pass `align_corners=True` unless the mode is nearest"
 
 
 @codemod.on_reference(*MODE_POSITIONS)
 def upsampling(function: ast.expr) -> Outcomes:
     position = MODE_POSITIONS[str(qualified_name(function))]
+    if has_unseen_calls(function):
+        yield Report(function, MESSAGE, REMEDY, Effect.ADVICE)
     for call in calls_of(function):
         mode = given(call, position, "mode")
         written = [mode] if mode else [value for _, value in unpacked_options(call, "mode")]
@@ -50,4 +53,4 @@ def upsampling(function: ast.expr) -> Outcomes:
             choice = Code('None if {mode} == "nearest" else True', mode=mode)
             yield from spell_out(call, None, "align_corners", choice, MESSAGE)
         else:
-            yield Report(call, MESSAGE, "pass `align_corners=True` unless the mode is nearest")
+            yield Report(call, MESSAGE, REMEDY)

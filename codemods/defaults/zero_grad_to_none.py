@@ -18,12 +18,20 @@ import ast
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made, only
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_guarded
-from torchmigrate.analysis.syntax import project_of, receiver, source_of
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    is_read,
+    keyword,
+    project_of,
+    receiver,
+    source_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -57,6 +65,17 @@ def zero_grad(call: ast.Call) -> Outcomes:
     elif not is_guarded(call):
         edit = replace(call, "{zero}({it})", zero=ZERO_GRADIENTS, it=receiver(call))
         yield Fix(call, MESSAGE, edit)
+
+
+@codemod.on_attribute("zero_grad")
+def handed_on(method: ast.Attribute) -> Outcomes:
+    given = call_given(method)
+    if call_of(method) or not is_read(method) or (given and keyword(given, "set_to_none")):
+        return
+    owners = only(value_of(method.value), Made)
+    if owners and all(map(_may_be_torch, owners)):
+        edit = replace(method, "$functools.partial({it}, set_to_none=False)", it=method)
+        yield Fix(method, MESSAGE, edit)
 
 
 def _matters(call: ast.Call) -> bool:
