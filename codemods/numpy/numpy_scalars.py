@@ -132,7 +132,9 @@ def small_integer(call: ast.Call) -> Outcomes:
         above = parent(use)
         if isinstance(above, ast.BinOp) and isinstance(above.op, GROWING):
             other = above.right if above.left is use else above.left
-            if scalar_types(other) == {"int"}:
+            # A character of a binary numeral is shifted to its place within the byte.
+            is_bit = isinstance(above.op, ast.LShift) and scalar_types(call.args[0]) == {"str"}
+            if scalar_types(other) == {"int"} and not is_bit:
                 yield Report(
                     above,
                     "since NumPy 2, this keeps the small integer type and can overflow",
