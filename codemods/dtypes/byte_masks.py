@@ -18,6 +18,7 @@ import ast
 
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
 from torchmigrate.analysis.library.tensors import MASKED
+from torchmigrate.analysis.scripting import is_scripted
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -118,6 +119,8 @@ def _may_be_bytes(mask: ast.expr) -> bool:
 
 
 def _as_bool(mask: ast.expr) -> Edit:
+    if is_scripted(mask):  # TorchScript has no `bool` method.
+        return replace(mask, "{mask}.to($torch.bool)", mask=mask)
     if isinstance(mask, ast.Call) and method_name(mask) == "byte":
         return rename_method(mask, "bool")
     return replace(mask, "{mask}.bool()", mask=mask)

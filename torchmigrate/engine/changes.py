@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from torchmigrate.analysis.scripting import is_scripted
 from torchmigrate.analysis.syntax import position, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix
 from torchmigrate.errors import CannotRewrite
@@ -77,6 +78,8 @@ class Changes:
     def _speller(self, needs: dict[str | Helper, ast.AST]) -> Speller:
         def spell(wanted: str | Helper, at: ast.AST) -> str:
             if isinstance(wanted, Helper):
+                if is_scripted(at):
+                    raise CannotRewrite("it needs a helper, which TorchScript could not compile")
                 needs.setdefault(wanted, at)
                 return helpers.name_in(self.project, wanted)
             spelling = imports.spell(at, wanted)
