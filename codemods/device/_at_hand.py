@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of, is_torch_module
 from torchmigrate.analysis.devices.guards import is_entry_point, under_main_check
 from torchmigrate.analysis.devices.hardcoded import (
@@ -13,7 +14,9 @@ from torchmigrate.analysis.devices.hardcoded import (
     placements,
 )
 from torchmigrate.analysis.devices.meeting import device_at, device_met_by, journey_of
+from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.neighbours import neighbour_of
+from torchmigrate.analysis.devices.placed import Trail
 from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.scope import (
@@ -58,10 +61,23 @@ def device_at_hand(site: PlacingSite) -> Choice | None:
         is_new = isinstance(call.func, ast.Attribute) and isinstance(receiver(call), ast.Call)
         weight = own_weight(call) if is_new and _is_kept_local(call) else None
         declared = None if is_particular(site) else _in_scope(call)
-        device = weight.text if weight else declared
+        device = weight.text if weight else declared or _device_of_scored(call)
     else:
         device = _nearby(call) if is_particular(site) else _device_at(call)
     return Choice(device) if device else None
+
+
+def _is_loss(move: ast.Call) -> bool:
+    """Its place follows the model's, and decides nothing."""
+    made = only(value_of(receiver(move)), Made) if isinstance(move.func, ast.Attribute) else []
+    return bool(made) and all(kind.name.endswith("Loss") for kind in made)
+
+
+def _device_of_scored(move: ast.Call) -> str | None:
+    if not _is_loss(move) or decides_device(running_scope(move)):
+        return None
+    scored = [Trail(given) for call in calls.calls_through(move) for given in call.args[:1]]
+    return next((device.text for device in devices_like(scored, [], move)), None)
 
 
 def is_particular(site: PlacingSite) -> bool:
@@ -184,7 +200,8 @@ def decides_device(scope: ast.AST) -> bool:
     if isinstance(scope, ast.Module) or (isinstance(scope, Def) and is_entry_point(scope)):
         return True
     sites = sites_by_scope(source_of(scope)).get(scope, ())
-    return any(moves_module(site.call) and not _is_kept_local(site.call) for site in sites)
+    moves = (site.call for site in sites if moves_module(site.call))
+    return any(not _is_kept_local(move) and not _is_loss(move) for move in moves)
 
 
 @memo

@@ -210,7 +210,8 @@ def _moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:
     containers = only(value - UNKNOWN, Items)
     if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
         return None
-    return _each_moved(node, device, {kind.type for kind in containers} == {"list"})
+    shapes = {"record" if kind.keys and kind.type == "tuple" else kind.type for kind in containers}
+    return _each_moved(node, device, shapes)
 
 
 def _is_set_on_first_use(read: ast.expr) -> bool:
@@ -225,10 +226,18 @@ def _is_set_on_first_use(read: ast.expr) -> bool:
     )
 
 
-def _each_moved(node: ast.expr, device: DeviceOf, is_list: bool) -> Edit:
+def _each_moved(node: ast.expr, device: DeviceOf, shapes: set[str]) -> Edit | None:
     each = "{name}.to({device}) for {name} in {items}"
-    template = f"[{each}]" if is_list else f"tuple({each})"
-    return replace(node, template, name=unused_name("t", node), device=device.text, items=node)
+    if shapes == {"dict"}:
+        template = "{{key}: {name}.to({device}) for {key}, {name} in {items}.items()}"
+    elif shapes == {"record"} and is_repeatable(node):
+        template = "{items}._make(" + each + ")"
+    elif shapes.isdisjoint(("dict", "record")):
+        template = f"[{each}]" if shapes == {"list"} else f"tuple({each})"
+    else:
+        return None
+    name, key = unused_name("t", node), unused_name("key", node)
+    return replace(node, template, name=name, key=key, device=device.text, items=node)
 
 
 def _is_written(operand: ast.expr) -> bool:

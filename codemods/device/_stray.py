@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.naming import is_moved_on_some_paths
+from torchmigrate.analysis.devices.naming import cpu_makers, is_moved_on_some_paths
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
 from torchmigrate.analysis.devices.sharing import FROM_DATA, FROM_SIZES, factory_name, shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
@@ -22,6 +22,7 @@ from torchmigrate.analysis.syntax import (
     call_of,
     enclosing_def,
     is_inside,
+    is_repeatable,
     keyword,
     last_name,
     method_called_on,
@@ -30,6 +31,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     returned,
 )
+from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
 from torchmigrate.analysis.values import is_tensor, library_name, value_of
 from torchmigrate.engine.codemod import Fix
@@ -95,16 +97,39 @@ def moves_from(factory: ast.expr) -> Iterator[Move]:
 @memo
 def moves_for(origin: ast.Call) -> Sequence[Move]:
     meetings = meetings_of(origin)
-    if meetings and (device := _device_at_origin(origin, meetings)):
+    following = {each: move for each in meetings if (move := _following_partner(each))}
+    if meetings and not following and (device := _device_at_origin(origin, meetings)):
         is_state = any(map(_is_state, meetings)) or _is_named_state(origin)
         return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device.text)), is_state)]
     if _is_named_state(origin) and (own := _own_device(origin)):
         return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, own)), is_state=True)]
     moves = (
-        _moved_when_returned(origin, meeting) or moved_when_used(meeting, _is_state(meeting))
+        following.get(meeting)
+        or _moved_when_returned(origin, meeting)
+        or moved_when_used(meeting, _is_state(meeting))
         for meeting in meetings
     )
     return list(dict.fromkeys(filter(None, moves)))
+
+
+def _following_partner(meeting: Meeting) -> Move | None:
+    """A stored state that starts on the CPU and moves only later says itself where it is."""
+    operand, path, _ = meeting.operand
+    if meeting.layer or path or len(meeting.partners) != 1 or not isinstance(operand, ast.expr):
+        return None
+    [partner] = meeting.partners
+    if partner.path or not is_repeatable(partner.node) or is_stored_into(operand):
+        return None
+    if not any(_moves_after(start, meeting.operation) for start in cpu_makers(partner)):
+        return None
+    edit = moved_to(operand, DeviceOf(ast.unparse(partner.node)))
+    return once(operand, Move(Fix(operand, _MESSAGE, edit), is_state=False))
+
+
+def _moves_after(origin: ast.Call, operation: ast.AST) -> bool:
+    meetings = meetings_of(origin)
+    is_later = all(meeting.operation is not operation for meeting in meetings)
+    return bool(meetings) and is_later and not _device_at_origin(origin, meetings)
 
 
 def _own_device(origin: ast.Call) -> Code | str | None:

@@ -10,11 +10,7 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     call_given,
     call_of,
-    enclosing,
-    is_inside,
-    is_read,
     parent,
-    source_of,
 )
 from torchmigrate.engine.codemod import Fix, Outcomes, Report
 from torchmigrate.rewriting import delete, replace
@@ -71,7 +67,7 @@ class Leftovers:
             self._outcomes[use] = Fix(use, _MESSAGE, delete(check))
             return True
         if targets := _targets(use):
-            later = [read for target in targets for read in _reads(target)]
+            later = [read for target in targets for read in reads_of(target)]
         elif not (later := _receivers(use)):
             self._outcomes[use] = Report(use, _MESSAGE, REMEDY)
             return False
@@ -109,13 +105,3 @@ def _receivers(use: ast.AST) -> list[ast.AST]:
     if call_of(use) or (call and not sites(call)):
         return []
     return consumers(use)[1:]
-
-
-def _reads(target: ast.expr) -> list[ast.AST]:
-    """A Function's `ctx` is one object in `forward` and `backward`, which no call shows."""
-    found = [*reads_of(target)]
-    if isinstance(target, ast.Attribute):
-        scope = enclosing(target, ast.ClassDef) or source_of(target).tree
-        namesakes = source_of(target).index.attributes[target.attr]
-        found += [node for node in namesakes if is_read(node) and is_inside(node, scope)]
-    return found

@@ -42,7 +42,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, replace, wrap_in
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 
 from ._buffers import fill
 from ._kernel import Kernel
@@ -53,6 +53,7 @@ from ._stand_ins import KERNELS, stand_in, stand_ins_by_name
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 KERNEL_NAME = re.compile(r"[A-Z]\w*_(updateOutput|updateGradInput|accGradParameters|backward)")
+_USES_KERNELS = re.compile(rb"library_state|_updateOutput|_updateGradInput")
 PLAIN_CALL = re.compile(r"([$\w.]+\()([^()]*)\)")
 LONG_LINE = 90
 
@@ -79,7 +80,8 @@ def kernels(project: Project) -> Outcomes:
 
 def _kernels_in(project: Project) -> Iterator[tuple[ast.expr, frozenset[str]]]:
     """The expressions that take a kernel from a backend, with the names that it can have."""
-    for source in project.mentioning("library_state"):
+    files = project.code if project.mentions("library_state") else ()
+    for source in parsed(source for source, code in files if _USES_KERNELS.search(code)):
         found: list[tuple[ast.expr, frozenset[str]]] = [
             (kernel, frozenset([name]))
             for name in filter(KERNEL_NAME.fullmatch, source.index.attributes)

@@ -144,6 +144,9 @@ def test_a_helper_that_returns_its_argument_keeps_callers_apart(asked):
         "xs = [MADE] * 2 + [*()]\nask(next(iter(xs)))",
         "def f(a=None, b=None): ask(a)\ndef g(**more): f(**more)\ng(b=OTHER, a=MADE)",
         "def f(*rest): ask(rest[0])\nf(MADE)",
+        "from torch.autograd import Function\nclass F(Function):\n"
+        "    @staticmethod\n    def forward(ctx): ctx.kept = OTHER, MADE\n"
+        "    @staticmethod\n    def backward(c, grad): ask(c.kept[1])",
         "def f(a=MADE): ask(a)",
         "from functools import partial\ndef f(a, b): ask(b)\npartial(f, OTHER)(MADE)",
         "from functools import partial\ndef f(a, b): return b\nask(partial(f, b=MADE)(OTHER))",

@@ -36,6 +36,35 @@ PROGRAMS = {
         def use(net, x):
             return net(x, state=blank(net))[0] + net(x)[0]
         """,
+    "a stored state and its mask": """
+        class Net(nn.GRUCell):
+            def __init__(self):
+                super().__init__(2, 2)
+        class Runner(object):
+            def __init__(self, net):
+                self.net, self.state = net, torch.ones(2, 2)
+            def step(self, x):
+                mask = torch.FloatTensor([[1], [0]])
+                self.state = self.net(x, self.state * mask)
+                return self.state
+        def use(net, x):
+            runner = Runner(net)
+            return runner.step(x[0]) + runner.step(x[1])
+        """,
+    "states in a dict and in a named tuple": """
+        import collections
+        Pair = collections.namedtuple('Pair', 'h c')
+        class Net(nn.Linear):
+            def __init__(self):
+                super().__init__(2, 2)
+            def forward(self, x, named, pair):
+                return super().forward(x) + named['h'] + pair.c
+        def blank():
+            return {'h': torch.ones(2)}, Pair(torch.ones(2), torch.ones(2))
+        def use(net, x):
+            named, pair = blank()
+            return net(x, named, pair)
+        """,
     "priors": """
         class Net(nn.Linear):
             def __init__(self):

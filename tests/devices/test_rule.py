@@ -11,6 +11,29 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "a weighted loss, and a gradient made in a backward pass": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
+        """
+        import sys
+        class Pass(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                return x.clone()
+            @staticmethod
+            def backward(ctx, grad):
+                return torch.ones(1, 2).cuda() * grad
+        def loss_of(logits):
+            criterion = nn.CrossEntropyLoss(torch.tensor([1., 2.])).cuda()
+            return criterion(logits, torch.tensor([1]).cuda())
+        def main():
+            net, x = nn.Linear(2, 2), torch.ones(1, 2)
+            if torch.cuda.is_available() and not sys.argv[1:]:
+                net, x = net.cuda(), x.cuda()
+            loss_of(Pass.apply(net(x))).backward()
+            print(net.bias.grad.tolist())
+        main()
+        """,
+    ),
     "the CUDA package under another name, and a test of a tensor's device type": (
         EVERYWHERE,
         """

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from torchmigrate.analysis import calls, values
 from torchmigrate.analysis.classes import (
     class_of_self,
+    context_attributes,
     family,
+    function_of_context,
     members,
     own_members,
     project_lineage,
@@ -29,6 +31,8 @@ _ASSIGNMENT = re.compile(
 
 
 def stores_seen_by(read: ast.Attribute) -> list[ast.AST]:
+    if function := function_of_context(read.value):
+        return [node for node in context_attributes(function, read.attr) if not is_read(node)]
     owners = in_order(values.value_of(read.value))
     found = [store for owner in owners for store in stores_on(owner, read.attr)]
     return list(dict.fromkeys(found))
@@ -126,6 +130,8 @@ def reads_in_class(store: ast.Attribute) -> list[ast.Attribute]:
 
 def reads_of(store: ast.Attribute) -> list[ast.Attribute]:
     """Those of `reads_in_class`, and the reads by other code that holds the object."""
+    if function := function_of_context(store.value):
+        return [*filter(is_read, context_attributes(function, store.attr))]
     classes = [kind.node for kind in some(values.value_of(store.value), Instance)]
     outside = [node for cls in classes for node in _on_objects(cls, store.attr) if is_read(node)]
     return list(dict.fromkeys([*reads_in_class(store), *outside]))

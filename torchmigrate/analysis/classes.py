@@ -138,6 +138,30 @@ def class_of_self(node: ast.AST) -> ast.ClassDef | None:
     return class_of(function) if self_parameter(function) is bindings[0] else None
 
 
+def function_of_context(node: ast.AST) -> ast.ClassDef | None:
+    """The autograd Function whose static `forward` or `backward` has this name as its `ctx`."""
+    bindings = definitions(node) if isinstance(node, ast.Name) else ()
+    if len(bindings) != 1 or not isinstance(bindings[0], ast.arg):
+        return None
+    cls = class_of(function_of(bindings[0]))
+    return cls if cls and bindings[0] in _contexts(cls) else None
+
+
+@memo
+def _contexts(cls: ast.ClassDef) -> list[ast.arg]:
+    passes = [find_method(cls, name) for name in ("forward", "backward")]
+    static = [each for each in passes if each and decorated_with(each, "staticmethod")]
+    firsts = [first for method in static for first in parameters(method)[:1]]
+    return firsts if firsts and is_autograd_function(cls) else []
+
+
+@memo
+def context_attributes(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
+    """Each `ctx.name`, read or written. Both passes get one object, which no call shows."""
+    uses = (parent(use) for context in _contexts(cls) for use in readers(context))
+    return [use for use in uses if isinstance(use, ast.Attribute) and use.attr == name]
+
+
 def own_class(node: ast.AST) -> ast.ClassDef | None:
     """The class in whose method the node is `self` or `super()`."""
     return enclosing(node, ast.ClassDef) if is_super(node) else class_of_self(node)

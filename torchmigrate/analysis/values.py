@@ -11,7 +11,12 @@ from functools import lru_cache
 from typing import Any
 
 from torchmigrate.analysis import calls, containers, flow, library, loaders, objects
-from torchmigrate.analysis.classes import class_of, find_method, self_parameter
+from torchmigrate.analysis.classes import (
+    class_of,
+    find_method,
+    is_autograd_function,
+    self_parameter,
+)
 from torchmigrate.analysis.evidence import (
     annotated_value,
     is_used_as_tensor,
@@ -160,6 +165,8 @@ def _parameter(parameter: ast.arg) -> Value:
             return one(Instance(cls, exact=False))
         if decorated_with(function, "classmethod"):
             return one(Class(cls))
+    elif cls and getattr(function, "name", "") == "backward" and is_autograd_function(cls):
+        return TENSOR
     declared = annotated_value(parameter.annotation)
     if declared is not None and declared != TENSOR:
         return declared

@@ -177,7 +177,7 @@ class _Walk:
         return [Trail(user, (), trail.calls)]
 
     def _meet(self, trail: Trail, user: ast.AST, found: Shared, is_state: bool) -> bool:
-        operands = [part for part in found.operands if part.node is not trail.node]
+        operands = [part for part in found.operands if not uses.is_beside(part.node, trail.node)]
         if trail.path and not is_state and not operands:
             operands = self._other_elements(trail.node)
         others = [Trail(node, path, trail.calls) for node, path in operands if node]

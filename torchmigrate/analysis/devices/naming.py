@@ -120,10 +120,15 @@ def is_moved_on_some_paths(trail: Trail) -> bool:
     return any(is_move(made.node) and not is_skipped_by_to(made.node) for made in _makers(trail))
 
 
+def cpu_makers(trail: Trail) -> list[ast.Call]:
+    """The calls that make the tensor on the CPU, unless some path moves it instead."""
+    made = [maker.node for maker in _makers(trail) if where_along(maker) == Where.CPU]
+    is_left = made and not is_moved_on_some_paths(trail)
+    return [call for call in made if isinstance(call, ast.Call)] if is_left else []
+
+
 def may_be_stray(trail: Trail) -> bool:
-    """Whether on some path the tensor is made on the CPU, with no path that moves it instead."""
-    places = [where_along(maker) for maker in _makers(trail)]
-    return Where.CPU in places and not is_moved_on_some_paths(trail)
+    return bool(cpu_makers(trail))
 
 
 def _device_of_model(call: ast.Call, at: ast.AST) -> DeviceOf | None:

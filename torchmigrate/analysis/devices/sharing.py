@@ -8,7 +8,17 @@ from typing import NamedTuple
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.flow import bindings_of
-from torchmigrate.analysis.kinds import Array, Items, Library, Made, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import (
+    Array,
+    Instance,
+    Items,
+    Library,
+    Made,
+    Scalar,
+    Tensor,
+    only,
+    some,
+)
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part, element_part
@@ -176,7 +186,11 @@ def layer_called(call: ast.Call) -> ast.expr:
 
 def layer_names(call: ast.Call) -> list[str]:
     """The classes of torch's whose `forward` a call can run."""
-    names = [made.name for made in some(value_of(layer_called(call)), Made)]
+    layer = value_of(layer_called(call))
+    names = [made.name for made in some(layer, Made)]
+    if heirs := some(layer, Instance):
+        inherited = () if calls.sites(call) else (library_bases(heir.node) for heir in heirs)
+        names += [base for bases in inherited for base in bases if base != "torch.nn.Module"]
     if (
         "builtins.super" in names
         and not calls.sites(call)

@@ -11,11 +11,13 @@ from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
 from torchmigrate.analysis.kinds import Tensor, only, some
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
+    argument,
     is_read,
     literal,
     method_called_on,
     method_name,
     parent,
+    same_code,
     statement_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER, VARIABLE
@@ -30,6 +32,13 @@ def has_operand(user: ast.AST, trail: Trail) -> bool:
     return found is not None and any(
         node is trail.node and bool(path) == bool(trail.path) for node, path in found.operands
     )
+
+
+def is_beside(operand: ast.AST | None, tensor: ast.AST) -> bool:
+    """Whether it is the tensor itself, or `y.to(tensor.device)`."""
+    device = argument(operand, 0) if isinstance(operand, ast.Call) and is_move(operand) else None
+    follows = isinstance(device, ast.Attribute) and same_code(device.value, tensor)
+    return operand is tensor or follows
 
 
 def is_placed_by(user: ast.AST, node: ast.AST) -> bool:
