@@ -9,7 +9,9 @@ reads a third positional argument as the file's format.
 +save_image(batch, 'samples.png', normalize=True, value_range=(-1, 1), nrow=4)
 ```
 
-Options that come out of a `**` dictionary stay as they are.
+`Normalize` ignored means beyond an image's channels; in a file about grey images, three equal ones
+become one. Options that come out of a `**` dictionary stay as they are. `affine` now turns around a
+centre half a pixel from the old one.
 """
 
 import ast
@@ -18,11 +20,18 @@ from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Scalar, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import keyword, literal, project_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    keyword,
+    literal,
+    project_of,
+    same_code,
+    source_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import change_call
+from torchmigrate.rewriting import change_call, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.8")
 
@@ -39,6 +48,7 @@ RENAMED = {
     "torchvision.utils.make_grid": {"range": "value_range"},
     "torchvision.utils.save_image": {"range": "value_range", "filename": "fp"},
 }
+GREY = ("MNIST", "USPS", "Omniglot", "Grayscale")
 GRID_OPTIONS = ("nrow", "padding", "normalize", "value_range", "scale_each", "pad_value")
 
 
@@ -70,3 +80,15 @@ def grid_options_by_position(call: ast.Call) -> Outcomes:
         named = dict(zip(GRID_OPTIONS, options, strict=False))
         edit = change_call(call, drop=options, keywords=named)
         yield Fix(call, "`save_image` takes the grid's options by keyword", edit)
+
+
+@codemod.on_call("torchvision.transforms.Normalize")
+def colour_statistics(call: ast.Call) -> Outcomes:
+    """One mean serves any number of channels."""
+    if not project_of(call).may_predate("1.1") or not any(map(source_of(call).text.count, GREY)):
+        return
+    given = [argument(call, 0, "mean"), argument(call, 1, "std")]
+    triples = [each for each in given if isinstance(each, ast.Tuple | ast.List) and each.elts[2:]]
+    if len(triples) == 2 and all(same_code(it.elts[0], one) for it in triples for one in it.elts):
+        edits = [replace(each, "[{first}]", first=each.elts[0]) for each in triples]
+        yield Fix(call, "`Normalize` no longer takes three means for a grey image", *edits)

@@ -59,6 +59,9 @@ RENAMED = {
     "transforms.functional_tensor": "transforms._functional_tensor",
     "transforms.functional_tensor.rgb_to_grayscale": "transforms.functional.rgb_to_grayscale",
     "transforms.functional_pil": "transforms._functional_pil",
+    "datasets.cifar.download_url": "datasets.utils.download_url",
+    "datasets.mnist.download_url": "datasets.utils.download_url",
+    "models.mobilenet._make_divisible": "models._utils._make_divisible",
     "models.vgg.cfg": "models.vgg.cfgs",
     "models.mobilenet.InvertedResidual": "models.mobilenetv2.InvertedResidual",
 }
