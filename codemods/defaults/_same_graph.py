@@ -7,11 +7,11 @@ from itertools import filterfalse
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import is_autograd_function
 from torchmigrate.analysis.containers import added_later
-from torchmigrate.analysis.devices.programs import with_imports
 from torchmigrate.analysis.flow import assigned, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Class, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.programs import with_imports
 from torchmigrate.analysis.scopes import definitions, may_be_parameter, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,

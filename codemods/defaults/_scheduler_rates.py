@@ -6,10 +6,10 @@ A formula overruled all that. Today each rate is made from the last one, so it c
 import ast
 
 from torchmigrate.analysis.classes import find_method
-from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.kinds import Instance, Made, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import references_in
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     argument,
     block_of,

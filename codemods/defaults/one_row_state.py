@@ -15,8 +15,8 @@ release, it is done only where an `LSTMCell`'s other state has the batch's rows.
 import ast
 
 from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.devices.moves import factory_name, is_move
 from torchmigrate.analysis.devices.placed import may_be_placed
-from torchmigrate.analysis.devices.sharing import factory_name, is_move
 from torchmigrate.analysis.syntax import (
     argument,
     is_repeatable,

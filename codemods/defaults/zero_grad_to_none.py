@@ -17,11 +17,11 @@ import ast
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
-from torchmigrate.analysis.devices.programs import programs_with
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made, only
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
     call_given,

@@ -6,29 +6,21 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of, is_torch_module
-from torchmigrate.analysis.devices.guards import is_entry_point, under_main_check
-from torchmigrate.analysis.devices.hardcoded import (
-    gpu_numbers,
-    gpu_of,
-    guarded_placements,
-    placements,
-)
+from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
+from torchmigrate.analysis.devices.hardcoded import guarded_placements, placements
 from torchmigrate.analysis.devices.meeting import device_at, device_met_by, journey_of
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.neighbours import neighbour_of
 from torchmigrate.analysis.devices.placed import Trail
-from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.scope import (
-    device_in_scope,
-    gpu_option_in_scope,
-    switch_in_scope,
-)
-from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
+from torchmigrate.analysis.devices.scope import device_in_scope
+from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import module_with_layers, own_weight
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
+from torchmigrate.analysis.programs import is_entry_point, programs_with, under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, call_given, enclosing_def, parent, receiver, source_of
 from torchmigrate.analysis.values import value_of

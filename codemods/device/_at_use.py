@@ -4,22 +4,16 @@ import ast
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.guards import under_main_check
+from torchmigrate.analysis.devices.history import may_be_stray, may_become_number
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.naming import may_be_stray
+from torchmigrate.analysis.devices.models import moves_module, moves_of
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.devices.placed import (
-    Trail,
-    Where,
-    is_on_cpu,
-    may_be_placed,
-    may_become_number,
-)
-from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, may_be_placed
 from torchmigrate.analysis.devices.sharing import distributions_of
-from torchmigrate.analysis.devices.weights import DeviceOf, method_around, moves_of, own_weight
+from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
     block_of,

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from torchmigrate.analysis.devices.receivers import moves_module
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope, visible_bindings

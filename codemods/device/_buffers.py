@@ -11,13 +11,13 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     stored_attributes,
 )
-from torchmigrate.analysis.devices.guards import conditions_of
+from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.meeting import device_at, journey_of
+from torchmigrate.analysis.devices.models import moves_module, moves_of
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import Where, where_module
-from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.sharing import is_move
-from torchmigrate.analysis.devices.weights import moves_of, weight_path
+from torchmigrate.analysis.devices.weights import weight_path
 from torchmigrate.analysis.kinds import Instance, Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import Where, where
-from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (

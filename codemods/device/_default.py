@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis.devices.programs import can_use_mps, needs_float64
+from torchmigrate.analysis.devices.mps import can_use_mps, needs_float64
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.rewriting import Code, Helper
 from torchmigrate.rewriting.templates import Filling

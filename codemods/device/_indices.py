@@ -4,7 +4,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import defines_method
-from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, method_name, project_of, receiver
 from torchmigrate.rewriting import Edit, replace

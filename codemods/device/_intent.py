@@ -4,7 +4,8 @@ import ast
 import re
 
 from torchmigrate.analysis.classes import library_bases
-from torchmigrate.analysis.devices.guards import chooses_cuda, conditions_of
+from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.devices.guards import chooses_cuda
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import enclosing, enclosing_def, parent, source_of, text_of
 from torchmigrate.sources.project import Project

@@ -7,16 +7,15 @@ parameter, and the default device.
 import ast
 from collections.abc import Sequence
 
-from torchmigrate.analysis.devices.guards import is_entry_point
 from torchmigrate.analysis.devices.hardcoded import guarded_placements
 from torchmigrate.analysis.devices.meeting import Meeting, journey_of
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import Trail, Where, upstream
-from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
-from torchmigrate.analysis.devices.scope import gpu_option_in_scope, switch_in_scope
+from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.weights import method_around, runs_in_init
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.programs import is_entry_point, programs_with
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
 from torchmigrate.analysis.walks import reachable

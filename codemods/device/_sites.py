@@ -3,14 +3,11 @@
 import ast
 from dataclasses import dataclass
 
-from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded
+from torchmigrate.analysis.devices.gpus import gpu_of
+from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.own_methods import own_cuda_methods
-from torchmigrate.analysis.devices.spellings import (
-    cuda_type,
-    index_in,
-    is_cuda_call,
-    is_given_as_device,
-)
+from torchmigrate.analysis.devices.spellings import cuda_type, index_in, is_cuda_call
+from torchmigrate.analysis.devices.takers import is_given_as_device
 from torchmigrate.analysis.devices.tensor_types import placing_calls_by_file
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope

@@ -9,10 +9,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.naming import cpu_makers, is_moved_on_some_paths
+from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
-from torchmigrate.analysis.devices.sharing import FROM_DATA, FROM_SIZES, factory_name, shared_by
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, some
 from torchmigrate.analysis.memo import memo

@@ -18,6 +18,7 @@ be named, the use is reported. The window of `torch.stft` joins its signal, and 
 
 import ast
 
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
     UNPACK,
     WITH_MODEL,
@@ -26,7 +27,6 @@ from torchmigrate.analysis.devices.placed import (
     may_be_placed,
     where,
 )
-from torchmigrate.analysis.devices.sharing import is_move
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import destinations
 from torchmigrate.analysis.kinds import NONE

@@ -15,15 +15,16 @@ being `True`. In a project with CUDA kernels of its own, nothing changes.
 import ast
 
 from torchmigrate.analysis.conditions import conditions_around
-from torchmigrate.analysis.devices.guards import chooses_cuda, demands_cuda, refuses_without_cuda
+from torchmigrate.analysis.devices.checks import demands_cuda, refuses_without_cuda
+from torchmigrate.analysis.devices.guards import chooses_cuda
 from torchmigrate.analysis.devices.hardcoded import (
     hard_coded,
     is_unconditional,
     names_cuda_by_habit,
 )
-from torchmigrate.analysis.devices.programs import with_imports
 from torchmigrate.analysis.devices.settings import makers_of_setting
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.programs import with_imports
 from torchmigrate.analysis.syntax import project_of, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

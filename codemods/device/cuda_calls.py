@@ -24,14 +24,14 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.devices.doubles import NARROWING_CASTS
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
+from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.moves import FROM_DATA, factory_name
 from torchmigrate.analysis.devices.own_methods import (
     may_be_torchs,
     own_cuda_methods,
     switches_cuda_on,
 )
-from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.sharing import FROM_DATA, factory_name
-from torchmigrate.analysis.devices.spellings import device_argument
+from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import unused_name
 from torchmigrate.analysis.syntax import (

@@ -17,15 +17,11 @@ hardware replaces, and files that name several GPUs stay.
 import ast
 
 from torchmigrate.analysis import calls
-from torchmigrate.analysis.devices.hardcoded import gpu_of, hard_coded, names_cuda_by_habit
-from torchmigrate.analysis.devices.receivers import moves_module
-from torchmigrate.analysis.devices.spellings import (
-    cuda_type,
-    final_uses,
-    is_cuda_call,
-    is_cuda_name,
-    is_given_as_device,
-)
+from torchmigrate.analysis.devices.gpus import gpu_of
+from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
+from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call, is_cuda_name
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import method_around, own_weight
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import readers

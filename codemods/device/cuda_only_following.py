@@ -22,7 +22,8 @@ from typing import TypeGuard
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.spellings import final_uses, is_device_object, is_given_as_device
+from torchmigrate.analysis.devices.spellings import is_device_object
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     ancestors,

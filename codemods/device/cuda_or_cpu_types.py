@@ -17,9 +17,10 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
-from torchmigrate.analysis.devices.naming import holds_the_same_at
-from torchmigrate.analysis.devices.sharing import is_move
-from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type, final_uses
+from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.repeating import holds_the_same_at
+from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
+from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.devices.tensor_types import cast_to
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope, unused_name

@@ -18,9 +18,9 @@ questions about the hardware are reported.
 import ast
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.devices.guards import conditions_of
+from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
-from torchmigrate.analysis.devices.spellings import final_uses, is_given_as_device
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,

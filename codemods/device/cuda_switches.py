@@ -16,8 +16,9 @@ already checks the hardware, or comes from a file that cannot be followed stays.
 import ast
 
 from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.devices.gpus import gpu_numbers
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
-from torchmigrate.analysis.devices.hardcoded import gpu_numbers, names_cuda_by_habit, picks_device
+from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
 from torchmigrate.analysis.flow import bindings_of

@@ -17,8 +17,8 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
-from torchmigrate.analysis.devices.scope import switch_in_scope
 from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
+from torchmigrate.analysis.devices.switches import switch_in_scope
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only
 from torchmigrate.analysis.names import readers

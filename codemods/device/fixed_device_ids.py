@@ -14,7 +14,7 @@ Lists that do not count up from 0 pick certain GPUs on purpose, and stay. So do 
 import ast
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.guards import conditions_of
+from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, literal
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes

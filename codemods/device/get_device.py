@@ -20,7 +20,8 @@ from torchmigrate.analysis.devices.hardcoded import (
     names_cuda_by_habit,
     picks_device,
 )
-from torchmigrate.analysis.devices.spellings import final_uses, is_cuda_call, is_given_as_device
+from torchmigrate.analysis.devices.spellings import is_cuda_call
+from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.syntax import call_given, enclosing_def, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

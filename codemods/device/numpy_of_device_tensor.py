@@ -16,12 +16,12 @@ import ast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit
+from torchmigrate.analysis.devices.history import may_become_number
 from torchmigrate.analysis.devices.placed import (
     MAX_STEPS,
     WITH_MODEL,
     Trail,
     Where,
-    may_become_number,
     reaches,
     step_back,
 )

@@ -14,7 +14,7 @@ The name may also wait in a variable of the same function. One that is passed on
 import ast
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.naming import holds_the_same_at
+from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
     call_given,

@@ -18,10 +18,10 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import may_be_placed
-from torchmigrate.analysis.devices.programs import programs_with
-from torchmigrate.analysis.devices.receivers import moves_module
 from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Loop,

@@ -6,24 +6,20 @@ evidence.
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.conditions import Condition, set_by_parent
+from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.memo import memo, recursive
-from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     ancestors,
-    block_of,
-    enclosing_def,
     last_name,
     literal,
-    parent,
     position,
     source_of,
 )
@@ -37,10 +33,7 @@ _HINTS_AT_CUDA = re.compile(
 _NO_SWITCH = re.compile(
     r"\.(cuda|cpu)\(|os\.path\..*|\w*per_(gpu|device)\w*|\w*(cpus|cpu_count|(num|n)_cpu)\b", re.I
 )
-_ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
-_FOR_CUDA_ONLY = re.compile(r"cuda|gpu|^test_|^setUp", re.I)
-_EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
 _MAX_STEPS_BACK = 4
 
 
@@ -104,90 +97,6 @@ def _protects(above: ast.AST, node: ast.AST) -> bool:
     is_probe = not any(hasattr(statement, "body") for statement in above.body)
     in_body = position(node) < position(above.handlers[0])
     return is_probe and in_body and bool({"Exception", "AssertionError"} & set(caught))
-
-
-def conditions_of(node: ast.AST) -> Iterator[Condition]:
-    """Like `conditions_around`, with every early exit and check of the hardware before it."""
-    while above := parent(node):
-        if isinstance(node, ast.stmt):
-            for statement, condition in _checks_in(block_of(node)[0]):
-                if position(statement) < position(node):
-                    yield condition
-        yield from set_by_parent(node)
-        node = above
-
-
-@memo
-def _checks_in(first: ast.stmt) -> Sequence[tuple[ast.stmt, Condition]]:
-    """The statements of a block that let the rest of it run only on a condition."""
-    found = [(statement, _check(statement)) for statement in block_of(first)]
-    return [
-        (statement, check) for statement, check in found if check and not demands_cuda(statement)
-    ]
-
-
-def _check(statement: ast.stmt) -> Condition | None:
-    if isinstance(statement, ast.Assert) and _ASKS_HARDWARE.search(ast.unparse(statement.test)):
-        return Condition(statement.test, True)
-    if isinstance(statement, ast.If):
-        for branch, outcome in ((statement.body, False), (statement.orelse, True)):
-            last = branch[-1] if branch else None
-            if isinstance(last, ast.Return | ast.Continue | ast.Break) or (
-                last and _gives_up(last) and _ASKS_HARDWARE.search(ast.unparse(statement.test))
-            ):
-                return Condition(statement.test, outcome)
-    return None
-
-
-def _gives_up(statement: ast.stmt) -> bool:
-    call = statement.value if isinstance(statement, ast.Expr) else None
-    return isinstance(statement, ast.Raise) or (
-        isinstance(call, ast.Call) and last_name(call.func) in _EXITS
-    )
-
-
-def refuses_without_cuda(statement: ast.stmt) -> bool:
-    """`assert available`, or `if not available:` with an exit, perhaps after `switch and`."""
-    if isinstance(statement, ast.Assert):
-        return _asks_for_cuda(statement.test)
-    if not isinstance(statement, ast.If) or statement.orelse:
-        return False
-    test, last = statement.test, statement.body[-1]
-    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
-        test = test.values[-1]
-    is_missing = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
-    return is_missing and _gives_up(last) and "skip" not in ast.unparse(last).lower()
-
-
-def _asks_for_cuda(test: ast.expr) -> bool:
-    return isinstance(test, ast.Call) and qualified_name(test.func) == "torch.cuda.is_available"
-
-
-def demands_cuda(statement: ast.stmt) -> bool:
-    """Whether it refuses whatever the options say, which guards nothing: it only fails early."""
-    if not refuses_without_cuda(statement) or isinstance(vars(statement)["test"], ast.BoolOp):
-        return False
-    holder = parent(statement)
-    if isinstance(holder, ast.If):
-        return "__main__" in ast.unparse(holder.test)
-    return isinstance(holder, ast.Module) or (
-        isinstance(holder, Def) and not _FOR_CUDA_ONLY.search(holder.name)
-    )
-
-
-@memo
-def is_entry_point(function: Def) -> bool:
-    """A `main`, or a function that the top of its script calls with nothing to pass it."""
-    if class_of(function) or enclosing_def(function):
-        return False
-    uses = readers(function)
-    in_script = bool(uses) and all(under_main_check(use) for use in uses)
-    return function.name == "main" or (in_script and not function.args.args)
-
-
-def under_main_check(node: ast.AST) -> bool:
-    tests = [above.test for above in ancestors(node) if isinstance(above, ast.If)]
-    return any("__main__" in ast.unparse(test) for test in tests)
 
 
 @memo

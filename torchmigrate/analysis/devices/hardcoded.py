@@ -1,28 +1,26 @@
-"""The places where a file uses CUDA whatever the machine, and what its program says of devices."""
+"""The places where a file uses CUDA whatever the machine, and those that it guards."""
 
 import ast
 import re
 from collections.abc import Sequence
 from itertools import islice
 
-from torchmigrate.analysis.devices.guards import (
-    chooses_cuda,
-    conditions_of,
-    guards_of,
-    is_behind_switch,
-)
+from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
+from torchmigrate.analysis.devices.guards import chooses_cuda, guards_of, is_behind_switch
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.settings import makers_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (
     cuda_mentions,
     cuda_type,
-    device_argument,
-    final_uses,
-    index_in,
     is_cuda_call,
     is_cuda_name,
     is_cuda_package,
-    is_given_as_device,
     is_placement,
+)
+from torchmigrate.analysis.devices.takers import (
+    final_uses,
+    is_given_as_device,
     is_unpacked_as_device,
 )
 from torchmigrate.analysis.memo import memo
@@ -30,7 +28,6 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
-    argument,
     call_of,
     enclosing_def,
     is_read,
@@ -54,7 +51,7 @@ _GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 @memo
 def hard_coded(source: Source) -> Sequence[ast.expr]:
     """Unguarded placements in order, but for those that spread work over GPUs on purpose."""
-    if is_portable(source.project):
+    if not names_cuda_by_habit(source.project):
         return ()
     unguarded = [node for node in cuda_mentions(source) if not guards_of(node)]
     if len(gpu_numbers(source)) > 1 and any(type(gpu_of(node)) is int for node in unguarded):
@@ -64,14 +61,10 @@ def hard_coded(source: Source) -> Sequence[ast.expr]:
 
 
 @memo
-def is_portable(project: Project) -> bool:
-    """Whether the project was written for other accelerators too, so says CUDA on purpose."""
-    aware = (source for source, code in project.code if any(word in code for word in _PORTABLE))
-    return len(list(islice(aware, 2))) == 2
-
-
 def names_cuda_by_habit(project: Project) -> bool:
-    return not is_portable(project)
+    """False if the project was written for other accelerators too, so says CUDA on purpose."""
+    aware = (source for source, code in project.code if any(word in code for word in _PORTABLE))
+    return len(list(islice(aware, 2))) < 2
 
 
 def is_unconditional(node: ast.AST) -> bool:
@@ -163,14 +156,8 @@ def _selects_gpu(node: ast.AST) -> bool:
     )
 
 
-def gpu_of(placement: ast.expr) -> int | ast.expr | None:
-    """Which GPU a placement asks for: a number, an expression, or None for the current one."""
-    if isinstance(placement, ast.Call) and is_cuda_call(placement):
-        return index_in(device_argument(placement) or argument(placement, None, "device_id"))
-    return None if cuda_type(placement) or is_cuda_package(placement) else index_in(placement)
-
-
 @memo
-def gpu_numbers(source: Source) -> frozenset[int]:
-    asked = {node: gpu_of(node) for node in cuda_mentions(source)}
-    return frozenset(gpu for node, gpu in asked.items() if type(gpu) is int and is_placement(node))
+def hard_codes_a_model(source: Source) -> bool:
+    """Then a switch that is off by default was not what decided where the model ran."""
+    moves = (node for node in hard_coded(source) if isinstance(node, ast.Call))
+    return any(is_cuda_call(move) and moves_module(move) for move in moves)

@@ -4,7 +4,7 @@ import ast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.devices.naming import holds_the_same_at
+from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo

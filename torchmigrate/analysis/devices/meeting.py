@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices import uses
+from torchmigrate.analysis.devices.history import may_be_fetched
+from torchmigrate.analysis.devices.layers import layer_called
+from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of
+from torchmigrate.analysis.devices.moves import cpu_type_of, is_move
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
 from torchmigrate.analysis.devices.placed import (
@@ -16,26 +20,11 @@ from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
     Trail,
     Where,
-    may_be_fetched,
     where_along,
     where_module,
 )
-from torchmigrate.analysis.devices.sharing import (
-    Shared,
-    cpu_type_of,
-    is_move,
-    layer_called,
-    shared_by,
-)
-from torchmigrate.analysis.devices.weights import (
-    DeviceOf,
-    is_parallel,
-    is_skipped_by_to,
-    is_split,
-    model_called,
-    moves_of,
-    own_weight,
-)
+from torchmigrate.analysis.devices.sharing import Shared, shared_by
+from torchmigrate.analysis.devices.weights import DeviceOf, is_skipped_by_to, is_split, own_weight
 from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, can_match, key_of

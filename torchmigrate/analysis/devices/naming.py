@@ -5,44 +5,43 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage
+from torchmigrate.analysis.devices.history import (
+    is_moved_on_some_paths,
+    may_be_stray,
+    may_become_number,
+)
+from torchmigrate.analysis.devices.models import moves_of
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
-    may_become_number,
     reaches,
     step_back,
-    upstream,
     where,
-    where_along,
 )
-from torchmigrate.analysis.devices.sharing import is_move, shared_by
+from torchmigrate.analysis.devices.repeating import holds_the_same_at, is_read_with
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
     has_parameters,
     is_always_set,
-    is_skipped_by_to,
     is_split,
     method_around,
-    moves_of,
     runs_in_init,
     weight_path,
 )
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.reaching import reaching_bindings
-from torchmigrate.analysis.scopes import definitions, owning_scope, running_scope, visible_bindings
+from torchmigrate.analysis.scopes import running_scope, visible_bindings
 from torchmigrate.analysis.syntax import (
-    Comprehension,
     argument,
     is_inside,
     is_read,
     is_repeatable,
     method_name,
     position,
-    source_of,
     statement_of,
-    statements_after,
 )
 from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
 
@@ -83,9 +82,9 @@ def _stands_for_device(read: Trail, at: ast.AST) -> bool:
         return False
     value = value_of(name)
     # The statement that computes with the variable shows that it is a tensor by then.
-    if not only(value - UNKNOWN if _is_read_with(name, at) else value, Tensor):
+    if not only(value - UNKNOWN if is_read_with(name, at) else value, Tensor):
         return False
-    if (value >= NONE and not _is_read_with(name, at)) or _may_be_packed(name):
+    if (value >= NONE and not is_read_with(name, at)) or _may_be_packed(name):
         return False
     return reaches(read, _SURE) and not may_be_stray(read) and not may_become_number(read)
 
@@ -104,31 +103,6 @@ def _may_be_packed(node: ast.AST) -> bool:
         if is_recurrent and path == (0,) and _may_be_packed(maker.args[0]):
             return True
     return False
-
-
-def _is_read_with(name: ast.Name, at: ast.AST) -> bool:
-    return statement_of(name) is statement_of(at)
-
-
-def _makers(trail: Trail) -> list[Trail]:
-    reached = upstream(trail, through_operations=False)
-    return [each for each in reached if isinstance(each, Trail) and type(each.node) is ast.Call]
-
-
-def is_moved_on_some_paths(trail: Trail) -> bool:
-    """As after `if use_cuda: x = x.cuda()`."""
-    return any(is_move(made.node) and not is_skipped_by_to(made.node) for made in _makers(trail))
-
-
-def cpu_makers(trail: Trail) -> list[ast.Call]:
-    """The calls that make the tensor on the CPU, unless some path moves it instead."""
-    made = [maker.node for maker in _makers(trail) if where_along(maker) == Where.CPU]
-    is_left = made and not is_moved_on_some_paths(trail)
-    return [call for call in made if isinstance(call, ast.Call)] if is_left else []
-
-
-def may_be_stray(trail: Trail) -> bool:
-    return bool(cpu_makers(trail))
 
 
 def _device_of_model(call: ast.Call, at: ast.AST) -> DeviceOf | None:
@@ -188,32 +162,3 @@ def _reads_the_same_at(node: ast.AST, at: ast.AST) -> bool:
     return bool(
         has_self and here and cls in project_lineage(here) and is_always_set(here, node.attr)
     )
-
-
-def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
-    """Whether the variable is bound at another node, and by the assignments that this read sees."""
-    if source_of(name) is not source_of(at):
-        return False
-    scope = owning_scope(name.id, name)
-    if scope is None or scope is not owning_scope(name.id, at):
-        return False
-    if isinstance(scope, Comprehension | ast.Lambda):
-        return True
-    if running_scope(at) is not scope:
-        return running_scope(at) is running_scope(name)
-    if _is_read_with(name, at):
-        return True
-    bindings = visible_bindings(name.id, at)
-    own = [each for each in bindings if type(each) is ast.arg or running_scope(each) is scope]
-    reaching = reaching_bindings(scope, own, [at]).get(at, ())
-    return set(reaching) == set(definitions(name)) and any(_precedes(each, at) for each in own)
-
-
-def _precedes(binding: ast.AST, at: ast.AST) -> bool:
-    """Whether every path to the node passes the binding."""
-    if isinstance(binding, ast.arg):
-        return True
-    statement = statement_of(binding)
-    if isinstance(statement, ast.For | ast.With):
-        return any(is_inside(at, inner) for inner in statement.body)
-    return any(is_inside(at, after) for after in statements_after(statement))

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, is_autograd_function
-from torchmigrate.analysis.devices.guards import conditions_of
+from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.devices.history import may_be_stray
 from torchmigrate.analysis.devices.meeting import journey_of
-from torchmigrate.analysis.devices.naming import holds_the_same_at, may_be_stray
+from torchmigrate.analysis.devices.moves import factory_name
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, upstream, where
-from torchmigrate.analysis.devices.sharing import factory_name, shared_by
+from torchmigrate.analysis.devices.repeating import holds_the_same_at
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import has_operand
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some

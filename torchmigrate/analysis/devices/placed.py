@@ -7,25 +7,20 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module
-from torchmigrate.analysis.devices.operands import (
-    is_no_tensor,
-    is_part_of_module,
-    is_tensor_operand,
-)
-from torchmigrate.analysis.devices.sharing import (
-    Shared,
-    cpu_type_of,
-    factory_name,
-    is_move,
-    shared_by,
-)
-from torchmigrate.analysis.devices.weights import (
+from torchmigrate.analysis.devices.models import (
     is_parallel,
     model_called,
     moves_of,
     places_itself,
     uses_of_module,
 )
+from torchmigrate.analysis.devices.moves import cpu_type_of, factory_name, is_move
+from torchmigrate.analysis.devices.operands import (
+    is_no_tensor,
+    is_part_of_module,
+    is_tensor_operand,
+)
+from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.parts import Part, Path
@@ -34,7 +29,6 @@ from torchmigrate.analysis.syntax import (
     argument,
     default_of,
     function_of,
-    last_name,
     literal,
     method_name,
     receiver,
@@ -153,28 +147,6 @@ def _unless_fetched(options: Earlier) -> Earlier:
     """After `if use_cuda: x = x.cpu()`, the tensor is on the CPU either way."""
     fetched = [each for each in options if type(each) is Trail and method_name(each.node) == "cpu"]
     return fetched or options
-
-
-def may_be_fetched(start: Trail) -> bool:
-    """Whether on some path the code brings the tensor to the CPU, to work on it there."""
-    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
-    return any(
-        isinstance(node, ast.Call)
-        and method_name(node) in ("cpu", "to")
-        and _place_of_call(node) == Where.CPU
-        for node in nodes
-    )
-
-
-def may_become_number(start: Trail) -> bool:
-    """Whether it comes from `loss.data[0]`, which is migrated to `loss.item()`."""
-    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
-    return any(
-        isinstance(node, ast.Subscript)
-        and literal(node.slice) == 0
-        and last_name(node.value) == "data"
-        for node in nodes
-    )
 
 
 def _computed_from(found: Shared, entered: tuple[ast.Call, ...]) -> Earlier:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
 from torchmigrate.analysis.names import qualified_name, readers
-from torchmigrate.analysis.scopes import owning_scope, running_scope, visible_bindings
+from torchmigrate.analysis.reaching import reaching_bindings
+from torchmigrate.analysis.scopes import definitions, owning_scope, running_scope, visible_bindings
 from torchmigrate.analysis.syntax import (
+    Comprehension,
     Def,
     ancestors,
     block_of,
@@ -17,6 +19,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
     statement_of,
+    statements_after,
 )
 
 
@@ -144,3 +147,36 @@ def is_set_once(code: ast.AST) -> bool:
     """Whether each variable in some code has one assignment, so means one thing throughout."""
     names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
     return all(len(visible_bindings(name.id, name)) <= 1 for name in names)
+
+
+def is_read_with(name: ast.Name, at: ast.AST) -> bool:
+    return statement_of(name) is statement_of(at)
+
+
+def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
+    """Whether the variable is bound at another node, and by the assignments that this read sees."""
+    if source_of(name) is not source_of(at):
+        return False
+    scope = owning_scope(name.id, name)
+    if scope is None or scope is not owning_scope(name.id, at):
+        return False
+    if isinstance(scope, Comprehension | ast.Lambda):
+        return True
+    if running_scope(at) is not scope:
+        return running_scope(at) is running_scope(name)
+    if is_read_with(name, at):
+        return True
+    bindings = visible_bindings(name.id, at)
+    own = [each for each in bindings if type(each) is ast.arg or running_scope(each) is scope]
+    reaching = reaching_bindings(scope, own, [at]).get(at, ())
+    return set(reaching) == set(definitions(name)) and any(_precedes(each, at) for each in own)
+
+
+def _precedes(binding: ast.AST, at: ast.AST) -> bool:
+    """Whether every path to the node passes the binding."""
+    if isinstance(binding, ast.arg):
+        return True
+    statement = statement_of(binding)
+    if isinstance(statement, ast.For | ast.With):
+        return any(is_inside(at, inner) for inner in statement.body)
+    return any(is_inside(at, after) for after in statements_after(statement))

@@ -1,16 +1,14 @@
 """Which tensors of an operation must share a device, and whose device its result has."""
 
 import ast
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis import calls
-from torchmigrate.analysis.classes import library_bases
+from torchmigrate.analysis.devices.layers import layer_called, layer_has_weights, layer_names
+from torchmigrate.analysis.devices.moves import FROM_SIZES
 from torchmigrate.analysis.flow import bindings_of
 from torchmigrate.analysis.kinds import (
-    Array,
-    Instance,
     Items,
     Library,
     Made,
@@ -20,15 +18,10 @@ from torchmigrate.analysis.kinds import (
     some,
 )
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part, element_part
-from torchmigrate.analysis.syntax import argument, enclosing, keyword, method_name, receiver
-from torchmigrate.analysis.torch_names import CPU_TYPES, WRAPPERS
+from torchmigrate.analysis.syntax import argument, keyword, receiver
+from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
-
-FROM_SIZES = ("zeros", "ones", "empty", "full", "eye", "arange", "range", "linspace", "logspace",
-              "rand", "randn", "randint", "randperm", "hann_window", "hamming_window")  # fmt: skip
-FROM_DATA = ("from_numpy", "tensor", "as_tensor")
 
 _FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.nn.utils.rnn", "torch.nn.init")
 # The positions, with a method's receiver first, of the operands that share a device.
@@ -61,10 +54,6 @@ _SAME_TENSOR = ("data", "grad", "T", "values", "indices")
 _OF_DISTRIBUTION = ("mean", "loc", "scale", "stddev", "variance", "sample", "rsample", "entropy")
 _NOT_TENSORS = ("size", "dim", "ndimension", "numel", "nelement", "item", "tolist", "numpy",
                 "get_device", "is_tensor", "save", "load")  # fmt: skip
-_NO_WEIGHTS = re.compile(
-    r"Loss|Pool|Pad|Dropout|Upsampl|Shuffle|Soft|Sigmoid|Tanh|Identity|Flatten|[fF]old|Distance"
-    r"|Similarity|(?<!PRe)LU|InstanceNorm|ResponseNorm"
-)
 
 
 class Shared(NamedTuple):
@@ -74,45 +63,6 @@ class Shared(NamedTuple):
     takes_numbers: bool = False
     layer: ast.expr | None = None
     """A layer whose weights take part."""
-
-
-def factory_name(node: ast.AST) -> str | None:
-    """`zeros` for `torch.zeros(...)`, and so on for the calls that make a tensor on the CPU."""
-    if not isinstance(node, ast.Call) or keyword(node, "device") or keyword(node, "out"):
-        return None
-    dotted = library_name(node.func) or ""
-    module, _, name = dotted.rpartition(".")
-    if module != "torch" or any(given.arg is None for given in node.keywords):
-        return None
-    if name in ("tensor", "as_tensor"):
-        # Given a tensor, they keep its device.
-        data = value_of(argument(node, 0, "data"))
-        is_plain = bool(only(data, Items)) or bool(only(data, Array))
-        return name if is_plain else None
-    return name if name in (*FROM_SIZES, *FROM_DATA) or dotted in CPU_TYPES else None
-
-
-def cpu_type_of(node: ast.AST) -> str | None:
-    """`torch.FloatTensor` for `x.type(torch.FloatTensor)`, which moves `x` to the CPU."""
-    if not isinstance(node, ast.Call) or method_name(node) != "type" or len(node.args) != 1:
-        return None
-    [wanted] = node.args
-    name = str(wanted.value) if isinstance(wanted, ast.Constant) else library_name(wanted) or ""
-    return name if name in CPU_TYPES else None
-
-
-def is_move(node: ast.AST) -> bool:
-    """Whether this is a method call that may put its receiver on another device than the CPU."""
-    name = method_name(node)
-    if not isinstance(node, ast.Call) or name not in ("cuda", "to", "type", "type_as"):
-        return False
-    if name in ("cuda", "type_as"):
-        return True
-    target = argument(node, 0, "device")
-    if target is None or cpu_type_of(node):
-        return False
-    is_dtype = isinstance(target, ast.Attribute) and target.attr == "dtype"
-    return not (is_dtype or re.fullmatch(r"torch\.[a-z]+\d*", qualified_name(target) or ""))
 
 
 @memo
@@ -173,31 +123,6 @@ def distributions_of(node: ast.AST) -> list[ast.Call]:
     """The calls that make it, if it is one of `torch.distributions`."""
     made = only(value_of(node), Made)
     return [it.call for it in made if it.call and it.name.startswith("torch.distributions.")]
-
-
-def layer_has_weights(name: str) -> bool:
-    return not _NO_WEIGHTS.search(name)
-
-
-def layer_called(call: ast.Call) -> ast.expr:
-    """`layer` in `layer(x)` and in `layer.forward(x)`."""
-    return receiver(call) if method_name(call) == "forward" else call.func
-
-
-def layer_names(call: ast.Call) -> list[str]:
-    """The classes of torch's whose `forward` a call can run."""
-    layer = value_of(layer_called(call))
-    names = [made.name for made in some(layer, Made)]
-    if heirs := some(layer, Instance):
-        inherited = () if calls.sites(call) else (library_bases(heir.node) for heir in heirs)
-        names += [base for bases in inherited for base in bases if base != "torch.nn.Module"]
-    if (
-        "builtins.super" in names
-        and not calls.sites(call)
-        and (cls := enclosing(call, ast.ClassDef))
-    ):
-        names = library_bases(cls)
-    return [name for name in names if name.startswith("torch.nn.")]
 
 
 def _activation(callee: ast.expr) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.settings import makers_of_setting
-from torchmigrate.analysis.devices.spellings import cuda_type, final_uses
+from torchmigrate.analysis.devices.spellings import cuda_type
+from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_given, call_of, method_name, source_of
 from torchmigrate.sources.project import Project

@@ -4,10 +4,13 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of_self, self_attributes
+from torchmigrate.analysis.devices.layers import layer_names
+from torchmigrate.analysis.devices.models import moves_of
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail
-from torchmigrate.analysis.devices.sharing import Shared, is_move, layer_names, shared_by
-from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS, moves_of
+from torchmigrate.analysis.devices.sharing import Shared, shared_by
+from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS
 from torchmigrate.analysis.kinds import Tensor, only, some
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (

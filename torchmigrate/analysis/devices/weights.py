@@ -1,7 +1,7 @@
-"""The names of a module's weights, and whether a module is ever moved."""
+"""How to name one of a module's weights."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from torchmigrate.analysis import attributes, calls, flow
@@ -15,7 +15,8 @@ from torchmigrate.analysis.classes import (
     self_parameter,
     stored_attributes,
 )
-from torchmigrate.analysis.devices.sharing import is_move, layer_has_weights
+from torchmigrate.analysis.devices.layers import layer_has_weights
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.parts import Part
@@ -23,7 +24,6 @@ from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
     argument,
-    call_given,
     call_of,
     enclosing,
     enclosing_def,
@@ -35,7 +35,6 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
-from torchmigrate.analysis.walks import reachable
 
 RECURRENT_LAYERS = {
     **dict.fromkeys(("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU"), ".weight_ih_l0"),
@@ -247,60 +246,3 @@ def _place_asked(move: ast.Call) -> str:
     """`device` and `self.device` count as one."""
     given = argument(move, 0, "device")
     return ast.unparse(given).removeprefix("self.") if given else ""
-
-
-@memo
-def places_itself(cls: ast.ClassDef) -> bool:
-    """Whether the class moves something that it stores, or itself."""
-    given = (node for store in stored_attributes(cls) for node, _ in flow.assigned(store) if node)
-    return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
-
-
-def model_called(call: ast.Call) -> ast.expr | None:
-    """`model` in `model(x)` and in `model.method(x)`."""
-    holders = [call.func, *([call.func.value] if isinstance(call.func, ast.Attribute) else [])]
-    return next(filter(holds_module, holders), None)
-
-
-@recursive(empty=(), too_deep=(None,))
-def uses_of_module(module: ast.AST) -> Sequence[ast.AST | None]:
-    """Every expression for the same module. None stands for code that cannot be seen."""
-    uses = [
-        use
-        for maker, path in flow.producers(module)
-        for use in (calls.object_uses(_unmoved(maker)) if maker and not path else [None])
-    ]
-    # A function that builds a model gives each of its callers another one.
-    own = [node for node in _handed_down(module) if isinstance(node, ast.Call)]
-    builders = {function for call in own for function in calls.functions_returning(call)}
-    others = [site.call for each in builders for site in calls.callers(each).sites]
-    foreign = {use for call in others if call not in own for use in calls.object_uses(call)}
-    foreign -= {None, module}
-    return tuple(use for use in uses if use not in foreign)
-
-
-def _handed_down(node: ast.AST) -> Iterator[ast.AST]:
-    def earlier(each: ast.AST) -> list[ast.AST]:
-        return [part.node for part in flow.origins(each) or () if part.node]
-
-    return reachable([node], earlier, flow.MAX_TRACE)
-
-
-def _unmoved(maker: ast.AST) -> ast.AST:
-    return _unmoved(receiver(maker)) if isinstance(maker, ast.Call) and is_move(maker) else maker
-
-
-@recursive(empty=(), too_deep=())
-def moves_of(module: ast.AST) -> Sequence[ast.Call]:
-    """The `.cuda()` and `.to(device)` calls on a module."""
-    called = (method_called_on(use) for use in uses_of_module(module) if use)
-    return tuple(call for call in called if call and is_move(call))
-
-
-@recursive(empty=False, too_deep=True)
-def is_parallel(module: ast.AST) -> bool:
-    """Whether it may be wrapped in `DataParallel`, which moves its inputs itself."""
-    uses = [use for use in uses_of_module(module) if use]
-    given = [*uses, *filter(None, map(call_given, uses))]
-    names = (library_name(call.func) for call in given if isinstance(call, ast.Call))
-    return any(name and name.endswith("DataParallel") for name in names)

@@ -1,8 +1,7 @@
-"""Which files run together, and whether they can run on Apple's GPU."""
+"""Whether a program can run on Apple's GPU."""
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
 
 from torchmigrate.analysis.devices.doubles import NARROWING_CASTS, is_numpy_double
 from torchmigrate.analysis.devices.guards import guards_of
@@ -12,7 +11,7 @@ from torchmigrate.analysis.devices.own_methods import switches_cuda_on
 from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import Module, imported_modules
+from torchmigrate.analysis.programs import programs_with, with_imports
 from torchmigrate.analysis.syntax import (
     Def,
     enclosing_def,
@@ -21,38 +20,9 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
 )
-from torchmigrate.analysis.walks import reachable
-from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 _FLOAT64 = re.compile(r"\.double\(\)|\b(?!np\.|numpy\.)\w+\.(?:float64|double)\b|DoubleTensor")
-
-
-@memo
-def imported_sources(source: Source) -> Sequence[Source]:
-    """The project's files that this one imports directly."""
-    modules = [each for each in dict.fromkeys(imported_modules(source)) if isinstance(each, Module)]
-    return [imported for module in modules if (imported := module.source)]
-
-
-def with_imports(sources: Iterable[Source]) -> Iterator[Source]:
-    """Nearest first. Files are parsed only as far as the caller reads."""
-    return reachable(sources, imported_sources)
-
-
-@memo
-def _importers(project: Project, district: str) -> dict[Source, list[Source]]:
-    found: dict[Source, list[Source]] = {}
-    for source in parsed(project.sources.values(), district):
-        for imported in imported_sources(source):
-            found.setdefault(imported, []).append(source)
-    return found
-
-
-def programs_with(source: Source) -> Iterator[Source]:
-    """The files that can run in one process with this one."""
-    importers = _importers(source.project, source.district)
-    return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
 
 
 @memo

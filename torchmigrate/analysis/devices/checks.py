@@ -1,0 +1,89 @@
+"""Statements that end a block early: exits, and checks of the hardware."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from torchmigrate.analysis.conditions import Condition, set_by_parent
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    Def,
+    block_of,
+    last_name,
+    parent,
+    position,
+)
+
+_ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
+_FOR_CUDA_ONLY = re.compile(r"cuda|gpu|^test_|^setUp", re.I)
+_EXITS = ("exit", "_exit", "quit", "skip", "skipTest", "error")
+
+
+def conditions_of(node: ast.AST) -> Iterator[Condition]:
+    """Like `conditions_around`, with every early exit and check of the hardware before it."""
+    while above := parent(node):
+        if isinstance(node, ast.stmt):
+            for statement, condition in _checks_in(block_of(node)[0]):
+                if position(statement) < position(node):
+                    yield condition
+        yield from set_by_parent(node)
+        node = above
+
+
+@memo
+def _checks_in(first: ast.stmt) -> Sequence[tuple[ast.stmt, Condition]]:
+    """The statements of a block that let the rest of it run only on a condition."""
+    found = [(statement, _check(statement)) for statement in block_of(first)]
+    return [
+        (statement, check) for statement, check in found if check and not demands_cuda(statement)
+    ]
+
+
+def _check(statement: ast.stmt) -> Condition | None:
+    if isinstance(statement, ast.Assert) and _ASKS_HARDWARE.search(ast.unparse(statement.test)):
+        return Condition(statement.test, True)
+    if isinstance(statement, ast.If):
+        for branch, outcome in ((statement.body, False), (statement.orelse, True)):
+            last = branch[-1] if branch else None
+            if isinstance(last, ast.Return | ast.Continue | ast.Break) or (
+                last and _gives_up(last) and _ASKS_HARDWARE.search(ast.unparse(statement.test))
+            ):
+                return Condition(statement.test, outcome)
+    return None
+
+
+def _gives_up(statement: ast.stmt) -> bool:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(statement, ast.Raise) or (
+        isinstance(call, ast.Call) and last_name(call.func) in _EXITS
+    )
+
+
+def refuses_without_cuda(statement: ast.stmt) -> bool:
+    """`assert available`, or `if not available:` with an exit, perhaps after `switch and`."""
+    if isinstance(statement, ast.Assert):
+        return _asks_for_cuda(statement.test)
+    if not isinstance(statement, ast.If) or statement.orelse:
+        return False
+    test, last = statement.test, statement.body[-1]
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        test = test.values[-1]
+    is_missing = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
+    return is_missing and _gives_up(last) and "skip" not in ast.unparse(last).lower()
+
+
+def _asks_for_cuda(test: ast.expr) -> bool:
+    return isinstance(test, ast.Call) and qualified_name(test.func) == "torch.cuda.is_available"
+
+
+def demands_cuda(statement: ast.stmt) -> bool:
+    """Whether it refuses whatever the options say, which guards nothing: it only fails early."""
+    if not refuses_without_cuda(statement) or isinstance(vars(statement)["test"], ast.BoolOp):
+        return False
+    holder = parent(statement)
+    if isinstance(holder, ast.If):
+        return "__main__" in ast.unparse(holder.test)
+    return isinstance(holder, ast.Module) or (
+        isinstance(holder, Def) and not _FOR_CUDA_ONLY.search(holder.name)
+    )

@@ -1,0 +1,100 @@
+"""Which expressions are one model, and which calls move it."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis.classes import (
+    self_attributes,
+    stored_attributes,
+)
+from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.kinds import (
+    Tensor,
+    only,
+)
+from torchmigrate.analysis.library.layers import demands_module, is_module
+from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.syntax import (
+    call_given,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+    receiver,
+)
+from torchmigrate.analysis.values import holds_module, library_name, value_of
+from torchmigrate.analysis.walks import reachable
+
+
+@memo
+def places_itself(cls: ast.ClassDef) -> bool:
+    """Whether the class moves something that it stores, or itself."""
+    given = (node for store in stored_attributes(cls) for node, _ in flow.assigned(store) if node)
+    return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
+
+
+def model_called(call: ast.Call) -> ast.expr | None:
+    """`model` in `model(x)` and in `model.method(x)`."""
+    holders = [call.func, *([call.func.value] if isinstance(call.func, ast.Attribute) else [])]
+    return next(filter(holds_module, holders), None)
+
+
+@recursive(empty=(), too_deep=(None,))
+def uses_of_module(module: ast.AST) -> Sequence[ast.AST | None]:
+    """Every expression for the same module. None stands for code that cannot be seen."""
+    uses = [
+        use
+        for maker, path in flow.producers(module)
+        for use in (calls.object_uses(_unmoved(maker)) if maker and not path else [None])
+    ]
+    # A function that builds a model gives each of its callers another one.
+    own = [node for node in _handed_down(module) if isinstance(node, ast.Call)]
+    builders = {function for call in own for function in calls.functions_returning(call)}
+    others = [site.call for each in builders for site in calls.callers(each).sites]
+    foreign = {use for call in others if call not in own for use in calls.object_uses(call)}
+    foreign -= {None, module}
+    return tuple(use for use in uses if use not in foreign)
+
+
+def _handed_down(node: ast.AST) -> Iterator[ast.AST]:
+    def earlier(each: ast.AST) -> list[ast.AST]:
+        return [part.node for part in flow.origins(each) or () if part.node]
+
+    return reachable([node], earlier, flow.MAX_TRACE)
+
+
+def _unmoved(maker: ast.AST) -> ast.AST:
+    return _unmoved(receiver(maker)) if isinstance(maker, ast.Call) and is_move(maker) else maker
+
+
+@recursive(empty=(), too_deep=())
+def moves_of(module: ast.AST) -> Sequence[ast.Call]:
+    """The `.cuda()` and `.to(device)` calls on a module."""
+    called = (method_called_on(use) for use in uses_of_module(module) if use)
+    return tuple(call for call in called if call and is_move(call))
+
+
+@recursive(empty=False, too_deep=True)
+def is_parallel(module: ast.AST) -> bool:
+    """Whether it may be wrapped in `DataParallel`, which moves its inputs itself."""
+    uses = [use for use in uses_of_module(module) if use]
+    given = [*uses, *filter(None, map(call_given, uses))]
+    names = (library_name(call.func) for call in given if isinstance(call, ast.Call))
+    return any(name and name.endswith("DataParallel") for name in names)
+
+
+@memo
+def moves_module(call: ast.Call) -> bool:
+    """Whether a call such as `x.cuda()` places a module, and not a tensor."""
+    if last_name(call.func) == "load":
+        return True
+    if method_name(call) not in ("cuda", "cpu", "to", "type"):
+        return False
+    owner = value_of(receiver(call))
+    if only(owner, Tensor):
+        return False
+    # On a tensor, a call whose result is dropped would do nothing.
+    if any(map(is_module, owner)) or isinstance(parent(call), ast.Expr):
+        return True
+    return any(map(demands_module, flow.consumers(call)))

@@ -1,0 +1,59 @@
+"""Which files run together, and where a program starts."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+
+from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import Module, imported_modules
+from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.syntax import (
+    Def,
+    ancestors,
+    enclosing_def,
+)
+from torchmigrate.analysis.walks import reachable
+from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.source import Source
+
+
+@memo
+def imported_sources(source: Source) -> Sequence[Source]:
+    """The project's files that this one imports directly."""
+    modules = [each for each in dict.fromkeys(imported_modules(source)) if isinstance(each, Module)]
+    return [imported for module in modules if (imported := module.source)]
+
+
+def with_imports(sources: Iterable[Source]) -> Iterator[Source]:
+    """Nearest first. Files are parsed only as far as the caller reads."""
+    return reachable(sources, imported_sources)
+
+
+@memo
+def _importers(project: Project, district: str) -> dict[Source, list[Source]]:
+    found: dict[Source, list[Source]] = {}
+    for source in parsed(project.sources.values(), district):
+        for imported in imported_sources(source):
+            found.setdefault(imported, []).append(source)
+    return found
+
+
+def programs_with(source: Source) -> Iterator[Source]:
+    """The files that can run in one process with this one."""
+    importers = _importers(source.project, source.district)
+    return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
+
+
+@memo
+def is_entry_point(function: Def) -> bool:
+    """A `main`, or a function that the top of its script calls with nothing to pass it."""
+    if class_of(function) or enclosing_def(function):
+        return False
+    uses = readers(function)
+    in_script = bool(uses) and all(under_main_check(use) for use in uses)
+    return function.name == "main" or (in_script and not function.args.args)
+
+
+def under_main_check(node: ast.AST) -> bool:
+    tests = [above.test for above in ancestors(node) if isinstance(above, ast.If)]
+    return any("__main__" in ast.unparse(test) for test in tests)
