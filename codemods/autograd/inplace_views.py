@@ -22,6 +22,7 @@ from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.flow import trace_forward
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
@@ -79,13 +80,26 @@ def _records_graph(node: ast.AST) -> bool:
 @codemod.on_method("view", "t", "transpose", "narrow", "select", "diagonal")
 def part_of_weight(part: ast.Subscript | ast.Call) -> Outcomes:
     whole = part.value if isinstance(part, ast.Subscript) else receiver(part)
-    if not isinstance(whole, ast.Name | ast.Attribute) or not _is_edited(part):
+    if not isinstance(whole, ast.Name | ast.Attribute):
         return
-    if not _is_named_like_weight(whole) or not only(value_of(whole), Tensor):
+    is_direct = _is_edited(part)
+    if not (is_direct or isinstance(parent(part), ast.Assign)) or not _is_named_like_weight(whole):
         return
+    if not (is_direct or _is_edited_by_name(part)):
+        return
+    if not only(value_of(whole), Tensor) and last_name(whole) not in ("weight", "bias"):
+        return  # It may be a list of weights.
     if (verdicts := weight_verdicts(whole)) and all(verdicts) and _records_graph(part):
         message = "a part of a leaf that requires a gradient can no longer be edited in place"
         yield Fix(part, message, replace(whole, "{weight}.data", weight=whole))
+
+
+def _is_edited_by_name(part: ast.Subscript | ast.Call) -> bool:
+    """As in `rows = layer.bias.view(3, -1)`, then `rows[:, 4] += 1`. An index may make a copy."""
+    variable = getattr(parent(part), "targets", [None])[0]
+    if not isinstance(part, ast.Call) or not isinstance(variable, ast.Name):
+        return False
+    return any(map(_is_edited, local_readers(variable, variable.id)))
 
 
 def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:

@@ -1,8 +1,9 @@
 """Give NumPy's numbers the type that they are used as.
 
 `float`, `int`, `%f`, `math` and an array's elements took an array with one element, whatever its
-rank; they now refuse all but rank 0, and `linspace` refuses a float count. Since NumPy 2, a `uint8`
-scalar plus a Python integer stays `uint8`, so 200 + 100 is silently 44.
+rank; they now refuse all but rank 0. `linspace` refuses a float count, and `nn.LSTM` a size from
+`np.prod`. Since NumPy 2, a `uint8` scalar plus a Python integer stays `uint8`, so 200 + 100 is
+silently 44.
 
 ```diff
 -print(float(np.array([2.5])))
@@ -17,7 +18,7 @@ import ast
 import re
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Array, Scalar, only
+from torchmigrate.analysis.kinds import Array, Scalar, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
@@ -114,6 +115,14 @@ def count_of_points(call: ast.Call) -> Outcomes:
     if count and any(_is_float(made) for made, path in producers(count) if made and not path):
         edit = replace(count, "$builtins.int({count})", count=count)
         yield Fix(call, "NumPy no longer takes a float for the number of points", edit)
+
+
+@codemod.on_call("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU")
+def layer_sizes(call: ast.Call) -> Outcomes:
+    for size in argument(call, 0, "input_size"), argument(call, 1, "hidden_size"):
+        if size and project_of(call).may_predate("2.1") and some(value_of(size), Array):
+            edit = replace(size, "$builtins.int({size})", size=size)
+            yield Fix(size, "a recurrent layer no longer takes NumPy's integers as sizes", edit)
 
 
 def _is_float(node: ast.AST) -> bool:
