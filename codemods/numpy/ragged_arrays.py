@@ -16,7 +16,7 @@ be seen stay.
 
 import ast
 
-from torchmigrate.analysis.flow import producers, step_back, trace
+from torchmigrate.analysis.flow import consumers, producers, step_back, trace
 from torchmigrate.analysis.kinds import Array, Items, Scalar, only, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
@@ -26,8 +26,10 @@ from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
+    call_given,
     is_inside,
     last_name,
+    method_called_on,
     method_name,
     parent,
     project_of,
@@ -63,6 +65,7 @@ CONVERTING = {
     **dict.fromkeys(("numpy.savez", "numpy.savez_compressed"), slice(1, None)),
     **{f"numpy.{name}": slice(1) for name in ("shape", "random.choice", "random.permutation")},
 }
+STACKS = ("numpy.stack", "numpy.vstack")
 MESSAGE = "NumPy now needs `dtype=object` for rows of different lengths"
 
 
@@ -72,7 +75,7 @@ def array(call: ast.Call) -> Outcomes:
         return
     if isinstance(given, ast.List | ast.Tuple) and len(set(map(_length, given.elts)) - {None}) > 1:
         yield Fix(call, MESSAGE, change_call(call, keywords={"dtype": Code("$builtins.object")}))
-    elif _needs_helper(given):
+    elif _needs_helper(given) or _has_column_of_arrays(call):
         yield Fix(call, MESSAGE, replace(call.func, "{helper}", helper=ARRAY_OF_ROWS))
 
 
@@ -94,6 +97,15 @@ def _needs_helper(given: ast.expr) -> bool:
 def _handles_failure(given: ast.expr) -> bool:
     attempts = [above for above in ancestors(given) if isinstance(above, ast.Try)]
     return any("dtype=object" in ast.unparse(each) for it in attempts for each in it.handlers)
+
+
+def _has_column_of_arrays(call: ast.Call) -> bool:
+    """As `np.stack(batch[:, 0])` shows: the column of an ordinary array needs no stacking."""
+    if not project_of(call).written_before("2.0") or _handles_failure(call):
+        return False
+    parts = [parent(use) for use in consumers(call)]
+    stacks = [call_given(each) for each in parts if type(getattr(each, "slice", None)) is ast.Tuple]
+    return any(stack and qualified_name(stack.func) in STACKS for stack in stacks)
 
 
 def _length(row: ast.AST | None) -> int | None:
@@ -139,7 +151,7 @@ def _varies(row: ast.AST) -> bool:
         is_table = qualified_name(getattr(row.elt, "func", row.elt)) == "builtins.float"
         return not is_table and (bool(loop.ifs) or _changes_with_loop(loop.iter))
     if isinstance(row, ast.List) and not row.elts:
-        return isinstance(parent(row), ast.ListComp)  # Buckets, each filled as it comes.
+        return _grows_unevenly(row)
     if isinstance(row, ast.List | ast.Tuple):
         fields = [value_of(field) for field in row.elts]
         has_number = any(only(field, Scalar) for field in fields)
@@ -174,9 +186,25 @@ def _selects_unevenly(row: ast.Subscript) -> bool:
     return len(bounds) == 1 or (len(bounds) == 2 and are_plain)
 
 
+def _grows_unevenly(row: ast.AST) -> bool:
+    """Whether an empty row is appended to under a condition, by key, or in a loop that varies."""
+    if isinstance(parent(row), ast.ListComp):
+        return True
+    calls = [call for use in consumers(row) if (call := method_called_on(use))]
+    return any(
+        isinstance(above, ast.If) or (isinstance(above, ast.For) and _changes_with_loop(above.iter))
+        for call in calls
+        if method_name(call) == "append"
+        for above in ancestors(call)
+        if not is_inside(row, above)
+    )
+
+
 def _has_length(node: ast.expr) -> bool:
+    """In a matrix that is written out, an array of unknown rank is a number."""
     value = value_of(node)
-    return bool(only(value, Items)) or any(kind.rank for kind in only(value, Array))
+    numbers = (0, None) if isinstance(parent(parent(node)), ast.List | ast.Tuple) else (0,)
+    return bool(only(value, Items)) or any(kind.rank not in numbers for kind in only(value, Array))
 
 
 def _changes_with_loop(node: ast.expr) -> bool:

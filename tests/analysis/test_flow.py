@@ -160,3 +160,16 @@ def test_a_value_and_no_other_arrives(asked, route):
     names = source_of(use).index.names
     assert use in consumers(names["MADE"][0])
     assert use not in consumers(names["OTHER"][0])
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "def f(a, b, c): ask(c)\npair = ('other', 1)\nf('other', *pair)",
+        "def f(a, b): ask(b)\nf(**{'a': 'other', 'b': 1})",
+        "map(lambda a, b: ask(b), ['other'], [1])",
+        "sorted([1], key=lambda a: ask(a))",
+    ],
+)
+def test_a_parameter_gets_its_element(asked, route):
+    assert constant_of(asked(route)) == 1

@@ -72,6 +72,7 @@ np.random.randint(0, 3, (2, 2)); np.float32(1); np.where(k); a.size; np.expand_d
 np.random.RandomState(0).randint(0, 3, 4); np.random.default_rng(0).normal(0, 1, (2, 2))
 np.bincount(k); n.bincount(); np.flatnonzero(k); np.argwhere(a); (k > 0).sum()
 list(map(len, ["a"])); list(filter(None, [1.0])); divmod(7, 2)
+x @ v; v @ v; np.random.choice(3, 2)
 2 ** -1; True & False; math.isnan(1.0); [0] * n[1]
 """
 
@@ -81,7 +82,7 @@ torch.Tensor(x.size()); torch.Tensor((2, 3)); torch.zeros(*x.size()); torch.zero
 torch.zeros(2, **{"dtype": torch.long}); torch.arange(3, out=torch.FloatTensor()); x.sum(*[1])
 torch.cat([n, v]); torch.tensor([1, 2.5]); n.to(hidden); n.to(hidden.dtype); torch.max(x, hidden)
 x.view(torch.int32); x.squeeze(0); x[None].squeeze(); x[n, n]; x[[0, 1]]; x[(0, 1)]; x[True]
-n.clamp(0.5); b + n[0]; x @ v; m.nonzero(as_tuple=True); torch.where(m); torch.where(m, n, v)
+n.clamp(0.5); b + n[0]; m.nonzero(as_tuple=True); torch.where(m); torch.where(m, n, v)
 n.unique(return_counts=True); x.clone().resize_(9); v.clone().unsqueeze_(0)
 x.max(1, **{"keepdim": True})
 F.mse_loss(x, x, reduction="none"); F.mse_loss(x, x, None, False); F.nll_loss(x, n, reduce=False)
@@ -91,6 +92,7 @@ F.max_pool2d(image, 2, return_indices=True); nn.MaxPool2d(2, 2, 0, 1, True)(imag
 nn.Flatten()(n[None])
 nn.GRU(3, 2)(pack_padded_sequence(steps, [4, 3]))
 pad_packed_sequence(pack_padded_sequence(steps, [4, 3]))
+torch.distributions.Categorical(v).sample()
 torch.einsum("ij,j->i", x, v); torch.get_num_threads(); x.untyped_storage(); torch.equal(x, x)
 np.random.seed(0); np.sqrt(x); np.array(1, ndmin=2); a.copy().sort(); np.unique(k, True); k / 2
 np.array([1], np.byte); np.sum(a, keepdims=True); [1, 2, 3] + k; np.random.normal(a); math.modf(1.5)

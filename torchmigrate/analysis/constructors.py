@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.calls import callers, calls_through, constructions
 from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
-from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -101,11 +101,22 @@ def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.
     for options in (given.value for given in call.keywords if given.arg is None):
         yield from ((options, held) for held in _among_own_keywords(options, name))
         for made, path in producers(options):
+            if made and not path:
+                yield from ((options, held) for held in _stored_under(made, name))
             if isinstance(made, ast.Dict) and not path:
                 entries = zip(made.keys, made.values, strict=True)
                 yield from ((options, value) for key, value in entries if literal(key) == name)
             elif isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict":
                 yield from ((options, given.value) for given in made.keywords if given.arg == name)
+
+
+def _stored_under(made: ast.AST, name: str) -> Iterator[ast.expr]:
+    for use in consumers(made):
+        place = parent(use)
+        statement = parent(place)
+        is_entry = isinstance(place, ast.Subscript) and literal(place.slice) == name
+        if is_entry and isinstance(statement, ast.Assign) and place in statement.targets:
+            yield statement.value
 
 
 def _among_own_keywords(options: ast.expr, name: str) -> Iterator[ast.expr]:

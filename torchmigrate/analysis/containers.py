@@ -22,10 +22,13 @@ from torchmigrate.analysis.syntax import (
     AnyFunction,
     Comprehension,
     argument,
+    call_given,
     call_of,
+    function_of,
     is_read,
     method_called_on,
     method_name,
+    parameters,
     parent,
     receiver,
     yields,
@@ -39,6 +42,7 @@ _SAME_ELEMENTS = {
     "random.sample",
     "collections.deque",
 }
+_TAKING_A_KEY = ("builtins.sorted", "builtins.min", "builtins.max")
 _ADDING = ("append", "insert", "add", "add_module", "setdefault")
 _TAKING = ("get", "pop", "setdefault", "popleft")
 
@@ -108,6 +112,21 @@ def taken_from(node: ast.AST, path: Path) -> Sequence[Part] | None:
     if len(node.args) == 1 and qualified_name(node.func) == "builtins.next":
         return [Part(node.args[0], (None, *path))] if _is_container(node.args[0]) else None
     return None
+
+
+def element_for(parameter: ast.arg) -> Part | None:
+    """What a lambda is called with by `map`, `filter` or as a sorting key."""
+    function = function_of(parameter)
+    call = call_given(function) if isinstance(function, ast.Lambda) else None
+    name = qualified_name(call.func) if call else None
+    if call is None or parameter not in parameters(function):
+        return None
+    at = parameters(function).index(parameter)
+    if name in ("builtins.map", "builtins.filter"):
+        source = argument(call, at + 1)
+    else:
+        source = call.args[0] if name in _TAKING_A_KEY and len(call.args) == 1 else None
+    return Part(source, (None,)) if source else None
 
 
 def added_later(container: ast.AST) -> list[Part]:

@@ -73,7 +73,11 @@ def _is_python_2_part(project: Project, top: str) -> bool:
         return False
     if stated := _stated_versions(project, top) or _stated_versions(project, ""):
         return stated == {"2"}
-    votes = [vote for part in {top, *_parts_with_torch(project)} for vote in _votes(project, part)]
+    votes = [
+        vote
+        for part in {top, *(_parts_with_torch(project) or [""])}
+        for vote in _votes(project, part)
+    ]
     return sum(votes) >= _SHARE_THAT_SHOWS_IT * len(votes)
 
 

@@ -10,7 +10,7 @@ from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import near_readers, readers, referents
 from torchmigrate.analysis.parts import OUTSIDE, Part, Path, can_match, index_in, key_of
-from torchmigrate.analysis.passing import HIDDEN, Site, parameter_returned
+from torchmigrate.analysis.passing import Hidden, Site, parameter_returned
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -59,14 +59,23 @@ def assigned(target: ast.AST) -> Sequence[Part]:
 
 def _passed(parameter: ast.arg) -> list[Part]:
     function = function_of(parameter)
+    if element := containers.element_for(parameter):
+        return [element]
     callers = calls.callers(function)
-    given = [caller.argument_for(parameter) for caller in callers.sites[:MAX_CALLERS]]
+    given = [_argument(caller, parameter) for caller in callers.sites[:MAX_CALLERS]]
     default = default_of(parameter)
     is_open = callers.escapes or not given or len(callers.sites) > MAX_CALLERS
-    found = [Part(node) for node in given if isinstance(node, ast.AST)]
-    if default and (is_open or None in given):
+    found = [part for part in given if part]
+    if default and (is_open or any(not part or part.path for part in given)):
         found.append(Part(default))
-    return [*found, OUTSIDE] if is_open or HIDDEN in given else found
+    return [*found, OUTSIDE] if is_open else found
+
+
+def _argument(site: Site, parameter: ast.arg) -> Part | None:
+    given = site.argument_for(parameter)
+    if isinstance(given, Hidden):
+        return site.unpacked_for(parameter) or OUTSIDE
+    return Part(given) if given else None
 
 
 @derived

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.parts import Path, can_match
+from torchmigrate.analysis.parts import Part, Path, can_match
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -47,6 +47,18 @@ class Site(NamedTuple):
     def argument_for(self, parameter: ast.arg) -> ast.expr | Hidden | None:
         """None if the call leaves the parameter to its default."""
         return _arguments(*self).get(parameter, HIDDEN)
+
+    def unpacked_for(self, parameter: ast.arg) -> Part | None:
+        """Where it is in the call's `*args` or `**options`, if that is all that is unpacked."""
+        starred = [each for each in self.given if isinstance(each, ast.Starred)]
+        options = [each.value for each in self.call.keywords if each.arg is None]
+        positional = parameters(self.function)[self.bound :]
+        if self.partial or len(starred) + len(options) != 1 or parameter not in positional:
+            return None
+        if options:
+            return Part(options[0], (parameter.arg,))
+        offset = positional.index(parameter) - self.given.index(starred[0])
+        return Part(starred[0].value, (offset,)) if starred[0] is self.given[-1] else None
 
     def parameter_for(self, given: ast.AST) -> ast.arg | None:
         return next((found for found, held in _arguments(*self).items() if held is given), None)

@@ -120,7 +120,7 @@ def value_of_parts(parts: Iterable[Part]) -> Value:
     for node, path in parts:
         value = value_of(node)
         for key in path:
-            value = UNKNOWN if isinstance(key, str) else _element(value, key)
+            value = library.entry(value, key) if isinstance(key, str) else _element(value, key)
         found.append(value)
     return union(found)
 

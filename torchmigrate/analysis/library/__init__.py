@@ -16,7 +16,7 @@ from torchmigrate.analysis.kinds import (
     one,
 )
 from torchmigrate.analysis.library import arrays, layers, methods, python, records, tensors
-from torchmigrate.analysis.library.indexing import element, subscript
+from torchmigrate.analysis.library.indexing import element, entry, subscript
 from torchmigrate.analysis.library.layers import KEEPS_MODULE, WRAPS_MODULE, inherited_attribute
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.operators import binary, unary
@@ -31,6 +31,7 @@ __all__ = [
     "binary",
     "call",
     "element",
+    "entry",
     "inherited_attribute",
     "is_distinctive_method_name",
     "method",

@@ -111,7 +111,9 @@ def _random(operands: Operands) -> Value:
 
 def _chosen(operands: Operands) -> Value:
     """`choice` and `permutation` take a count for the range up to it."""
-    return one(Array("int")) if dtype_of(operands.value(0, "a")) == "int" else UNKNOWN
+    size = operands.node(1, "size")
+    rank = count_of(size, operands.evaluate) if size else None
+    return one(Array("int", rank)) if dtype_of(operands.value(0, "a")) == "int" else UNKNOWN
 
 
 def _reduction(dtype: Callable[[Dtype | None], Dtype | None]) -> Rule:

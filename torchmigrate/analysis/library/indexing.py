@@ -42,6 +42,17 @@ def _element(kind: Kind, index: int | None) -> Value:
     return kind.element if isinstance(kind, Made) and kind.element else UNKNOWN
 
 
+def entry(container: Value, key: str) -> Value:
+    """What a dictionary holds under a key that it was made with."""
+
+    def held(kind: Kind) -> Value:
+        if isinstance(kind, Items) and kind.type == "dict" and kind.fields and key in kind.keys:
+            return kind.fields[kind.keys.index(key)]
+        return UNKNOWN
+
+    return each(container, held)
+
+
 def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
     def picked(kind: Kind) -> Value:
         if isinstance(kind, Tensor | Array):

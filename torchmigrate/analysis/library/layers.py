@@ -115,6 +115,8 @@ def method(owner: Made | Instance, name: str, operands: Operands) -> Value:
         )
     if isinstance(owner, Made) and owner.name in arrays.GENERATORS:
         return arrays.drawn_by_generator(name, operands)
+    if isinstance(owner, Made) and name == "sample" and owner.name.endswith(".Categorical"):
+        return one(Tensor("int")) if owner.name.startswith("torch.") else UNKNOWN
     if not is_module(owner):
         return UNKNOWN
     if name in KEEPS_MODULE:

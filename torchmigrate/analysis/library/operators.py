@@ -123,6 +123,5 @@ def _rank(left: Kind, operator: ast.AST, right: Kind) -> int | None:
     first, second = rank_of(one(left)), rank_of(one(right))
     if first is None or second is None:
         return None
-    return (
-        None if isinstance(operator, ast.MatMult) and min(first, second) < 2 else max(first, second)
-    )
+    has_vector = isinstance(operator, ast.MatMult) and min(first, second) == 1
+    return max(first, second) - has_vector

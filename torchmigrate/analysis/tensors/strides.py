@@ -17,7 +17,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 
 _MAX_TRACE = 80
-_TRANSPOSES = words("t transpose permute swapaxes")
+_TRANSPOSES = words("t transpose permute swapaxes einsum")
 _TRANSPOSE_ARRAYS = ("numpy.transpose", "numpy.swapaxes", "numpy.moveaxis", "numpy.rollaxis")
 _COPY_ARRAYS = ("numpy.array", "numpy.asarray", "numpy.expand_dims")
 _SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze chunk split unbind as_tensor")
