@@ -21,9 +21,10 @@ from torchmigrate.analysis.syntax import (
     literal,
     parent,
     position,
+    returned,
     statement_of,
 )
-from torchmigrate.analysis.tensors.gradients import is_without_grad
+from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.values import scalar_types
 from torchmigrate.rewriting import Code, Edit, insert_before, replace, wrap_in
 from torchmigrate.rewriting.layout import indent_of
@@ -117,6 +118,9 @@ class Flows:
             onward += [(site.call, seen) for site in sites if (seen := flag.seen_from(site))]
             if not sites or not all(map(flag.seen_from, sites)):
                 self.lost.update(marks)
+        elif isinstance(spread.scope, Def) and not spread.recording:
+            made = (result for result in returned(spread.scope) if isinstance(result, ast.Call))
+            self.lost.update(() if spread.volatile.isdisjoint(made) else marks)
         yield from (Start(mark, node, seen) for mark in marks for node, seen in onward)
         for call, seen in _calls_on_state(spread, flag):
             yield from (Start(mark, call, seen, reads_state=True) for mark in marks)
@@ -161,17 +165,27 @@ def _spreads(starts: Iterable[Start]) -> Iterator[tuple[Spread, list[Start]]]:
         nodes = [start.node for start in members]
         running = {start.node for start in members if start.reads_state}
         spread = Spread(scope, nodes, running, conditional=members[0].flag.test is not None)
-        if spread.is_mixed and (flag := _branch_flag(nodes)):
+        others = _other_result(scope, spread)
+        if (spread.is_mixed or others) and (flag := _branch_flag(nodes)):
             members = [start._replace(flag=flag) for start in members]
+            nodes += others
             spread = Spread(scope, nodes, running, conditional=True)
         yield spread, members
+
+
+def _other_result(scope: ast.AST, spread: Spread) -> list[ast.expr]:
+    """The plain one, where a function returns either that or a volatile one."""
+    results = returned(scope) if isinstance(scope, Def) else []
+    plain = [result for result in results if result not in spread.volatile]
+    return plain if len(results) == 2 and len(plain) == 1 and cuts_history(plain[0]) else []
 
 
 def _branch_flag(nodes: list[ast.AST]) -> Flag | None:
     """The test of an `if` whose one branch makes volatile what the other makes plain."""
     statements = [statement_of(node) for node in nodes]
     branch = parent(statements[0])
-    if not isinstance(branch, ast.If) or not all(isinstance(s, ast.Assign) for s in statements):
+    is_plain = all(isinstance(each, ast.Assign | ast.Return) for each in statements)
+    if not isinstance(branch, ast.If) or not is_plain:
         return None
     for block, when in ((branch.body, True), (branch.orelse, False)):
         if set(statements) <= set(block) and not any(map(_is_called_on, nodes)):

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from torchmigrate.analysis.kinds import Function, some
+from torchmigrate.analysis.kinds import Function, Made, only, some
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -126,6 +126,8 @@ class Spread:
         others = [each for each in operands(call) if each not in self.volatile]
         if len(others) == len(operands(call)) or not may_run_layers(call) or cuts_history(call):
             return False
+        if only(value_of(call.func), Made):
+            return False  # Each of torch's own layers passed it on.
         is_function = bool(some(value_of(call.func), Function))
         return is_function or any(map(may_hold_tensor, others))
 

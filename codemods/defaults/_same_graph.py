@@ -15,6 +15,7 @@ from torchmigrate.analysis.programs import with_imports
 from torchmigrate.analysis.scopes import definitions, may_be_parameter, running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
+    Def,
     Loop,
     ancestors,
     call_of,
@@ -32,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     statement_of,
     statements_before,
 )
+from torchmigrate.analysis.tensors.gradients import contexts_of, trains
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
@@ -128,10 +130,12 @@ def _is_computed(tensor: ast.expr) -> bool:
 
 
 def _is_repeated(change: ast.AST) -> bool:
-    """Not in a constructor, nor in a script's one loop over a model's weights."""
+    """Not in a constructor, nor in a script before it has trained."""
     around = [above for above in ancestors(change) if isinstance(above, Loop | AnyFunction)]
     is_set_up = all(method_name(getattr(above, "iter", None)) in _WEIGHTS for above in around)
-    return not is_set_up and not is_in_constructor(change)
+    earlier = (each for above in ancestors(change) for each in _before(above))
+    runs = (each for each in earlier if not isinstance(each, Def | ast.ClassDef))
+    return any(map(trains, runs)) if is_set_up else not is_in_constructor(change)
 
 
 @recursive(empty=False, too_deep=True)
@@ -195,6 +199,9 @@ def _chooses(node: ast.AST) -> bool:
         return not (is_fixed(node.slice) or is_part_of_tensor(node)) and may_reach_weights(node)
     if isinstance(node, ast.Call):
         return _picks_callee(node) and may_reach_weights(node)
+    if isinstance(node, ast.With) and "set_grad_enabled" in contexts_of(node):
+        flags = (flag for item in node.items for flag in getattr(item.context_expr, "args", ()))
+        return not all(map(is_fixed, flags)) and not trains(node)
     return isinstance(node, ast.Try)
 
 

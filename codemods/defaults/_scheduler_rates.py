@@ -21,10 +21,10 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
 )
-from torchmigrate.analysis.values import constant_of, value_of
+from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.sources.source import Source
 
-from ._schedulers import CHAINED, decays_by_chaining, follows_epochs, is_optimiser
+from ._schedulers import CHAINED, SCHEDULERS, decays_by_chaining, follows_epochs, is_optimiser
 
 
 def needs_formula(step: ast.Call) -> bool:
@@ -44,7 +44,8 @@ def needs_formula(step: ast.Call) -> bool:
 
 
 def _is_resumed(maker: ast.Call) -> bool:
-    epoch = argument(maker, None, "last_epoch")
+    place = 2 if library_name(maker.func) == f"{SCHEDULERS}ExponentialLR" else 3
+    epoch = argument(maker, place, "last_epoch")
     return epoch is not None and constant_of(epoch) != -1
 
 

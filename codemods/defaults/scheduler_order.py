@@ -13,8 +13,8 @@ It now begins epoch 1: the first rate is skipped and every decay comes an epoch 
 The step moves to the end of its loop only where nothing can tell the difference. Where the loop
 can be left early, the scheduler is saved or shared, or the step is in another function, it stays
 in place and a helper holds the first call back. Where other code also changes the rate, the helper
-works it out from the epoch, as the scheduler did. `step(epoch)` and `ReduceLROnPlateau` stay.
-An epoch that is set by hand is reported.
+works it out from the epoch, as the scheduler did. `ReduceLROnPlateau` stays, and so does a
+scheduler that is always given its epoch.
 
 A step that follows training made every decay an epoch late, and the helper keeps that too. Where
 the code may have been updated for 1.1, by its dates or a bound such as `torch>=1.0`, it is advice.
@@ -45,8 +45,9 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.era import may_have_run_on
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Helper, delete, insert_after, replace
+from torchmigrate.rewriting import Edit, Helper, delete, insert_after, replace
 
+from ._old_steps import STEP, STEP_BY_FORMULA
 from ._scheduler_rates import needs_formula
 from ._schedulers import (
     follows_epochs,
@@ -59,32 +60,6 @@ from ._schedulers import (
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.1", only_before="1.1")
 
-STEP = Helper(
-    "step_scheduler",
-    '''
-def step_scheduler(scheduler):
-    """Step as PyTorch 1.0 did, where the first step began the first epoch."""
-    if hasattr(scheduler, "_step_count") and not hasattr(scheduler, "has_started"):
-        scheduler.has_started = True
-        if hasattr(scheduler, "_get_closed_form_lr"):
-            return  # It has that epoch's rate, and would decay it again.
-        scheduler.last_epoch -= 1
-    scheduler.step()
-''',
-    (),
-)
-STEP_BY_FORMULA = Helper(
-    "step_by_formula",
-    '''
-def step_by_formula(scheduler, epoch=None):
-    """Step as PyTorch 1.0 did, from the first epoch on and whatever else has set the rate."""
-    if epoch is None and hasattr(scheduler, "_step_count"):
-        epoch = scheduler.last_epoch + hasattr(scheduler, "has_started")
-    scheduler.has_started = True
-    scheduler.step(epoch)
-''',
-    (),
-)
 MESSAGE = "since PyTorch 1.1, a scheduler's first step begins its second epoch"
 MOVED = "# Since PyTorch 1.1, this follows training."
 
@@ -92,7 +67,7 @@ MOVED = "# Since PyTorch 1.1, this follows training."
 @codemod.on_method("step")
 def step(call: ast.Call) -> Outcomes:
     if _hands_epoch_on(call):
-        yield _through(STEP_BY_FORMULA, call)
+        yield Fix(call, MESSAGE, _through(STEP_BY_FORMULA, call))
     if call.args or call.keywords or not _may_step_scheduler(call):
         return
     if is_guarded(call) or _was_moved(call):
@@ -104,16 +79,17 @@ def step(call: ast.Call) -> Outcomes:
     if not is_early and may_have_run_on(project_of(call), "1.1"):
         remedy = "if the code is older than that, its decays came a step later; skip the first step"
         yield Report(call, MESSAGE, remedy, Effect.ADVICE)
-    elif all(map(follows_epochs, value - NONE)) and any(map(_sets_epoch, uses)):
-        yield Report(call, MESSAGE, "its epoch is also set by hand; check its rate in each epoch")
+    elif all(map(follows_epochs, value - NONE)) and (settings := [*filter(_sets_epoch, uses)]):
+        edits = [_through(STEP_BY_FORMULA, call), *map(_marked_as_started, settings)]
+        yield Fix(call, MESSAGE, *edits)
     elif needs_formula(call):
-        yield _through(STEP_BY_FORMULA, call)
+        yield Fix(call, MESSAGE, _through(STEP_BY_FORMULA, call))
     elif is_early and len(value) == len(makers) == 1 and _can_move(call, makers[0], uses):
         last = vars(parent(statement))["body"][-1]
         moved = insert_after(last, f"{{call}}  {MOVED}", call=call)
         yield Fix(call, MESSAGE, delete(statement), moved)
     else:
-        yield _through(STEP, call)
+        yield Fix(call, MESSAGE, _through(STEP, call))
 
 
 @codemod.on_attribute("step")
@@ -123,9 +99,17 @@ def handed_on(method: ast.Attribute) -> Outcomes:
         yield Report(method, MESSAGE, "skip its first call, unless that is given an epoch")
 
 
-def _through(helper: Helper, call: ast.Call) -> Fix:
-    given = [receiver(call), *call.args]
-    return Fix(call, MESSAGE, replace(call, "{step}({given})", step=helper, given=given))
+def _through(helper: Helper, call: ast.Call) -> Edit:
+    given = [receiver(call), *call.args, *call.keywords]
+    return replace(call, "{step}({given})", step=helper, given=given)
+
+
+def _marked_as_started(setting: ast.AST) -> Edit:
+    """Once its epoch has been set, a scheduler's next step is an ordinary one."""
+    if call := call_of(setting):
+        return _through(STEP_BY_FORMULA, call)
+    scheduler = ast.unparse(vars(setting)["value"])
+    return insert_after(statement_of(setting), "{it}.has_started = True", it=scheduler)
 
 
 def _hands_epoch_on(call: ast.Call) -> bool:

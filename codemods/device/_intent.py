@@ -6,10 +6,15 @@ import re
 from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.guards import chooses_cuda
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import enclosing, enclosing_def, parent, source_of, text_of
+from torchmigrate.analysis.tensors.gradients import trains
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
 
+_ABOUT_DEVICES = re.compile(r"(?i)cuda|gpu|device|mps|\.to\(|accelerat|lightning")
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
@@ -55,3 +60,14 @@ def _in_cpu_test(node: ast.AST) -> bool:
         or "test" in getattr(parent(function), "name", "").lower()
     )
     return is_test and not re.search(r"cuda|\.to\(|device=", text_of(function))
+
+
+@memo
+def is_cpu_script(source: Source) -> bool:
+    """Whether it trains as soon as it is loaded, in a program that never speaks of a device."""
+    if _ABOUT_DEVICES.search(source.text):
+        return False
+    loops = [each for each in source.tree.body if isinstance(each, ast.For | ast.While | ast.Expr)]
+    return any(map(trains, loops)) and not any(
+        _ABOUT_DEVICES.search(each.text) for each in programs_with(source)
+    )

@@ -11,9 +11,10 @@ model is. Using one with a tensor on a GPU is an error.
 A tensor that a constructor stores is moved where it is used, so `state_dict()` keeps its keys.
 Random numbers are still drawn on the CPU. What torch allows stays: 0-dim tensors, CPU indices,
 `copy_` and assignment to slices. So do tensors that the code moves itself, datasets, models that
-nothing moves, and files for PyTorch 1.12 or later that already read `.device`. Where no device can
-be named, the use is reported. The window of `torch.stft` joins its signal, and the lengths from
-`pad_packed_sequence` and the tensors of a distribution join what they meet.
+nothing moves, training scripts that never speak of a device, and files for PyTorch 1.12 or later
+that already read `.device`. Where no device can be named, the use is reported. The window of
+`torch.stft` joins its signal, and the lengths from `pad_packed_sequence` and the tensors of a
+distribution join what they meet.
 """
 
 import ast
@@ -31,13 +32,13 @@ from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import destinations
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import argument, is_repeatable, project_of
+from torchmigrate.analysis.syntax import argument, is_repeatable, project_of, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 
 from ._at_use import moved_to, moved_when_used
-from ._intent import is_meant_for_cpu
+from ._intent import is_cpu_script, is_meant_for_cpu
 from ._stray import FACTORIES, meetings_of, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
@@ -45,7 +46,8 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 @codemod.on_reference(*FACTORIES)
 def made(factory: ast.expr) -> Outcomes:
-    yield from (move.outcome for move in moves_from(factory) if not move.is_state)
+    if not is_cpu_script(source_of(factory)):
+        yield from (move.outcome for move in moves_from(factory) if not move.is_state)
 
 
 @codemod.on_call(UNPACK)

@@ -4,6 +4,12 @@ import pytest
 from support.migrating import migrate
 
 CASES = {
+    "a script that trains on the CPU alone": (
+        "cpu-tensor",
+        "class Net(torch.nn.Linear):\n    def forward(self, x):\n"
+        "        return x * self.bias + torch.ones(2)\n"
+        "for net in load():\n    net(torch.ones(2)).sum().backward()",
+    ),
     "an iterator of weights": (
         "lazy-iterators",
         "for i in xrange(1):\n    torch.optim.SGD(filter(None, net.parameters()), lr=1)",

@@ -53,6 +53,7 @@ STEPS = [
     (BY_FLAG, f"setattr(net, 'deep', step < 2); {LOSS}"),
     (BY_FLAG, f"for layer in net.modules():;     layer.deep = step < 2; {LOSS}"),
     (BY_FLAG, LOSS),
+    ("with torch.set_grad_enabled(step < 2):;     x = self.a(x); return self.b(x)", LOSS),
     (FORWARD, f"net.a.bias.requires_grad = step < 3; {LOSS}"),
     ("return self.layers[step % 2](x)", LOSS),
     ("return random.choice([self.a, self.b])(x)", LOSS),
@@ -103,3 +104,20 @@ for step"""
     migrated = migrate(code.replace("\nfor step", wrapper), "zero-grad-to-none", torch="1.4").code
     for wrapped in ("True", "False"):
         assert result_of(migrated.replace("WRAPPED", wrapped)) == expected
+
+
+@pytest.mark.parametrize(("first", "is_changed"), [("", False), ("train()", True)])
+def test_freezing_matters_only_after_training(first, is_changed):
+    code = f"""
+        import torch
+        net = torch.nn.Linear(2, 2)
+        optimizer = torch.optim.Adam(net.parameters())
+        def train():
+            optimizer.zero_grad()
+            net(torch.ones(2)).sum().backward()
+            optimizer.step()
+        {first}
+        net.bias.requires_grad = False
+        train()
+    """
+    assert ("set_to_none" in migrate(code, "zero-grad-to-none", torch="1.4").code) is is_changed
