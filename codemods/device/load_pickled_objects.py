@@ -39,6 +39,7 @@ from torchmigrate.analysis.syntax import (
     unpacks_arguments,
 )
 from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import wrap_in
@@ -91,14 +92,17 @@ def _refused_in(call: ast.Call) -> frozenset[str]:
     saves = [save for save in nearby if keys <= save.keys()]
     found = frozenset(name for save in saves for held in save.values() for name in _refused(held))
     objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
-    return found | {"a whole model"} if any(map(_is_used_as_model, objects)) else found
+    is_model = any(map(_is_used_as_model, reachable(objects, _uses_once_moved)))
+    return found | {"a whole model"} if is_model else found
+
+
+def _uses_once_moved(use: ast.AST) -> list[ast.AST]:
+    call = method_called_on(use)
+    return flow.consumers(call) if call and method_name(call) in ("cuda", "cpu", "to") else []
 
 
 def _is_used_as_model(use: ast.AST) -> bool:
-    call = method_called_on(use)
-    if call and method_name(call) in ("cuda", "cpu", "to"):
-        return any(map(_is_used_as_model, set(flow.consumers(call)) - {use}))
-    return bool(call_of(use)) or method_name(call) in _OBJECT_METHODS
+    return bool(call_of(use)) or method_name(method_called_on(use)) in _OBJECT_METHODS
 
 
 @memo

@@ -27,8 +27,9 @@ from torchmigrate.analysis.devices.placed import (
 )
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import runs_in_init
+from torchmigrate.analysis.evidence import is_used_as_tensor
 from torchmigrate.analysis.kinds import Items, Tensor, only
-from torchmigrate.analysis.scopes import unused_name
+from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
     ancestors,
     enclosing_def,
@@ -85,7 +86,15 @@ def given(call: ast.Call) -> Outcomes:
     if not may_become_number(trail):
         each = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
         template = each if holds_tensors else _on_cpu("{x}", trail)
+        if not holds_tensors and _may_be_given_arrays(node):
+            template += " if $torch.is_tensor({x}) else {x}"
         yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
+
+
+def _may_be_given_arrays(read: ast.expr) -> bool:
+    """A parameter that only NumPy reads also takes arrays and lists from the project's users."""
+    bindings = definitions(read) if isinstance(read, ast.Name) else ()
+    return any(type(each) is ast.arg and not is_used_as_tensor(each) for each in bindings)
 
 
 def _may_be_on_device(trail: Trail) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 
+from torchmigrate.analysis.conditions import conditions_around
 from torchmigrate.analysis.kinds import (
     ARRAY,
     BOOL,
@@ -20,9 +21,10 @@ from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.methods import CASTS, RESHAPES_IN_PLACE
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import name_of, qualified_name
-from torchmigrate.analysis.scopes import local_readers
+from torchmigrate.analysis.names import calls_in, name_of, qualified_name, references_in
+from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     call_of,
     is_read,
@@ -30,9 +32,12 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    project_of,
+    source_of,
     statements_before,
 )
 from torchmigrate.analysis.torch_names import VARIABLE
+from torchmigrate.sources.source import Source
 
 _ANNOTATIONS = {
     "builtins.int": INT,
@@ -70,6 +75,31 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
     uses = local_readers(binding, name_of(binding))
     tested = any((call := call_given(use)) and last_name(call.func) in _TYPE_TESTS for use in uses)
     return not tested and any(map(_demands_tensor, uses))
+
+
+def is_ruled_out_as_tensor(read: ast.Name) -> bool:
+    """Whether it is read only where `isinstance` or `is_tensor` has said that it is none."""
+    tests = _tensor_tests(source_of(read)).get(read.id)
+    if not tests or project_of(read).written_before("0.4"):  # A Variable was no tensor then.
+        return False
+    for test, outcome in conditions_around(read):
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            test, outcome = test.operand, not outcome
+        if not outcome and test in tests and definitions(tests[test]) == definitions(read):
+            return True
+    return False
+
+
+@memo
+def _tensor_tests(source: Source) -> dict[str, dict[ast.AST, ast.Name]]:
+    """For each variable's name, the calls that ask whether it is a tensor."""
+    classes = map(call_given, references_in(source, "torch.Tensor"))
+    asking = [call for call in classes if call and last_name(call.func) == "isinstance"]
+    found: dict[str, dict[ast.AST, ast.Name]] = {}
+    for call in (*asking, *calls_in(source, "torch.is_tensor")):
+        if isinstance(asked := argument(call, 0), ast.Name):
+            found.setdefault(asked.id, {})[call] = asked
+    return found
 
 
 def tensor_shown_by_uses(binding: ast.AST) -> Value:

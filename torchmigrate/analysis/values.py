@@ -19,6 +19,7 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.evidence import (
     annotated_value,
+    is_ruled_out_as_tensor,
     is_used_as_tensor,
     tensor_shown_by_uses,
     without_changes_in_place,
@@ -44,6 +45,7 @@ from torchmigrate.analysis.kinds import (
     one,
     only,
     sole_constant,
+    some,
     tuple_of,
     union,
 )
@@ -190,8 +192,12 @@ def _name(node: ast.Name) -> Value:
     """Not cached, as its bindings are."""
     found = referents(node) if type(node.ctx) is ast.Load else definitions(node)
     if len(found) == 1:
-        return value_of_referent(found[0])
-    return union([value_of_referent(referent) for referent in found]) if found else UNKNOWN
+        value = value_of_referent(found[0])
+    else:
+        value = union([value_of_referent(referent) for referent in found]) if found else UNKNOWN
+    if is_ruled_out_as_tensor(node):
+        return value.difference(some(value, Tensor)) or UNKNOWN
+    return value
 
 
 def _attribute(node: ast.Attribute) -> Value:
