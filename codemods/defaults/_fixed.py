@@ -3,6 +3,7 @@
 import ast
 from itertools import filterfalse
 
+from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.flow import assigned, bindings_of
 from torchmigrate.analysis.memo import memo, recursive
@@ -35,7 +36,7 @@ def is_fixed(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         if on_self(node):
             stores = bindings_of(node)
-            if not stores or _is_set_from_outside(project_of(node), node.attr):
+            if not stores or _is_set_from_outside(node):
                 return node.attr in _OF_MODULES
             return all(map(is_in_constructor, stores))
         is_option = declarations_of(project_of(node), node.attr)
@@ -53,12 +54,15 @@ def is_fixed(node: ast.AST) -> bool:
     return all(map(is_fixed, ast.iter_child_nodes(node)))
 
 
-@memo
-def _is_set_from_outside(project: Project, name: str) -> bool:
+def _is_set_from_outside(read: ast.Attribute) -> bool:
     """As by `for layer in model.modules(): layer.name = ...`, or by `setattr`."""
-    stores = filterfalse(is_read, project.attributes_named(name))
-    is_stored = any(not on_self(it) and not is_set_once(it) for it in stores)
-    return is_stored or any(project.matching("setattr", rf"setattr\(.*['\"]{name}\b".encode()))
+    is_stored = not all(map(is_set_once, stores_on_others(read.attr, read)))
+    return is_stored or _is_set_by_name(project_of(read), read.attr)
+
+
+@memo
+def _is_set_by_name(project: Project, name: str) -> bool:
+    return any(project.matching("setattr", rf"setattr\(.*['\"]{name}\b".encode()))
 
 
 def _is_given_alike(parameter: ast.AST) -> bool:

@@ -20,6 +20,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import may_be_placed
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.scopes import running_scope
@@ -40,6 +41,7 @@ from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
+from torchmigrate.sources.source import Source
 
 from ._copies import sharing_shows, storage_of
 
@@ -52,14 +54,19 @@ _UPDATES = ("step", "load_state_dict", "zero_grad", "copy_", "fill_", "add_", "s
 @codemod.on_method("cpu")
 def fetch(call: ast.Call) -> Outcomes:
     original = storage_of(receiver(call))
-    if original is None or not any(map(hard_coded, programs_with(source_of(call)))):
+    if original is None:
         return
     state = method_called_on(call)
     if state and method_name(state) == "state_dict":
-        if _outlasts_update(state):
+        if _outlasts_update(state) and _ran_on_cuda(source_of(call)):
             yield Fix(state, MESSAGE, replace(state, "$copy.deepcopy({state})", state=state))
-    elif _would_show(call, original) and not moves_module(call):
+    elif _would_show(call, original) and not moves_module(call) and _ran_on_cuda(source_of(call)):
         yield Fix(call, MESSAGE, replace(call, '{it}.to("cpu", copy=True)', it=receiver(call)))
+
+
+@memo
+def _ran_on_cuda(source: Source) -> bool:
+    return any(map(hard_coded, programs_with(source)))
 
 
 def _would_show(call: ast.Call, original: ast.expr) -> bool:

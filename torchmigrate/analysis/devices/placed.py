@@ -22,7 +22,7 @@ from torchmigrate.analysis.devices.operands import (
 )
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
-from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     Def,
@@ -117,6 +117,7 @@ def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail
                 pending.append(earlier)
 
 
+@derived
 def step_back(trail: Trail) -> Earlier:
     node, path, entered = trail
     if isinstance(node, ast.Constant):

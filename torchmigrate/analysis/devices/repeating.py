@@ -1,12 +1,20 @@
 """Whether code from one place of a file means the same at another."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.reaching import reaching_bindings
-from torchmigrate.analysis.scopes import definitions, owning_scope, running_scope, visible_bindings
+from torchmigrate.analysis.scopes import (
+    bindings_by_scope,
+    definitions,
+    owning_scope,
+    running_scope,
+    visible_bindings,
+)
 from torchmigrate.analysis.syntax import (
     Comprehension,
     Def,
@@ -19,7 +27,6 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
     statement_of,
-    statements_after,
 )
 
 
@@ -167,9 +174,29 @@ def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
     if is_read_with(name, at):
         return True
     bindings = visible_bindings(name.id, at)
-    own = [each for each in bindings if type(each) is ast.arg or running_scope(each) is scope]
-    reaching = reaching_bindings(scope, own, [at]).get(at, ())
-    return set(reaching) == set(definitions(name)) and any(_precedes(each, at) for each in own)
+    own = _own_bindings(scope, name.id)
+    if len(own) < len(bindings) or not _follows_unchanged(name, at, own):
+        reaching = reaching_bindings(scope, own, [at]).get(at, ())
+        if set(reaching) != set(definitions(name)):
+            return False
+    return any(_precedes(each, at) for each in own)
+
+
+@memo
+def _own_bindings(scope: ast.AST, name: str) -> list[ast.AST]:
+    bindings = bindings_by_scope(source_of(scope), name)[scope]
+    return [each for each in bindings if type(each) is ast.arg or running_scope(each) is scope]
+
+
+def _follows_unchanged(name: ast.Name, at: ast.AST, bindings: Sequence[ast.AST]) -> bool:
+    """Whether it is read later in the same block, with no binding between. This needs no walk."""
+    first, last = statement_of(at), statement_of(name)
+    if isinstance(first, ast.While) or isinstance(last, ast.While):
+        return False
+    if block_of(first) is not block_of(last) or position(first) >= position(last):
+        return False
+    before = [bisect_left(bindings, position(each), key=position) for each in (first, last)]
+    return before[0] == before[1]
 
 
 def _precedes(binding: ast.AST, at: ast.AST) -> bool:
@@ -179,4 +206,9 @@ def _precedes(binding: ast.AST, at: ast.AST) -> bool:
     statement = statement_of(binding)
     if isinstance(statement, ast.For | ast.With):
         return any(is_inside(at, inner) for inner in statement.body)
-    return any(is_inside(at, after) for after in statements_after(statement))
+    return any(
+        isinstance(above, ast.stmt)
+        and block_of(above) is block_of(statement)
+        and position(above) > position(statement)
+        for above in (at, *ancestors(at))
+    )
