@@ -12,19 +12,21 @@ tensor that it came from.
 ```
 
 Elements of `.data` change where their rank is known, unless they are then used as tensors. Other
-elements change only where they are looked up in a dictionary.
+elements change only where they are looked up in a dictionary, or added to a counter whose earlier
+values are kept.
 """
 
 import ast
 
 from torchmigrate.analysis.flow import consumers, origins, producers
-from torchmigrate.analysis.kinds import Items, Tensor, only, some
-from torchmigrate.analysis.syntax import is_read
+from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.scopes import local_readers
+from torchmigrate.analysis.syntax import is_read, method_name, parent
 from torchmigrate.analysis.tensors.plain import needs_tensor, was_plain_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import replace
+from torchmigrate.rewriting import replace, replace_statement
 
 codemod = Codemod(
     __name__,
@@ -34,6 +36,7 @@ codemod = Codemod(
 )
 
 MESSAGE = "an element of a tensor is now a tensor, not a Python number"
+SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-"}
 
 
 @codemod.on_node(ast.Subscript)
@@ -48,6 +51,26 @@ def element(node: ast.Subscript) -> Outcomes:
 def member(test: ast.Compare) -> Outcomes:
     if isinstance(test.ops[0], ast.In | ast.NotIn):
         yield from _looked_up(test.left, test.comparators[0])
+
+
+@codemod.on_node(ast.AugAssign)
+def counter(update: ast.AugAssign) -> Outcomes:
+    """A number that becomes a tensor is updated in place, also where it has been kept."""
+    variable, sign = update.target, SIGNS.get(type(update.op))
+    if not sign or not isinstance(variable, ast.Name) or isinstance(update.value, ast.Constant):
+        return
+    is_kept = any(map(_is_kept, local_readers(variable, variable.id)))
+    if is_kept and some(value_of(variable), Scalar) and _is_element(update.value):
+        template = f"{{name}} = {{name}} {sign} {{step}}"
+        edit = replace_statement(update, template, name=variable.id, step=update.value)
+        yield Fix(update, MESSAGE, edit)
+
+
+def _is_kept(read: ast.AST) -> bool:
+    above = parent(read)
+    if isinstance(above, ast.Tuple | ast.List):
+        return _is_kept(above)
+    return isinstance(above, ast.Assign) or method_name(above) in ("append", "insert")
 
 
 def _gave_number(node: ast.AST) -> bool:

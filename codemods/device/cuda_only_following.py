@@ -21,16 +21,18 @@ from typing import TypeGuard
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.leaders import leader_of
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.spellings import is_device_object
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
     last_name,
     literal,
+    method_called_on,
     method_name,
     parent,
     receiver,
@@ -90,6 +92,25 @@ def named(choice: ast.IfExp) -> Outcomes:
     leader = leader_of(choice.test, choice)
     if leader and (is_object or all(map(is_given_as_device, final_uses(choice)))):
         yield Fix(whole, _message(leader), replace(whole, "{tensor}.device", tensor=leader))
+
+
+@codemod.on_attribute("is_cuda")
+def passed(flag: ast.Attribute) -> Outcomes:
+    """A function that is told `x.is_cuda`, and moves what it makes, gives a tensor for `x`."""
+    call = call_given(flag)
+    given = [site.parameter_for(flag) for site in calls.sites(call)] if call else []
+    if not call or not given or not all(each and _guards_move(each) for each in given):
+        return
+    is_moved = is_move(method_called_on(call) or flag)
+    if not is_moved and is_tensor(call) and (leader := leader_of(flag, call)):
+        edit = replace(call, "{made}.to({leader}.device)", made=call, leader=leader)
+        yield Fix(flag, _message(leader), edit)
+
+
+def _guards_move(flag: ast.arg) -> bool:
+    choices = [above for above in map(parent, readers(flag)) if isinstance(above, Branching)]
+    moves = (node for choice in choices for node in ast.walk(choice))
+    return any(method_name(node) == "cuda" for node in moves)
 
 
 def _message(leader: str) -> str:

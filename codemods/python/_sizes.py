@@ -25,7 +25,7 @@ SIZED_FUNCTIONS = {
         for package in ("torch", "numpy")
         for name in words("zeros ones empty eye")
     ),
-    *(f"torch.{name}" for name in words("rand randn randperm")),
+    *(f"torch.{name}" for name in words("rand randn randint randperm")),
     *(f"numpy.random.{name}" for name in words("rand randn")),
 }
 SIZED_AFTER_FIRST = {
