@@ -18,7 +18,7 @@ from torchmigrate.analysis.devices.models import moves_module, moves_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import Where, where_module
 from torchmigrate.analysis.devices.weights import weight_path
-from torchmigrate.analysis.kinds import Instance, Tensor, only
+from torchmigrate.analysis.kinds import Instance, Scalar, Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import running_scope
@@ -48,8 +48,11 @@ def is_parameter(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and qualified_name(node.func) == PARAMETER
 
 
-def _whole(call: ast.Call) -> ast.Call:
-    """With the methods called on the result and the `Variable` or `Parameter` around it."""
+def _whole(call: ast.expr) -> ast.expr:
+    """With what scales the result or is called on it, and a `Variable` or `Parameter` around it."""
+    if isinstance(above := parent(call), ast.BinOp):
+        is_scaled = only(value_of(above.right if above.left is call else above.left), Scalar)
+        return _whole(above) if is_scaled else call
     outer = method_called_on(call) or call_given(call)
     if outer is None:
         return call
@@ -102,7 +105,7 @@ def _is_alternative(store: ast.AST, target: ast.Attribute) -> bool:
     return store is target or any((test, not way) in taken for test, way in conditions_of(store))
 
 
-def _is_made_a_leaf(value: ast.Call) -> bool:
+def _is_made_a_leaf(value: ast.expr) -> bool:
     """Moving the module would put a copy, which is no leaf, in the buffer's place."""
     return any(
         method_name(node) == "requires_grad_"
@@ -136,7 +139,7 @@ def as_buffer(call: ast.Call) -> list[Edit]:
     ]
 
 
-def _is_plain_tensor(value: ast.Call) -> bool:
+def _is_plain_tensor(value: ast.expr) -> bool:
     return not is_parameter(value) and is_tensor(value)
 
 

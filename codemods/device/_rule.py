@@ -36,7 +36,7 @@ from ._at_hand import (
 )
 from ._at_use import moved_when_used
 from ._beside_model import beside_model
-from ._buffers import follows_module
+from ._buffers import buffer_for, follows_module
 from ._default import default_device
 from ._sites import PlacingSite, sites_by_scope, sites_in
 from ._threading import Thread, thread
@@ -81,7 +81,7 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
 def _is_left_behind(call: ast.Call) -> bool:
     """Whether it is made while a module is built, and cannot be registered to move with it."""
     method = method_around(call)
-    return bool(method and method.name != "__init__" and runs_in_init(method))
+    return bool(method and runs_in_init(method) and not buffer_for(call))
 
 
 @memo

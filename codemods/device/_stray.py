@@ -46,7 +46,9 @@ from ._intent import is_meant_for_cpu, minds_devices, predates_mps
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
 _CASTS = ("float", "half", "long", "int", "type", "to")
-_MAKES_STATE = re.compile(r"(init|zero|begin|blank|start|new).*(hidden|state|h0)", re.I)
+_MAKES_STATE = re.compile(
+    r"(init|zero|begin|blank|default|empty|start|new).*(hidden|state|h0)", re.I
+)
 
 
 def meetings_of(origin: ast.AST) -> list[Meeting]:
@@ -166,7 +168,12 @@ def _is_named_state(origin: ast.Call) -> bool:
     if any(kind.dtype not in ("float", None) for kind in some(value_of(origin), Tensor)):
         return False
     journey = journey_of(origin)
-    if journey.is_moved or is_meant_for_cpu(origin) or _is_cast_later(origin, journey):
+    if (
+        journey.is_moved
+        or journey.needs_cpu
+        or is_meant_for_cpu(origin)
+        or _is_cast_later(origin, journey)
+    ):
         return False
     own = [trail for trail in journey.visited if enclosing_def(trail.node) is method]
     is_returned = any(trail.node in returned(method) for trail in own)

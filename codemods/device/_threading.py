@@ -10,6 +10,7 @@ from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.kinds import Class, Function
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
+from torchmigrate.analysis.passing import is_transparent
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -125,7 +126,9 @@ def _has_own_signature(function: Def) -> bool:
     if name.startswith("test_") or (name.endswith("__") and name != "__init__"):
         return False
     decorators = (getattr(each, "func", each) for each in function.decorator_list)
-    plain = all(last_name(each) in _PASS_ARGUMENTS_ON for each in decorators)
+    plain = all(
+        last_name(each) in _PASS_ARGUMENTS_ON or is_transparent(each) for each in decorators
+    )
     is_hook = bool(class_of(function)) and name in _CALLED_BY_LIBRARIES
     in_run = source_of(function).path in source_of(function).project.targets
     return plain and in_run and not is_hook and name != "main"

@@ -147,6 +147,8 @@ def test_a_helper_that_returns_its_argument_keeps_callers_apart(asked):
         "from torch.autograd import Function\nclass F(Function):\n"
         "    @staticmethod\n    def forward(ctx): ctx.kept = OTHER, MADE\n"
         "    @staticmethod\n    def backward(c, grad): ask(c.kept[1])",
+        "import dataclasses\n@dataclasses.dataclass\nclass P:\n    a: int\n    b: int\n"
+        "ask(P(OTHER, MADE).b)",
         "def f(a=MADE): ask(a)",
         "from functools import partial\ndef f(a, b): ask(b)\npartial(f, OTHER)(MADE)",
         "from functools import partial\ndef f(a, b): return b\nask(partial(f, b=MADE)(OTHER))",

@@ -65,6 +65,39 @@ PROGRAMS = {
             named, pair = blank()
             return net(x, named, pair)
         """,
+    "cells and states under computed names": """
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                for i in range(2):
+                    self.add_module('cell%d' % i, nn.GRUCell(2, 2))
+                    setattr(self, 'h%d' % i, torch.ones(2, 2))
+                self.last = nn.GRUCell(2, 2)
+            def forward(self, x):
+                y = x[0]
+                for i, cell in zip(range(2), self.children()):
+                    y = cell(y, getattr(self, 'h%d' % i))
+                return self.last(input=y, hx=torch.ones(2, 2))
+        """,
+    "a first state that NumPy reads": """
+        class Net(nn.Linear):
+            def __init__(self):
+                super().__init__(2, 2)
+            def init_hidden(self):
+                return torch.ones(2)
+        def use(net, x):
+            return net(x) + float(net.init_hidden().numpy().sum())
+        """,
+    "a layer behind a wrapper": """
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.module = nn.GRU(2, 2)
+            def forward(self, *args):
+                return self.module.forward(*args)
+        def use(net, x):
+            return net(x, torch.ones(1, 2, 2))[0]
+        """,
     "priors": """
         class Net(nn.Linear):
             def __init__(self):

@@ -11,6 +11,29 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "functions under the project's own decorator": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
+        """
+        import sys
+        def logged(function):
+            def wrapper(*args, **kwargs):
+                print(function.__name__)
+                return function(*args, **kwargs)
+            return wrapper
+        @logged
+        def noise(n):
+            return torch.ones(n, device='cuda')
+        @logged
+        def generate(net):
+            return net(noise(2))
+        def main():
+            net = nn.Linear(2, 1)
+            if torch.cuda.is_available() and not sys.argv[1:]:
+                net.cuda()
+            print(generate(net).item())
+        main()
+        """,
+    ),
     "a weighted loss, and a gradient made in a backward pass": (
         ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
         """
@@ -495,3 +518,19 @@ def test_a_function_that_is_handed_a_model_names_its_device_once():
     assert "extra.to(device)" in migrated
     assert "def score(net, batches):\n    device = next(net.parameters()).device" in migrated
     assert_runs(code, EVERYWHERE)
+
+
+def test_what_a_constructor_computed_on_cuda_follows_the_model():
+    code = HEADER + textwrap.dedent("""
+    class Net(nn.Linear):
+        def __init__(self):
+            super().__init__(2, 2)
+            self.scale = torch.ones(2).cuda() / 2
+            steps = torch.arange(2).cuda()
+            self.shift = steps.sin()
+        def forward(self, x):
+            return super().forward(x) * self.scale + self.shift
+    print(Net()(torch.ones(2)).tolist())
+    """)
+    migrated = migrate(code, "device").files
+    assert_same_output(run(migrated, "cuda=cpu"), run(code.replace(".cuda()", ""), "cpu"))

@@ -20,7 +20,19 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.kinds import Class, Instance, Kind, in_order, some
 from torchmigrate.analysis.memo import derived, memo
-from torchmigrate.analysis.syntax import argument, call_of, is_read, literal, project_of, source_of
+from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.scopes import reads_within
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_of,
+    enclosing,
+    is_read,
+    last_name,
+    literal,
+    method_name,
+    project_of,
+    source_of,
+)
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.words import Role
 
@@ -135,3 +147,40 @@ def reads_of(store: ast.Attribute) -> list[ast.Attribute]:
     classes = [kind.node for kind in some(values.value_of(store.value), Instance)]
     outside = [node for cls in classes for node in _on_objects(cls, store.attr) if is_read(node)]
     return list(dict.fromkeys([*reads_in_class(store), *outside]))
+
+
+def _has_computed_name(call: ast.Call, place: int) -> bool:
+    name = argument(call, place)
+    return name is not None and not isinstance(name, ast.Constant)
+
+
+def _called_on_self(cls: ast.ClassDef, function: str, method: str) -> list[ast.Call]:
+    """The family's `function(self, computed_name, ...)` and `self.method(...)` calls."""
+    found = []
+    for kin in family(cls):
+        named = filter(None, map(call_of, reads_within(kin, function)))
+        found += [
+            call for call in named if _has_computed_name(call, 1) and class_of_self(call.args[0])
+        ]
+        found += filter(None, map(call_of, self_attributes(kin).get(method, ())))
+    return found
+
+
+@memo
+def unnamed_stores(cls: ast.ClassDef) -> list[ast.expr]:
+    """What the class stores under computed names, such as `'cell%d' % i`."""
+    stores = _called_on_self(cls, "setattr", "add_module")
+    return [call.args[-1] for call in stores if _has_computed_name(call, len(call.args) - 2)]
+
+
+@memo
+def unnamed_reads(cls: ast.ClassDef) -> list[Part]:
+    """Each `getattr(self, name)`, and the elements of each `self.children()`."""
+    reads = _called_on_self(cls, "getattr", "children")
+    return [Part(call, (None,) if method_name(call) else ()) for call in reads]
+
+
+def unnamed_values(call: ast.Call) -> list[ast.expr]:
+    """What one of `unnamed_reads` may give."""
+    cls = enclosing(call, ast.ClassDef) if last_name(call.func) in ("getattr", "children") else None
+    return unnamed_stores(cls) if cls and any(it.node is call for it in unnamed_reads(cls)) else []

@@ -24,7 +24,7 @@ from torchmigrate.analysis.library import KEEPS_MODULE, WRAPS_MODULE, is_distinc
 from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.names import near_readers, other_districts, qualified_name, readers
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.passing import Site
+from torchmigrate.analysis.passing import Site, is_transparent
 from torchmigrate.analysis.scopes import reads_within
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -135,7 +135,7 @@ def _plainly_decorated(function: Def) -> bool:
     plain = ("staticmethod", "classmethod", "overrides", "override", "no_grad", "abstractmethod",
              "once_differentiable", "contextmanager", "script_method", "script")  # fmt: skip
     called = [each.func if isinstance(each, ast.Call) else each for each in function.decorator_list]
-    return all(getattr(each, "attr", getattr(each, "id", None)) in plain for each in called)
+    return all(last_name(each) in plain or is_transparent(each) for each in called)
 
 
 def _uses(function: AnyFunction) -> Iterator[ast.AST | None]:

@@ -6,7 +6,8 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis import attributes, flow, values
-from torchmigrate.analysis.kinds import Items, some
+from torchmigrate.analysis.kinds import Instance, Items, some
+from torchmigrate.analysis.library.records import field_names
 from torchmigrate.analysis.names import near_readers, qualified_name
 from torchmigrate.analysis.parts import (
     OUTSIDE,
@@ -24,8 +25,10 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    declares_field,
     function_of,
     is_read,
+    last_name,
     method_called_on,
     method_name,
     parameters,
@@ -199,8 +202,17 @@ def _out_by_name(member: ast.Attribute, path: Path) -> list[Part]:
 
 
 def _fields(record: ast.AST) -> tuple[object, ...]:
-    tuples = (kind for kind in some(values.value_of(record), Items) if kind.type == "tuple")
-    return max((kind.keys for kind in tuples), default=())
+    value = values.value_of(record)
+    found = [kind.keys for kind in some(value, Items) if kind.type == "tuple"]
+    return max([*found, *(_declared(own.node) for own in some(value, Instance))], default=())
+
+
+def _declared(cls: ast.ClassDef) -> tuple[object, ...]:
+    """The fields of a dataclass, a `NamedTuple`, or a class derived from a named tuple."""
+    bases = [base for base in cls.bases if isinstance(base, ast.Call)]
+    inherited = (name for base in bases for name in field_names(argument(base, 1)))
+    own = (last_name(vars(each)["target"]) for each in cls.body if declares_field(each))
+    return (*inherited, *own)
 
 
 def into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
@@ -231,11 +243,15 @@ def _into_method(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
 
 
 def _into_record(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
-    fields = _fields(call) if isinstance(call.func, ast.Name) else ()
+    fields = _fields(call) if _may_make_record(call) else ()
     named = getattr(parent(given), "arg", None)
     if fields and given in call.args:
         return [Part(call, (call.args.index(given), *path))]
     return [Part(call, (fields.index(named), *path))] if named in fields else []
+
+
+def _may_make_record(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Name) or (last_name(call.func) or "")[:1].isupper()
 
 
 def put_into(container: ast.AST, path: Path) -> list[Part]:

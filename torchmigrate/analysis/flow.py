@@ -19,9 +19,12 @@ from torchmigrate.analysis.syntax import (
     declares_field,
     decorated_with,
     default_of,
+    enclosing,
     enclosing_def,
     function_of,
     is_read,
+    last_name,
+    method_name,
     parameter_defaulting_to,
     parent,
     returned,
@@ -88,6 +91,8 @@ def origins(node: ast.AST) -> Sequence[Part] | None:
     if isinstance(node, ast.NamedExpr):
         return [Part(node.value)]
     if isinstance(node, ast.Call):
+        if not method_name(node) and (stored := attributes.unnamed_values(node)):
+            return [*map(Part, stored), OUTSIDE]
         return [part for site in calls.sites_returning(node) for part in _results(site)] or None
     if isinstance(node, ast.Name | ast.Attribute):
         holders = bindings_of(node)
@@ -211,6 +216,11 @@ def _stored(target: ast.AST, path: Path) -> Iterator[Part]:
 
 
 def _into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
+    cls = (
+        enclosing(call, ast.ClassDef) if last_name(call.func) in ("setattr", "add_module") else None
+    )
+    if cls and given in attributes.unnamed_stores(cls):
+        return [Part(read, (*way, *path)) for read, way in attributes.unnamed_reads(cls)]
     if later := calls.sites_of_partial(call):
         if given is call.args[0]:
             return [Part(call, path)]

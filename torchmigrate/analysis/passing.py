@@ -5,11 +5,14 @@ from enum import Enum
 from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import qualified_name, readers, referents
 from torchmigrate.analysis.parts import Part, Path, can_match
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
+    Def,
+    call_of,
+    enclosing_def,
     function_of,
     method_name,
     parameters,
@@ -108,6 +111,21 @@ def _arguments(
             break
         found[parameter] = given
     return {parameter: named.get(parameter.arg, given) for parameter, given in found.items()}
+
+
+def is_transparent(decorator: ast.AST) -> bool:
+    """Whether it is the project's, and calls what it wraps only with `*args, **kwargs` as given."""
+    found = referents(decorator) if isinstance(decorator, ast.Name | ast.Attribute) else ()
+    definition = found[0] if len(found) == 1 else None
+    wrapped = parameters(definition)[:1] if isinstance(definition, Def) else []
+    made = [call for first in wrapped for use in readers(first) if (call := call_of(use))]
+    return bool(made) and all(map(_relays, made))
+
+
+def _relays(call: ast.Call) -> bool:
+    wrapper = enclosing_def(call)
+    passed = ", ".join(map(ast.unparse, [*call.args, *call.keywords]))
+    return wrapper is not None and "**" in passed and ast.unparse(wrapper.args) == passed
 
 
 @memo

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from torchmigrate.analysis import calls, containers, flow, library, loaders, objects
+from torchmigrate.analysis import attributes, calls, containers, flow, library, loaders, objects
 from torchmigrate.analysis.classes import (
     class_of,
     find_method,
@@ -63,6 +63,7 @@ from torchmigrate.analysis.syntax import (
     decorated_with,
     function_of,
     literal,
+    method_name,
     parameters,
     returned,
     yields,
@@ -207,6 +208,9 @@ def _attribute(node: ast.Attribute) -> Value:
 
 
 def _call(node: ast.Call) -> Value:
+    if stored := attributes.unnamed_values(node):
+        held = union(map(value_of, stored)) | UNKNOWN
+        return items("iterator", held) if method_name(node) else held
     operands = library.Operands(node, value_of, lambda: _added(node))
     if isinstance(node.func, ast.Attribute) and not qualified_name(node.func):
         method = node.func

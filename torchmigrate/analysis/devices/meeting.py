@@ -29,6 +29,7 @@ from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, can_match, key_of
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     is_read,
     method_called_on,
@@ -66,8 +67,8 @@ class Journey:
     """The code moves it, or hands it to a module that will."""
     may_need_cpu: bool = False
     """It also meets a CPU tensor, or code that cannot be seen."""
-    meets_cpu: bool = False
-    """It is added in place to a CPU tensor."""
+    needs_cpu: bool = False
+    """NumPy reads it, or it meets a tensor that is surely on the CPU."""
 
 
 def device_met_by(node: ast.AST) -> DeviceOf | None:
@@ -107,7 +108,7 @@ class _Walk:
         # A 0-dim tensor mixes with any device, but once on a device, not with one on the CPU.
         found, self.journey = self.journey, Journey(visited=[*self._numbers])
         self._follow(self.journey.visited)
-        found.may_need_cpu |= self.journey.meets_cpu
+        found.may_need_cpu |= self.journey.needs_cpu
         self.journey = found
 
     def _follow(self, pending: list[Trail]) -> None:
@@ -125,13 +126,14 @@ class _Walk:
         node, path, entered = trail
         above = parent(node)
         user = method_called_on(node) or call_given(node) or above
-        if isinstance(above, ast.Tuple | ast.List) and (joining := call_given(above)):
+        if isinstance(above, ast.Tuple | ast.List | ast.Starred) and (joining := call_given(above)):
             user = joining if uses.has_operand(joining, trail) else user
         if uses.is_placed_by(user, node):
             self.journey.is_moved |= (not path or is_move(user)) and not is_skipped_by_to(user)
             return ()
         if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
-            self._meet(trail, user, Shared([Part(user.args[0])], layer=layer_called(user)), True)
+            sequence = Part(argument(user, 0, "input"))
+            self._meet(trail, user, Shared([sequence], layer=layer_called(user)), is_state=True)
             return ()
         if (found := shared_by(user)) and uses.has_operand(user, trail):
             return self._compute(trail, user, found)
@@ -147,6 +149,7 @@ class _Walk:
             return ()
         if isinstance(user, ast.Call) and not calls.sites(user):
             self.journey.may_need_cpu |= not uses.takes_any_device(user, node)
+            self.journey.needs_cpu |= uses.is_numpys(user)
         if isinstance(above, ast.AugAssign) and path:
             return [Trail(read, (None, *path[1:]), entered) for read in reads_after_update(above)]
         if path and isinstance(user, ast.Call) and uses.wraps_each(user):
@@ -184,7 +187,7 @@ class _Walk:
             self.journey.may_need_cpu |= meeting.may_be_on_cpu
             return True
         self.journey.may_need_cpu |= bool(place) and not trail.path
-        self.journey.meets_cpu |= place == Where.CPU and isinstance(user, ast.AugAssign)
+        self.journey.needs_cpu |= place == Where.CPU and not trail.path
         return bool(found.layer)
 
     def _other_elements(self, joined: ast.AST) -> list[Part]:

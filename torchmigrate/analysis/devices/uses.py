@@ -64,7 +64,7 @@ def is_placed_by(user: ast.AST, node: ast.AST) -> bool:
 def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     """Whether the node is the state given to a recurrent layer."""
     given = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "hx")]
-    if node not in given or not call.args:
+    if node not in given or not argument(call, 0, "input"):
         return False
     if made := layer_names(call):
         return not RECURRENT_LAYERS.keys().isdisjoint(made)
@@ -108,6 +108,10 @@ def takes_any_device(call: ast.Call, node: ast.AST) -> bool:
     if name.startswith("torch.") or shared_by(call):
         return not name.startswith(("torch.nn.", "torch.utils.", "torch.save"))
     return name.removeprefix("builtins.") in _ANY_DEVICE or method_name(call) == "append"
+
+
+def is_numpys(call: ast.Call) -> bool:
+    return method_name(call) == "numpy" or (library_name(call.func) or "").startswith("numpy.")
 
 
 def unpacked(node: ast.AST) -> Path:

@@ -10,12 +10,12 @@ NAMEDTUPLE = "collections.namedtuple"
 
 
 def constructed(definition: ast.Call, operands: Operands) -> Value:
-    names = _field_names(argument(definition, 1, "field_names"))
+    names = field_names(argument(definition, 1, "field_names"))
     fields = tuple(operands.value(index, name) for index, name in enumerate(names))
     return items("tuple", union(fields), fields, names) if names else UNKNOWN
 
 
-def _field_names(given: ast.expr | None) -> tuple[str, ...]:
+def field_names(given: ast.expr | None) -> tuple[str, ...]:
     if isinstance(given, ast.List | ast.Tuple):
         names = tuple(map(literal, given.elts))
         return names if all(isinstance(name, str) for name in names) else ()
