@@ -9,6 +9,7 @@
 ```
 
 The image functions and `interp2d` are reported: their successors scale or sample differently.
+If only a few functions use one, its import moves into them, so that the rest of the file works.
 """
 
 import ast
@@ -19,6 +20,8 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import Moves, Successor
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import remove_import
+
+from .._shared.late_imports import deferred
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -68,6 +71,9 @@ def without_equal(node: ast.expr) -> Outcomes:
 
 
 @codemod.on_import(*NO_EQUAL)
-def unused_import(alias: ast.alias) -> Outcomes:
-    if not readers(alias) and not is_reexported(alias) and not is_excused(alias):
-        yield Fix(alias, f"SciPy removed `{imported_name(alias)}`", remove_import(alias))
+def imported(alias: ast.alias) -> Outcomes:
+    if is_excused(alias):
+        return
+    is_unused = not readers(alias) and not is_reexported(alias)
+    if edits := [remove_import(alias)] if is_unused else deferred(alias):
+        yield Fix(alias, f"SciPy removed `{imported_name(alias)}`", *edits)

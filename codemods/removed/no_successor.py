@@ -13,19 +13,18 @@ also moves into them, so that the rest of the file works. One that has a fallbac
 
 import ast
 
-from torchmigrate.analysis.names import imported_name, qualified_name, readers
+from torchmigrate.analysis.names import imported_name, qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.scopes import running_scope
-from torchmigrate.analysis.syntax import block_of, is_inside, parent, position, statement_of
+from torchmigrate.analysis.syntax import parent
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.engine.moves import drop_import, is_taken, is_taken_elsewhere
+from torchmigrate.engine.moves import drop_import, is_taken
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, insert_before, remove_import
+
+from .._shared.late_imports import deferred
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
-MAX_DEFERRED = 3
 KERNELS = "torch.nn._functions"
 LOADER_INSIDES = "the loader's insides were rewritten; use `DataLoader` with a `collate_fn`"
 PIVOTED = "use `torch.linalg.ldl_factor`, or SciPy's `lapack.dpstrf`"
@@ -96,7 +95,7 @@ def imported(alias: ast.alias) -> Outcomes:
     if _is_used(alias):
         yield Report(alias, f"`{name}` was removed", REMEDIES[name])
         # A file that needs `ffi` is the extension itself, and has nothing else to offer.
-        if name != "torch.utils.ffi" and (edits := _deferred(alias)):
+        if name != "torch.utils.ffi" and (edits := deferred(alias)):
             yield Fix(alias, f"importing `{name}` stops code that does not use it", *edits)
     else:
         yield Fix(alias, f"`{name}` was removed, and is not used here", *drop_import(alias))
@@ -114,26 +113,6 @@ def _is_used(alias: ast.alias) -> bool:
     if isinstance(parent(alias), ast.Import) and not alias.asname:
         return False
     return alias.name == "*" or is_taken(alias)
-
-
-def _deferred(alias: ast.alias) -> list[Edit]:
-    """Import it just before its first uses, if those are few and all in this file's functions."""
-    statement, uses = parent(alias), readers(alias)
-    if not isinstance(statement, ast.ImportFrom) or not isinstance(parent(statement), ast.Module):
-        return []
-    statements = dict.fromkeys(map(statement_of, uses))
-    users = [user for user in statements if not any(_precedes(it, user) for it in statements)]
-    in_functions = all(isinstance(running_scope(use), ast.FunctionDef) for use in uses)
-    if not 0 < len(users) <= MAX_DEFERRED or not in_functions or is_taken_elsewhere(alias):
-        return []
-    line = f"from {statement.module} import {ast.unparse(alias)}"
-    return [remove_import(alias), *(insert_before(user, line) for user in users)]
-
-
-def _precedes(first: ast.stmt, second: ast.stmt) -> bool:
-    """Whether every way to the second statement passes the first."""
-    is_earlier = position(first) < position(second)
-    return is_earlier and any(is_inside(second, each) for each in block_of(first))
 
 
 @codemod.on_reference(*REMEDIES)

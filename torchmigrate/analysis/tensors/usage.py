@@ -24,6 +24,7 @@ from torchmigrate.analysis.tensors.operations import operation, rearranged_from
 from torchmigrate.analysis.values import is_tensor, value_of
 
 _MAX_DERIVED = 150
+_LOSSES = ("cross_entropy", "nll_loss")
 _INDEX_AT = table(
     ("index_select gather scatter scatter_ scatter_add scatter_add_ index_add_ index_copy_", 1),
     ("index_fill index_fill_", 1),
@@ -74,6 +75,8 @@ def is_index_argument(node: ast.AST) -> bool:
     done = operation(call)
     if done is None or done.name not in _INDEX_AT:
         return False
+    if done.name in _LOSSES and not done.is_function:
+        return False  # Tensors have no such method, so this is another library's function.
     return done.argument(_INDEX_AT[done.name], "index", "target") is node
 
 
