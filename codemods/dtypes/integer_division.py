@@ -18,10 +18,12 @@ from unseen data. A quotient that is used as an index is rewritten even if the r
 import ast
 
 from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.flow import nearby_consumers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
+    call_given,
     enclosing_def,
     keyword,
     literal,
@@ -32,10 +34,15 @@ from torchmigrate.analysis.syntax import (
     unpacks_arguments,
 )
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
-from torchmigrate.analysis.tensors.usage import is_index_argument, is_surely_tensor, uses_as_index
+from torchmigrate.analysis.tensors.usage import (
+    is_index_argument,
+    is_subscript_index,
+    is_surely_tensor,
+    uses_as_index,
+)
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Helper, replace
+from torchmigrate.rewriting import Helper, replace, replace_operator
 
 from .._shared.whole_division import is_rounded_down, reads_as_whole
 from ._casts import WHITE
@@ -53,6 +60,8 @@ from ._integers import (
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.7")
 
 MESSAGE = "dividing integer tensors now gives floats"
+OF_FLOATS = ("log", "log1p", "exp", "sqrt", "sigmoid", "tanh")
+"""Functions that refused integer tensors."""
 DIVIDE = Helper(
     "divide_keeping_dtype",
     '''def divide_keeping_dtype(a, b):
@@ -82,6 +91,8 @@ def method(call: ast.Call) -> Outcomes:
 def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes:
     if isinstance(divisor, ast.JoinedStr) or isinstance(literal(divisor), str):
         return  # It joins a path.
+    if (done := operation(call_given(node))) and done.name in OF_FLOATS:
+        return
     left = old_value(dividend)
     if all(map(is_float, left)) or all(map(is_float, right := old_value(divisor))):
         return
@@ -99,8 +110,13 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     elif isinstance(node, ast.BinOp) and not may_be_float:
         is_count = has_tensor and all(map(is_whole, right)) and literal(divisor) != WHITE
         is_data = is_count and is_from_unseen_data(dividend)
-        if (is_data and project_of(node).written_before("1.7")) or _is_treated_as_whole(node, left):
+        if is_data and project_of(node).written_before("1.7"):
             yield _through_helper(node)
+        elif _is_treated_as_whole(node, left):
+            # An index is not negative, and may also have come from Python 2's integers.
+            floored = Fix(node, MESSAGE, replace_operator(node, "//"))
+            is_index = any(map(is_subscript_index, nearby_consumers(node)))
+            yield floored if is_index else _through_helper(node)
 
 
 def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:

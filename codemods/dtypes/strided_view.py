@@ -27,6 +27,7 @@ from torchmigrate.rewriting import rename_attribute, replace
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=lambda code: code.may_predate("1.8"))
 
 MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
+MAX_COPIES = 3
 
 
 @codemod.on_method("view", "view_as")
@@ -37,7 +38,7 @@ def view(call: ast.Call) -> Outcomes:
     names_dtype = last_name(call.args[0]) == "dtype" or dtype_meant(call.args[0], value_of)
     if names_dtype or some(value_of(receiver(call)), Array):
         return
-    if _needs_shared_memory(call):
+    if _needs_shared_memory(call, is_blurred=len(copies) > MAX_COPIES):
         edits = [replace(copy, "{copy}.contiguous()", copy=copy) for copy in copies]
         yield Fix(call, MESSAGE, *edits)
     else:
@@ -45,6 +46,10 @@ def view(call: ast.Call) -> Outcomes:
         yield Fix(call, MESSAGE, renamed)
 
 
-def _needs_shared_memory(call: ast.Call) -> bool:
-    """Whether the view is written to, while the tensor behind it has a name to be read by."""
-    return not isinstance(receiver(call), ast.Call) and any(map(is_written_to, later_uses(call)))
+def _needs_shared_memory(call: ast.Call, is_blurred: bool) -> bool:
+    """Whether the view is written to, while the tensor behind it has a name to be read by.
+
+    Where any layer can lead to any other, a write in another function says nothing of this view.
+    """
+    uses = later_uses(call, nearby=is_blurred)
+    return not isinstance(receiver(call), ast.Call) and any(map(is_written_to, uses))

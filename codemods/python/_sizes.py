@@ -3,7 +3,7 @@
 import ast
 
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.kinds import NONE, Array, Items, Tensor
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -53,16 +53,16 @@ def is_size(node: ast.AST, follow: bool) -> bool:
         return [it for it in around if isinstance(it, ast.BinOp) and isinstance(it.op, KEEPS_WHOLE)]
 
     results = reachable([node], arithmetic, MAX_RESULTS)
-    return any(_demands_integer(use) for result in results for use in uses(result))
+    return any(_demands_integer(use, follow) for result in results for use in uses(result))
 
 
-def _demands_integer(use: ast.AST) -> bool:
+def _demands_integer(use: ast.AST, trusts_unseen: bool) -> bool:
     above = parent(use)
     if isinstance(above, ast.Slice):
         return True
     indexed = parent(above) if isinstance(above, ast.Tuple) else above
     if isinstance(indexed, ast.Subscript) and indexed.value is not use:
-        return _takes_positions(indexed.value)
+        return _takes_positions(indexed.value, trusts_unseen)
     call = call_given(above if isinstance(above, ast.Tuple) else use)
     if call is None:
         return False
@@ -81,9 +81,11 @@ def _demands_integer(use: ast.AST) -> bool:
     )
 
 
-def _takes_positions(container: ast.expr) -> bool:
-    """A dictionary may have floats as keys."""
+def _takes_positions(container: ast.expr, trusts_unseen: bool) -> bool:
+    """A dictionary may have floats as keys, though hardly an unrounded quotient."""
     kinds = value_of(container) - NONE
+    if trusts_unseen and kinds == UNKNOWN:
+        return True
     return bool(kinds) and all(
         isinstance(kind, Tensor | Array) or (isinstance(kind, Items) and kind.type != "dict")
         for kind in kinds
