@@ -4,13 +4,23 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from torchmigrate.analysis.kinds import Function, Made, only, some
-from torchmigrate.analysis.scopes import definitions, running_scope
+from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.kinds import UNKNOWN, Function, Made, only, some
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.scopes import (
+    definitions,
+    may_be_parameter,
+    owning_scope,
+    running_scope,
+    scope_of,
+)
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     ancestors,
     block_of,
+    calls_under,
     is_read,
+    last_name,
     literal,
     method_name,
     own_nodes,
@@ -25,6 +35,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.gradients import (
     computed_from,
     cuts_history,
+    makes_variable,
     reaches_backward,
     trains,
 )
@@ -67,12 +78,14 @@ class Spread:
     ) -> None:
         self.scope = scope
         self._running = running
+        self._conditional = conditional
         self._cleared: set[ast.AST] = set(self._reads_after_clearing())
         barred = set(self._cleared)
         self.is_mixed = False
         while True:
             self.volatile = computed_from(starts, barred)
-            mixed = set() if conditional else set(filter(self._is_mixed, self.volatile)) - {*starts}
+            is_spoilt = self._may_be_rewrapped if conditional else self._is_mixed
+            mixed = set(filter(is_spoilt, self.volatile)) - {*starts}
             if not mixed:
                 break
             barred |= mixed
@@ -87,6 +100,13 @@ class Spread:
         if not isinstance(node, ast.Name) or not is_read(node):
             return False
         return not self.volatile.issuperset(definitions(node))
+
+    def _may_be_rewrapped(self, node: ast.AST) -> bool:
+        """As after `if frozen: x = Variable(x.data)`, which clears the flag."""
+        held = definitions(node) if self._is_mixed(node) and isinstance(node, ast.Name) else ()
+        plain = (parent(each) for each in held if each not in self.volatile)
+        values = (each.value for each in plain if isinstance(each, ast.Assign))
+        return any(not self.volatile.isdisjoint(ast.walk(value)) for value in values)
 
     @cached_property
     def recording(self) -> list[ast.stmt]:
@@ -129,28 +149,40 @@ class Spread:
         if only(value_of(call.func), Made):
             return False  # Each of torch's own layers passed it on.
         is_function = bool(some(value_of(call.func), Function))
-        return is_function or any(map(may_hold_tensor, others))
+        rewraps = any(_rewraps(site.function) for site in sites(call))
+        return is_function or rewraps or any(map(may_hold_tensor, others))
+
+    def _is_trained(self, parts: set[ast.AST]) -> bool:
+        """What is always volatile can only get to a backward pass if something clears the flag."""
+        suspects = self._doubtful if self._conditional else self._doubtful | self.volatile
+        return reaches_backward(parts & suspects, self._cleared)
 
     def can_lose_graph(self, statement: ast.stmt) -> bool:
         """Whether nothing in the statement needs a gradient later."""
         parts = set(ast.walk(vars(statement).get("value") or statement))
-        if trains(statement) or reaches_backward(parts & self._doubtful, self._cleared):
+        if trains(statement) or self._is_trained(parts):
             return False
         return computed_from(parts & self._tracked, self._cleared).isdisjoint(self._escaping)
 
     @cached_property
     def _escaping(self) -> list[ast.expr]:
-        """What is returned, yielded or stored on an object."""
+        """What is returned, yielded or stored where it outlives the call."""
         found = []
         for node in own_nodes(self.scope):
-            is_stored = isinstance(node, ast.Assign) and any(
-                isinstance(target, ast.Attribute) for target in node.targets
-            )
+            is_stored = isinstance(node, ast.Assign) and any(map(self._outlives, node.targets))
             if is_stored or isinstance(node, ast.Return | ast.Yield):
                 found.append(vars(node)["value"])
             elif isinstance(node, ast.Call) and method_name(node) == "append":
-                found += node.args if isinstance(receiver(node), ast.Attribute) else ()
+                found += node.args if self._outlives(receiver(node)) else ()
         return [value for value in found if value]
+
+    def _outlives(self, holder: ast.AST) -> bool:
+        if isinstance(holder, ast.Subscript):
+            return self._outlives(holder.value)
+        if isinstance(holder, ast.Name):
+            is_given = is_read(holder) and may_be_parameter(holder)
+            return is_given or owning_scope(holder.id, holder) is not scope_of(holder)
+        return isinstance(holder, ast.Attribute)
 
     @property
     def is_all_inference(self) -> bool:
@@ -158,7 +190,8 @@ class Spread:
         return (
             not trains(self.scope)
             and self._tracked.isdisjoint(self._escaping)
-            and not reaches_backward(self._doubtful, self._cleared)
+            and not self._is_trained(self._doubtful | self.volatile)
+            and not any(map(_runs_unseen_code, self._tracked - self.volatile))
         )
 
     @property
@@ -169,6 +202,22 @@ class Spread:
         return bool(results) and all(
             result in self.volatile and result not in self._doubtful for result in results
         )
+
+
+@recursive(empty=False, too_deep=True)
+def _rewraps(function: ast.AST) -> bool:
+    """Whether it has a `Variable(x.data)`, also in what it calls."""
+    return any(
+        (makes_variable(call) and "data" in map(last_name, call.args))
+        or any(_rewraps(site.function) for site in sites(call))
+        for call in calls_under(function)
+    )
+
+
+def _runs_unseen_code(node: ast.AST) -> bool:
+    """A callback, which may well train."""
+    is_callback = isinstance(node, ast.Call) and not method_name(node)
+    return is_callback and value_of(vars(node)["func"]) == UNKNOWN
 
 
 def _with_own_lines(statement: ast.stmt) -> ast.stmt:

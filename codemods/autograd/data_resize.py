@@ -32,7 +32,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper, replace, replace_statement
@@ -94,7 +94,9 @@ def _reshaped(last: ast.AST, attribute: ast.Attribute) -> Outcomes:
         return
     message = f"`.{attribute.attr}` no longer passes `{change}` on to its tensor"
     if parent(last) is statement and isinstance(statement, ast.Expr):
-        yield Fix(last, message, replace_statement(statement, "{v}.data = {new}", v=v, new=last))
+        edit = replace_statement(statement, "{v}.data = {new}", v=v, new=last)
+        # A statement that only reshapes does nothing today, so it cannot have been meant for today.
+        yield Fix(last, message, edit, sure=methods == [change] and is_tensor(tensor))
     elif not _is_used_again(tensor):
         return
     elif (

@@ -148,7 +148,7 @@ def _is_computed_variously(expression: ast.AST) -> bool:
     for name in ast.walk(expression):
         if not isinstance(name, ast.Name) or _is_callee(name) or not may_reach_weights(name):
             continue
-        if _has_unseen_contents(name):
+        if _has_unseen_contents(name) or _takes_turns(name):
             return True
         for binding in filterfalse(is_set_once, definitions(name)):
             statement = parent(binding) if isinstance(binding, ast.arg) else statement_of(binding)
@@ -172,6 +172,14 @@ def _has_unseen_contents(name: ast.Name) -> bool:
     return (is_given and last_name(parent(name)) == "backward") or any(
         isinstance(node, ast.List | ast.Dict) and added_later(node) for node in made
     )
+
+
+def _takes_turns(name: ast.Name) -> bool:
+    """A parameter or a loop's variable that is given one graph and then another."""
+    if any(isinstance(parent(each), ast.Assign | ast.AugAssign) for each in definitions(name)):
+        return False
+    made = [node for node, path in producers(name) if node and not path]
+    return len(made) > 1 and any(map(may_reach_weights, made))
 
 
 def _choices_of(statement: ast.stmt, use: ast.AST) -> Iterator[ast.AST]:

@@ -22,11 +22,14 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_of,
     is_super,
+    last_name,
     parent,
     project_of,
     receiver,
     same_code,
     source_of,
+    statement_of,
+    statements_before,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -83,8 +86,19 @@ def get_lr(call: ast.Call) -> Outcomes:
     is_scheduler = any(map(decays_by_chaining, value)) and all(
         map(follows_epochs, some(value, Instance))
     )
-    if is_scheduler or (value == UNKNOWN and _can_only_be_torch(call)):
+    if not is_scheduler and not (value == UNKNOWN and _can_only_be_torch(call)):
+        return
+    if _follows_new_epoch(call):
+        yield Report(call, MESSAGE, "for another epoch's rate, use `_get_closed_form_lr()`")
+    else:
         yield Fix(call, MESSAGE, rename_method(call, "get_last_lr"))
+
+
+def _follows_new_epoch(call: ast.Call) -> bool:
+    """Whether the statement before sets the epoch by hand, with no step to apply it."""
+    before = statements_before(statement_of(call))[-1:]
+    targets = (target for each in before for target in getattr(each, "targets", ()))
+    return "last_epoch" in map(last_name, targets)
 
 
 def _inherited(call: ast.Call, own: Instance) -> Outcomes:

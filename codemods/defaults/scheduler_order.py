@@ -22,6 +22,7 @@ the code may have been updated for 1.1, by its dates or a bound such as `torch>=
 
 import ast
 
+from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only, some
 from torchmigrate.analysis.release_guards import is_guarded
@@ -30,6 +31,7 @@ from torchmigrate.analysis.syntax import (
     Loop,
     argument,
     call_of,
+    calls_under,
     is_inside,
     is_read,
     is_super,
@@ -40,6 +42,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
     statement_of,
+    statements_after,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -169,11 +172,14 @@ def _can_move(call: ast.Call, maker: ast.Call, uses: list[ast.AST]) -> bool:
 
     optimiser = argument(maker, 0, "optimizer")
     optimisers = [kind.call for kind in only(value_of(optimiser), Made) if kind.call]
+    afterwards = calls_under(*statements_after(loop))
+    run_later = {site.function for later in afterwards for site in sites(later)}
     later_reads = [
         use
         for made in optimisers
         for use in consumers(made)
-        if running_scope(use) is scope and position(use) > position(loop)
+        if running_scope(use) in run_later
+        or (running_scope(use) is scope and position(use) > position(loop))
     ]
     others = [use for use in uses if use not in (call.func, parent(maker))]
     return (

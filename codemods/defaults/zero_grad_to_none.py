@@ -14,6 +14,7 @@ though the calls inside it are; a call that may be either goes through a small h
 """
 
 import ast
+import re
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
@@ -44,6 +45,7 @@ from ._same_graph import trains_same_weights
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.7", only_before="2.0")
 
 MESSAGE = "since PyTorch 2.0, `zero_grad()` sets gradients to None, and unused weights are skipped"
+SETS_MOMENTUM = re.compile(r"(momentum|weight_decay)['\"]\]\s*=[^=]|(OneCycle|Cyclic)LR")
 ZERO_GRADIENTS = Helper(
     "zero_gradients_of",
     '''
@@ -111,7 +113,9 @@ def _is_plain_sgd(kind: Kind) -> bool:
         isinstance(node, ast.Dict | ast.Starred) for node in ast.walk(call)
     )
     is_bare = len(call.args) <= 2 and all(named.arg == "lr" for named in call.keywords)
-    return is_bare and not has_groups and isinstance(call.args[0], ast.Call | ast.List)
+    if not is_bare or has_groups or not isinstance(call.args[0], ast.Call | ast.List):
+        return False
+    return not any(SETS_MOMENTUM.search(each.text) for each in programs_with(source_of(call)))
 
 
 @memo

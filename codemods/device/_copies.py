@@ -7,7 +7,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import Where, where
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
@@ -142,7 +142,8 @@ def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST
     turn = loop or running_scope(move)
     lasting = [maker for maker in makers if not is_inside(maker, turn)]
     if not any(type(maker) is not ast.AugAssign for maker in lasting):
-        return [use for read in _later_reads(original, move) for use in _views(read)]
+        carried = [each for each in updated if type(each) is ast.Name and each in definitions(each)]
+        return [*carried, *(use for read in _later_reads(original, move) for use in _views(read))]
     homes = {running_scope(maker) for maker in lasting} - {running_scope(move)}
     uses = [view for maker in lasting for use in flow.consumers(maker) for view in _views(use)]
     return [use for use in (*uses, *updated) if running_scope(use) not in homes or use in updated]

@@ -27,6 +27,7 @@ from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
+    call_given,
     is_inside,
     last_name,
     method_called_on,
@@ -98,6 +99,9 @@ def _outlasts_update(copy: ast.Call) -> bool:
 
 def _next_holders(part: Part) -> Iterator[Part]:
     yield from flow.destinations(part)
+    collector = call_given(part.node) if part.node and part.path else None
+    if collector and last_name(collector.func) == "OrderedDict":
+        yield Part(collector, part.path)
     call = method_called_on(part.node) if part.node and not part.path else None
     if method_name(call) in ("numpy", "detach", "view", "squeeze", "t"):
         yield Part(call)

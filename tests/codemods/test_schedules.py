@@ -28,6 +28,9 @@ from torch.optim import lr_scheduler
 def begin(schedule):
     schedule.step()
 
+def note():
+    rates[epoch] = optimizer.param_groups[0]['lr']
+
 optimizer = torch.optim.SGD([torch.ones(1, requires_grad=True)], lr=1.0)
 scheduler = lr_scheduler.{scheduler}
 rates = {{}}
@@ -42,15 +45,14 @@ for epoch in range(6):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     scheduler=st.sampled_from(sorted(FORMULAS)),
     step=st.sampled_from(STEPS),
     leave=st.sampled_from(["pass", "continue", "break"]),
-    reads_last=st.booleans(),
+    after=st.sampled_from(["", "rates[epoch] = optimizer.param_groups[0]['lr']", "note()"]),
 )
-def test_each_epoch_has_its_old_rate(scheduler, step, leave, reads_last):
-    after = "rates[epoch] = optimizer.param_groups[0]['lr']" if reads_last else ""
+def test_each_epoch_has_its_old_rate(scheduler, step, leave, after):
     code = PROGRAM.format(scheduler=scheduler, step=step, leave=leave, after=after)
     variables = {}
     exec(migrate(code, "defaults", torch="1.0").files["main.py"], variables)

@@ -160,13 +160,20 @@ def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) 
     left: set[Def | None] = set()
     while pending:
         later, pending = computed_from(pending, barred), []
-        if any(backward_calls(later)):
+        if any(backward_calls(later)) or any(map(_is_differentiated_by_callee, later)):
             return True
         exits = {enclosing_def(node) for node in later if isinstance(parent(node), ast.Return)}
         for function in filter(None, exits - left):
             pending += [site.call for site in callers(function).sites]
         left |= exits
     return False
+
+
+@recursive(empty=False, too_deep=True)
+def _is_differentiated_by_callee(given: ast.AST) -> bool:
+    call = call_given(given)
+    taking = (site.parameter_for(given) for site in sites(call)) if call else ()
+    return any(reaches_backward(local_readers(it, it.arg)) for it in taking if it)
 
 
 @recursive(empty=False, too_deep=True)
