@@ -105,7 +105,7 @@ def _may_be_integer(node: ast.expr) -> bool:
     """A sum that starts at 0 and grows by floats does not count."""
     value = value_of(node) - NONE
     types = {scalar.type for scalar in some(value, Scalar)}
-    if not value or not value - UNKNOWN <= {*some(value, Scalar)} or "str" in types:
+    if not value or not value - UNKNOWN <= {*some(value, Scalar)} or types == {"str"}:
         return False
     if "float" in types and any(isinstance(made, ast.AugAssign) for made, _ in producers(node)):
         return False
@@ -121,7 +121,7 @@ def _is_whole(node: ast.AST) -> bool:
         return all(_is_whole(side) for side in operands_of(node))
     if arrays := only(value_of(node), Array):
         return all(array.dtype == "int" for array in arrays)
-    types = scalar_types(node) - {"none"}
+    types = scalar_types(node) - {"none", "str"}
     if "number" not in types:
         return bool(types) and types <= {"int", "bool"}
     made = [part.node for part in producers(node)]

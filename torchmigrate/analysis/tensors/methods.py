@@ -3,12 +3,16 @@
 import ast
 
 from torchmigrate.analysis.classes import defines_method
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import LIBRARIES, imported_modules
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import method_name, project_of, receiver, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.source import Source
+
+_WITH_MATRICES = ("scipy.", "sympy.", "cvxpy.", "sksparse.")
 
 
 def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
@@ -18,7 +22,15 @@ def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
         return True
     if defines_method(project_of(call), str(method_name(call))):
         return False
-    return bool(some(value, Tensor) or (if_unknown and some(value, Unknown)))
+    if some(value, Tensor):
+        return True
+    return bool(if_unknown and some(value, Unknown)) and not _is_foreign(receiver(call))
+
+
+def _is_foreign(node: ast.expr) -> bool:
+    """Whether it always comes from one of the libraries whose objects have matrix methods."""
+    made = [qualified_name(getattr(maker, "func", node)) for maker, _ in producers(node)]
+    return bool(made) and all(name and name.startswith(_WITH_MATRICES) for name in made)
 
 
 def is_among_tensors_only(node: ast.AST) -> bool:
