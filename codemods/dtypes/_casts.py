@@ -4,14 +4,37 @@ import ast
 
 from torchmigrate.analysis.kinds import Array, Tensor, only
 from torchmigrate.analysis.library.methods import CASTS
-from torchmigrate.analysis.syntax import method_called_on, method_name, project_of, text_of
+from torchmigrate.analysis.syntax import (
+    last_name,
+    method_called_on,
+    method_name,
+    project_of,
+    text_of,
+)
+from torchmigrate.analysis.tensors.masks import Mask, masks_of
 from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
-from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
+from torchmigrate.rewriting import Code, Edit, Helper, change_call, replace, replace_statement
 
 WHITE = 255
 """What is multiplied or divided by this is an image."""
+AS_NUMBERS = Helper(
+    "as_numbers",
+    '''def as_numbers(value):
+    """The value, or for a mask its zeros and ones: bool tensors do no arithmetic."""
+    return value.byte() if getattr(value, "dtype", None) is torch.bool else value
+''',
+)
+
+
+def as_numbers(operand: ast.expr) -> Edit | None:
+    """For what may be a comparison's result, or something else."""
+    masks = masks_of(operand)
+    if masks == {Mask.BOOL}:
+        return as_bytes(operand)
+    edit = replace(operand, "{helper}({operand})", helper=AS_NUMBERS, operand=operand)
+    return edit if Mask.BOOL in masks else None
 
 
 def as_bytes(mask: ast.expr) -> Edit:
@@ -54,3 +77,9 @@ def has_default_dtype(call: ast.Call) -> bool:
     while (next_call := method_called_on(made)) and rearranged_from(next_call):
         made = next_call
     return method_name(next_call) not in {*CASTS, "type", "type_as", "to"}
+
+
+def may_all_be_masks(*operands: ast.expr) -> bool:
+    """Whether each is sometimes a mask, and none has been through the helper."""
+    is_done = any(last_name(getattr(it, "func", it)) == AS_NUMBERS.name for it in operands)
+    return not is_done and all(masks_of(each) & {Mask.BOOL, Mask.BYTE} for each in operands)

@@ -9,8 +9,8 @@ bool tensors, whose sum is a logical or: `(a + b).eq(2)` is never true. Nothing 
 ```
 
 A sum that is only compared with zero or used as a mask stays. Comparisons of things that may be
-NumPy arrays are changed only if the sum is compared with a count. Adding in place to part of a
-mask is reported.
+NumPy arrays are changed only if the sum is compared with a count. What is only sometimes a mask
+goes through a helper. Adding in place to part of a mask is reported.
 """
 
 import ast
@@ -30,7 +30,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
-from ._casts import as_bytes, updated_as_bytes
+from ._casts import as_bytes, as_numbers, may_all_be_masks, updated_as_bytes
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.2")
 
@@ -61,6 +61,8 @@ def _sum(node: ast.AST, left: ast.expr, right: ast.expr) -> Outcomes:
     if not all(masks & COMPARED and is_mask(masks) for masks in sides):
         if all(Mask.UNKNOWN in masks for masks in sides) and _test_of(node) in TESTS_OF_COUNT:
             yield from _count_of_anything(node, left)
+        elif isinstance(node, ast.BinOp) and _sometimes_counts(node) and (edit := as_numbers(left)):
+            yield Fix(node, MESSAGE, edit)
         return
     uses = list(later_uses(node))
     if not _counts(uses):
@@ -76,6 +78,11 @@ def _sum(node: ast.AST, left: ast.expr, right: ast.expr) -> Outcomes:
         yield from _count_of_anything(node, left)
     elif "numpy" not in source_of(node).text and any(map(method_called_on, uses)):
         yield Report(node, MESSAGE, "if these are tensors, call `.byte()` on the first")
+
+
+def _sometimes_counts(node: ast.BinOp) -> bool:
+    is_open = may_all_be_masks(node.left, node.right) and Mask.BOOL in masks_of(node.right)
+    return is_open and _counts(list(later_uses(node)))
 
 
 def _count_of_anything(node: ast.AST, left: ast.expr) -> Outcomes:

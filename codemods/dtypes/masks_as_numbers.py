@@ -10,23 +10,22 @@ negation, `abs`, `argmax`, `argmin`, `topk` and matrix products raise an error.
 
 `mask ^ 1` and `mask * -1 + 1` are cast where they index, since an int64 result would be taken
 for positions. So are `mask * 255`, an image, and `tolist`. uint8 wraps below zero, as before.
-`1 - mask` has a codemod of its own. A factor of a matrix product that is only sometimes a mask goes
-through a helper.
+`1 - mask` has a codemod of its own. What is only sometimes a mask goes through a helper.
 """
 
 import ast
 
-from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only, some
-from torchmigrate.analysis.syntax import last_name, literal, method_called_on, project_of, receiver
+from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.syntax import literal, method_called_on, project_of, receiver
 from torchmigrate.analysis.tensors.masks import Mask, is_complement, is_mask, masks_of, scaled_mask
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Helper, replace
+from torchmigrate.rewriting import replace
 
-from ._casts import WHITE, as_bytes, updated_as_bytes
+from ._casts import WHITE, as_bytes, as_numbers, may_all_be_masks, updated_as_bytes
 from ._releases import may_have_byte_masks
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=may_have_byte_masks)
@@ -34,13 +33,6 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=may_have_byte_masks)
 NEED_NUMBERS = ("argmax", "argmin", "topk", "kthvalue", "abs", "neg", "sub", "median", "bincount")
 WITH_NUMBER: dict[type, str] = {ast.Add: "+", ast.Mult: "*", ast.BitXor: "^"}
 PRODUCTS = ("mm", "bmm", "matmul", "mv", "dot")
-AS_NUMBERS = Helper(
-    "as_numbers",
-    '''def as_numbers(tensor):
-    """The tensor, or for a mask its zeros and ones: bool matrices cannot be multiplied."""
-    return tensor.byte() if tensor.dtype == torch.bool else tensor
-''',
-)
 MESSAGE = "a comparison now gives a bool tensor, which is not a number"
 
 
@@ -55,9 +47,10 @@ def binary(node: ast.BinOp | ast.AugAssign) -> Outcomes:
     elif sign == "*" and literal(right) == WHITE and project_of(node).written_before("1.2"):
         yield from _cast(node, left)
     elif isinstance(node.op, ast.MatMult) and isinstance(node, ast.BinOp):
-        yield from _factors(node, left, right)
+        yield from _between_masks(node, left, right)
     elif subtracts:
-        yield from _cast(node, left, right)
+        casts = list(_cast(node, left, right))
+        yield from casts or _between_masks(node, left, right)
     elif (mask := scaled_mask(node)) and _is_bool(mask, node):
         message = "arithmetic on a comparison now gives positions, not a mask"
         yield Fix(node, message, as_bytes(mask), effect=Effect.SILENT)
@@ -107,25 +100,18 @@ def method(call: ast.Call) -> Outcomes:
 @codemod.on_call(*as_functions(*PRODUCTS))
 def product(call: ast.Call) -> Outcomes:
     if (done := operation(call)) and (other := done.argument(0, "mat2", "other", "vec")):
-        yield from _factors(call, done.subject, other)
+        yield from _between_masks(call, done.subject, other)
 
 
-def _factors(node: ast.expr, *factors: ast.expr) -> Outcomes:
+def _between_masks(node: ast.AST, *operands: ast.expr) -> Outcomes:
     """Both had one dtype, so a mask only ever met another mask."""
-    if not project_of(node).written_before("1.2"):
-        return
-    if any(isinstance(it, ast.Call) and last_name(it.func) == AS_NUMBERS.name for it in factors):
-        return
-    if all(masks_of(factor) & {Mask.BOOL, Mask.BYTE} for factor in factors):
-        edits = [
-            as_bytes(factor)
-            if masks_of(factor) == {Mask.BOOL}
-            else replace(factor, "{helper}({factor})", helper=AS_NUMBERS, factor=factor)
-            for factor in factors
-            if Mask.BOOL in masks_of(factor) and only(value_of(factor) - UNKNOWN, Tensor)
-        ]
-        if edits:
-            yield Fix(node, MESSAGE, *edits)
+    if (
+        isinstance(node, ast.expr)
+        and project_of(node).written_before("1.2")
+        and may_all_be_masks(*operands)
+    ):
+        edits = list(filter(None, map(as_numbers, operands)))
+        yield from [Fix(node, MESSAGE, *edits)] if edits else []
 
 
 def _cast(node: ast.AST, *operands: ast.expr | None) -> Outcomes:

@@ -5,6 +5,7 @@ from support.migrating import project_of
 
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.kinds import Scalar, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import call_of, parent, source_of, text_of
@@ -175,3 +176,24 @@ def test_a_value_and_no_other_arrives(asked, route):
 )
 def test_a_parameter_gets_its_element(asked, route):
     assert constant_of(asked(route)) == 1
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "def f(**named): ask(named['a'])\nf(a=1, b='other')",
+        "def f(**named): ask(named.get('a'))\nf(a=1, b='other')",
+        "def f(a, *rest): ask(rest[0])\nf('other', 1)",
+        "def f(a): ask(a)\nmap(f, [1])",
+        "for a in map(lambda b: b, [1]): ask(a)",
+        "class A:\n    def __getitem__(self, at): return 1\nask(A()['other'])",
+        "import types\nask(types.SimpleNamespace(a=1, b='other').a)",
+        "import collections\nask(collections.OrderedDict([('other', 1)])['other'])",
+        "import itertools\nfor a in itertools.chain([1], [1]): ask(a)",
+        "import copy\nclass A:\n    def __call__(self, a): ask(a)\ncopy.deepcopy(A())(1)",
+        "xs = []\nxs += [1]\nask(xs[0])",
+    ],
+)
+def test_a_value_is_among_those_that_may_arrive(asked, route):
+    constants = {kind.constant for kind in some(value_of(asked(route)), Scalar)}
+    assert constants - {None} == {1}

@@ -127,7 +127,8 @@ def callers(function: AnyFunction) -> Callers:
     return Callers(tuple(ordered), escapes)
 
 
-_NOT_CALLING = {*_ONLY_INSPECT, *WRAPS_MODULE}
+_RUN_THE_SAME = {*WRAPS_MODULE, "copy.deepcopy"}
+_NOT_CALLING = {*_ONLY_INSPECT, *_RUN_THE_SAME}
 
 
 def _plainly_decorated(function: Def) -> bool:
@@ -323,7 +324,7 @@ def _object_step(part: Part) -> Sequence[Part]:
 def _same_module(use: ast.AST) -> list[ast.AST]:
     if (call := method_called_on(use)) and method_name(call) in KEEPS_MODULE:
         return [call]
-    if (call := call_given(use)) and qualified_name(call.func) in WRAPS_MODULE:
+    if (call := call_given(use)) and qualified_name(call.func) in _RUN_THE_SAME:
         return [call]
     above = parent(use)
     return [above] if isinstance(above, ast.Attribute) and above.attr == "module" else []

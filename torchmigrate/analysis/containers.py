@@ -6,6 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis import attributes, flow, values
+from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.kinds import Instance, Items, some
 from torchmigrate.analysis.library.records import field_names
 from torchmigrate.analysis.names import near_readers, qualified_name
@@ -117,19 +118,23 @@ def taken_from(node: ast.AST, path: Path) -> Sequence[Part] | None:
     return None
 
 
-def element_for(parameter: ast.arg) -> Part | None:
-    """What a lambda is called with by `map`, `filter` or as a sorting key."""
+def elements_for(parameter: ast.arg) -> list[Part]:
+    """What a function is called with by `map` or `filter`, or as a sorting key."""
     function = function_of(parameter)
-    call = call_given(function) if isinstance(function, ast.Lambda) else None
-    name = qualified_name(call.func) if call else None
-    if call is None or parameter not in parameters(function):
-        return None
+    if parameter not in parameters(function) or class_of(function):
+        return []
+    mentions = [function] if isinstance(function, ast.Lambda) else near_readers(function)
     at = parameters(function).index(parameter)
-    if name in ("builtins.map", "builtins.filter"):
-        source = argument(call, at + 1)
-    else:
-        source = call.args[0] if name in _TAKING_A_KEY and len(call.args) == 1 else None
-    return Part(source, (None,)) if source else None
+    sources = [_iterated_with(mention, at) for mention in mentions]
+    return [Part(source, (None,)) for source in sources if source]
+
+
+def _iterated_with(function: ast.AST, at: int) -> ast.expr | None:
+    call = call_given(function)
+    name = qualified_name(call.func) if call else None
+    if call and name in ("builtins.map", "builtins.filter"):
+        return argument(call, at + 1)
+    return call.args[0] if call and name in _TAKING_A_KEY and len(call.args) == 1 else None
 
 
 def added_later(container: ast.AST) -> list[Part]:
@@ -141,6 +146,8 @@ def added_later(container: ast.AST) -> list[Part]:
             added.append(Part(call.args[-1], (None,) if method_name(call) == "extend" else ()))
         elif isinstance(above, ast.Subscript) and above.value is use and not is_read(above):
             added += [part for part in flow.assigned(above) if isinstance(part.node, ast.expr)]
+        elif isinstance(above, ast.AugAssign) and above.target is use:
+            added.append(Part(above.value, (None,)))
     return added
 
 

@@ -62,13 +62,14 @@ def assigned(target: ast.AST) -> Sequence[Part]:
 
 def _passed(parameter: ast.arg) -> list[Part]:
     function = function_of(parameter)
-    if element := containers.element_for(parameter):
-        return [element]
     callers = calls.callers(function)
+    elements = containers.elements_for(parameter) if callers.escapes else []
+    if elements and isinstance(function, ast.Lambda):
+        return elements
     given = [_argument(caller, parameter) for caller in callers.sites[:MAX_CALLERS]]
     default = default_of(parameter)
     is_open = callers.escapes or not given or len(callers.sites) > MAX_CALLERS
-    found = [part for part in given if part]
+    found = [*elements, *filter(None, given)]
     if default and (is_open or any(not part or part.path for part in given)):
         found.append(Part(default))
     return [*found, OUTSIDE] if is_open else found

@@ -30,7 +30,14 @@ from torchmigrate.analysis.memo import derived, memo
 from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import member
 from torchmigrate.analysis.options import option_value
-from torchmigrate.analysis.syntax import Def, decorated_with, enclosing, project_of, source_of
+from torchmigrate.analysis.syntax import (
+    Def,
+    argument,
+    decorated_with,
+    enclosing,
+    project_of,
+    source_of,
+)
 from torchmigrate.sources.project import Project, parsed
 
 _MAX_NAMESAKES = 6
@@ -55,6 +62,9 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
         return _member(owner, node.attr)
     if _is_super(owner):
         return _inherited(node)
+    made = owner.call if isinstance(owner, Made) and owner.name.endswith("Namespace") else None
+    if made and (given := argument(made, None, node.attr)):
+        return values.value_of(given) | UNKNOWN
     if isinstance(owner, Made) and owner.name == "argparse.Namespace":
         return option_value(project_of(node), node.attr)
     known = library.attribute(owner, node.attr)

@@ -10,7 +10,16 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from torchmigrate.analysis import attributes, calls, containers, flow, library, loaders, objects
+from torchmigrate.analysis import (
+    attributes,
+    calls,
+    containers,
+    flow,
+    gathered,
+    library,
+    loaders,
+    objects,
+)
 from torchmigrate.analysis.classes import (
     class_of,
     find_method,
@@ -162,7 +171,7 @@ def value_of_binding(binding: ast.AST) -> Value:
 def _parameter(parameter: ast.arg) -> Value:
     function = function_of(parameter)
     if parameter in (function.args.vararg, function.args.kwarg):
-        return items("tuple" if parameter is function.args.vararg else "dict", UNKNOWN)
+        return gathered.value_of_gathered(parameter)
     if (cls := class_of(function)) and parameters(function)[:1] == [parameter]:
         if self_parameter(function):
             return one(Instance(cls, exact=False))
@@ -207,6 +216,14 @@ def _attribute(node: ast.Attribute) -> Value:
     return each(value_of(node.value), lambda owner: objects.attribute(owner, node))
 
 
+def _subscript(node: ast.Subscript) -> Value:
+    def held(kind: Kind) -> Value:
+        getter = find_method(kind.node, "__getitem__") if isinstance(kind, Instance) else None
+        return result_of(getter) if getter else library.subscript(one(kind), node.slice, value_of)
+
+    return each(value_of(node.value), held)
+
+
 def _call(node: ast.Call) -> Value:
     if stored := attributes.unnamed_values(node):
         held = union(map(value_of, stored)) | UNKNOWN
@@ -235,6 +252,8 @@ def _called(callee: Value, operands: library.Operands) -> Value:
             return frozenset(Function(it.function, it.bound, it.partial) for it in later)
         if isinstance(kind, Library) and kind.name == loaders.LOADER:
             return loaders.loader_made_by(operands.call)
+        if isinstance(kind, Library) and kind.name == "builtins.map":
+            return gathered.value_of_map(operands)
         return library.call(kind, operands)
 
     return each(callee, result)
@@ -302,7 +321,7 @@ def _either(node: ast.AST) -> Value:
 _EVALUATORS: dict[type, Callable[[Any], Value]] = {
     ast.Attribute: _attribute,
     ast.Call: _call,
-    ast.Subscript: lambda node: library.subscript(value_of(node.value), node.slice, value_of),
+    ast.Subscript: _subscript,
     ast.BinOp: lambda node: library.binary(
         value_of(node.left), node.op, value_of(node.right), node
     ),

@@ -27,12 +27,13 @@ _OPTIONS_BEFORE_REDUCE = table(
 _OF_SEQUENCES = table(
     ("pack_padded_sequence pack_sequence", PACKED),
     ("pad_packed_sequence", tuple_of(TENSOR, one(Tensor("int", 1)))),
-    ("pad_sequence", TENSOR),
 )
 
 
 def function(module: str, name: str, operands: Operands) -> Value | None:
     if module == "torch.nn.utils.rnn":
+        if name == "pad_sequence":
+            return one(Tensor(dtype_of(operands.value(0, "sequences"))))
         return _OF_SEQUENCES.get(name)
     if module != "torch.nn.functional" or not name.islower():
         return None

@@ -17,14 +17,14 @@ from torchmigrate.analysis.kinds import (
     Made,
     Scalar,
     Value,
-    each,
     items,
     one,
     only,
+    some,
     tuple_of,
     union,
 )
-from torchmigrate.analysis.library.indexing import element
+from torchmigrate.analysis.library.indexing import element, entry
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.operators import binary, unary
 
@@ -80,12 +80,13 @@ def _on_iterables(name: str, operands: Operands) -> Value | None:
         return binary(held(), ast.Add(), INT, operands.call)
     if name == "enumerate":
         return items("iterator", tuple_of(INT, held()))
-    if name == "zip":
+    if name in ("zip", "itertools.izip", "itertools.product"):
         return _zipped(operands)
     if name in ("dict", "collections.OrderedDict", "collections.defaultdict"):
         return _dictionary(operands)
-    if name == "map":
-        return items("iterator", each(operands.value(0), _result_of_builtin))
+    if name == "itertools.chain":
+        parts = [element(operands.evaluate(given)) for given in operands.positional]
+        return items("iterator", union(parts) or UNKNOWN)
     return items("iterator", element(operands.value(1))) if name == "filter" else None
 
 
@@ -106,12 +107,13 @@ def _dictionary(operands: Operands) -> Value:
     """What is stored in it later, under whatever key, may be in any field."""
     named, added = operands.call.keywords, operands.added_later()
     if operands.positional or not named or not all(given.arg for given in named):
-        return items("dict", UNKNOWN | added)
+        pairs = element(frozenset(some(operands.value(0), Items)))
+        return items("dict", UNKNOWN | added | element(pairs, 1))
     fields = tuple(operands.evaluate(given.value) | added for given in named)
     return items("dict", union(fields), fields, tuple(given.arg for given in named))
 
 
-def _result_of_builtin(function: Kind) -> Value:
+def result_of_builtin(function: Kind) -> Value:
     name = function.name.removeprefix("builtins.") if isinstance(function, Library) else ""
     return _ALWAYS.get(name, UNKNOWN)
 
@@ -125,10 +127,14 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
         )
     if not isinstance(owner, Items):
         return UNKNOWN
+    if name == "_replace":
+        return one(owner) | UNKNOWN
     if name == "get":
-        return owner.element | (operands.value(1) if operands.node(1) else NONE) | UNKNOWN
+        key = operands.constant(0)
+        held = entry(one(owner), key) if key in owner.keys else owner.element
+        return held | (operands.value(1) if operands.node(1) else NONE) | UNKNOWN
     results = {
-        "pop": owner.element,
+        **dict.fromkeys(("pop", "popleft"), owner.element),
         # A `ModuleList` counts as a list, and moving it gives it back.
         **dict.fromkeys(("copy", "cuda", "cpu", "to"), one(owner)),
         "index": INT,

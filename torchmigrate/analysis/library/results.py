@@ -181,7 +181,7 @@ def where(owner: Tensor, operands: Operands) -> Value:
     if operands.lacks(0, "input", "condition"):
         return items("tuple", one(Tensor("int", 1)))
     dtype = dtype_of(operands.value(0, "input"))
-    is_agreed = dtype in ("int", "float") and dtype == dtype_of(operands.value(1, "other"))
+    is_agreed = dtype is not None and dtype == dtype_of(operands.value(1, "other"))
     return one(Tensor(dtype)) if is_agreed else TENSOR
 
 

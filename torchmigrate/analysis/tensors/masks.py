@@ -54,6 +54,8 @@ def masks_of(node: ast.AST) -> Masks:
     found = _traced(node, value)
     if found is None or (Mask.UNKNOWN in found and Mask.UNKNOWN not in by_value):
         found = by_value | (found or _NO) & {Mask.FOREIGN}
+    elif Mask.UNKNOWN in found:
+        found |= by_value - _NO
     if Mask.UNTYPED in found and only(value, Tensor):
         return found - {Mask.UNTYPED} | _BOOL
     return found
