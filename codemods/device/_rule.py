@@ -67,9 +67,11 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
         return []
     if any(moves_module(other.call) for other in _open_sites(running_scope(call))):
         return []  # The model beside it goes to the default device too.
+    meetings = journey_of(call).meetings
+    states = [each for each in meetings if each.is_state]  # Once that has moved, the rest follows.
     moves = (
         moved_when_used(meeting, is_state=False)
-        for meeting in reachable(journey_of(call).meetings, _after_its_like)
+        for meeting in reachable(states or meetings, _after_its_like)
         if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
         and running_scope(meeting.operation) is not running_scope(call)
         and not _meets_only_its_like(meeting)

@@ -9,7 +9,8 @@
 
 Only tensors that are moved, or that a model takes or gives, are changed; on the CPU the array
 still shares their memory. Where the code writes to the array, a copy would lose the write, so
-that is reported. A project that also supports XPU, NPU or XLA is taken at its word.
+that is reported. `np.sum` of losses becomes `sum`, which keeps their gradients. A project that
+also supports XPU, NPU or XLA is taken at its word.
 """
 
 import ast
@@ -83,12 +84,20 @@ def given(call: ast.Call) -> Outcomes:
     trail = Trail(node, (None,) if holds_tensors else ())
     if not (holds_tensors or is_tensor(node)) or not _may_be_on_device(trail):
         return
-    if not may_become_number(trail):
+    if holds_tensors and _is_total(call) and _may_require_grad(trail):
+        total = "$builtins.sum({t}.sum() for {t} in {x})"
+        yield Fix(call, _MESSAGE, replace(call, total, t=unused_name("t", node), x=node))
+    elif not may_become_number(trail):
         each = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
         template = each if holds_tensors else _on_cpu("{x}", trail)
         if not holds_tensors and _may_be_given_arrays(node):
             template += " if $torch.is_tensor({x}) else {x}"
         yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
+
+
+def _is_total(call: ast.Call) -> bool:
+    """NumPy added up a list of losses with their own `+`, so the sum kept their graphs."""
+    return last_name(call.func) == "sum" and len(call.args) == 1 and not call.keywords
 
 
 def _may_be_given_arrays(read: ast.expr) -> bool:
