@@ -160,7 +160,7 @@ def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) 
     left: set[Def | None] = set()
     while pending:
         later, pending = computed_from(pending, barred), []
-        if any(backward_calls(later)) or any(map(_is_differentiated_by_callee, later)):
+        if _is_differentiated(later):
             return True
         exits = {enclosing_def(node) for node in later if isinstance(parent(node), ast.Return)}
         for function in filter(None, exits - left):
@@ -169,11 +169,17 @@ def reaches_backward(nodes: Iterable[ast.AST], barred: Container[ast.AST] = ()) 
     return False
 
 
-@recursive(empty=False, too_deep=True)
+def _is_differentiated(nodes: set[ast.AST]) -> bool:
+    return any(backward_calls(nodes)) or any(map(_is_differentiated_by_callee, nodes))
+
+
+@recursive(empty=False, too_deep=False)
 def _is_differentiated_by_callee(given: ast.AST) -> bool:
+    """What the callee returns is not followed here, since it leads to other callers too."""
     call = call_given(given)
     taking = (site.parameter_for(given) for site in sites(call)) if call else ()
-    return any(reaches_backward(local_readers(it, it.arg)) for it in taking if it)
+    reads = [read for it in taking if it for read in local_readers(it, it.arg)]
+    return bool(reads) and _is_differentiated(computed_from(reads))
 
 
 @recursive(empty=False, too_deep=True)
