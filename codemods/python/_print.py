@@ -1,5 +1,6 @@
 """Turns the tokens of one `print` statement into a call."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from torchmigrate.sources.splices import Splice
@@ -19,8 +20,8 @@ def as_call(statement: Statement, quote: str) -> list[Splice]:
         return []
     options = []
     if ends_open:
-        breaks_line = values[-1].kind == "string" and values[-1].text.rstrip("'\"").endswith("\\n")
-        options.append(f"end={quote}{'' if breaks_line else ' '}{quote}")
+        is_spaced = not _ends_in_break(split_at_commas(values)[-1])
+        options.append(f"end={quote}{' ' * is_spaced}{quote}")
     if values[0].text == ">>":
         target = split_at_commas(values[1:])[0]
         options.append("file=" + "".join(_spaced(target)))
@@ -34,8 +35,25 @@ def as_call(statement: Statement, quote: str) -> list[Splice]:
         return [Splice(word.end, rest[-1].end, f"({', '.join(options)})")]
     return [
         Splice(word.end, values[0].start, "("),
+        *_joins(values),
         Splice(values[-1].end, rest[-1].end, _ending(options)),
     ]
+
+
+def _ends_in_break(value: Statement) -> bool:
+    """After a line break or a tab, Python 2 put no space."""
+    is_text = len(value) == 1 or (len(value) > 1 and value[1].text == "%")
+    text = value[0].text.rstrip("'\"") if is_text and value[0].kind == "string" else ""
+    return text.endswith(("\\n", "\\t")) and not text.startswith("r")
+
+
+def _joins(values: Statement) -> Iterator[Splice]:
+    for before, after in pairwise(split_at_commas(values)):
+        if after and _ends_in_break(before):
+            is_text = len(after) == 1 and after[0].kind == "string"
+            yield Splice(before[-1].end, after[0].start, " + " if is_text else " + str(")
+            if not is_text:
+                yield Splice(after[-1].end, after[-1].end, ")")
 
 
 def _ending(options: list[str]) -> str:

@@ -191,6 +191,10 @@ def test_a_parameter_gets_its_element(asked, route):
         "import collections\nask(collections.OrderedDict([('other', 1)])['other'])",
         "import itertools\nfor a in itertools.chain([1], [1]): ask(a)",
         "import copy\nclass A:\n    def __call__(self, a): ask(a)\ncopy.deepcopy(A())(1)",
+        "import torch\nclass A:\n    def __call__(self, a): ask(a)\n"
+        "for layer in torch.nn.ModuleDict({'a': A()}).values(): layer(1)",
+        "class A:\n    def forward(ctx): ctx.save_for_backward('other', 1)\n"
+        "    def backward(ctx): ask(ctx.saved_tensors[1])",
         "xs = []\nxs += [1]\nask(xs[0])",
     ],
 )

@@ -72,6 +72,7 @@ np.random.randint(0, 3, (2, 2)); np.float32(1); np.where(k); a.size; np.expand_d
 np.random.RandomState(0).randint(0, 3, 4); np.random.default_rng(0).normal(0, 1, (2, 2))
 np.bincount(k); n.bincount(); np.flatnonzero(k); np.argwhere(a); (k > 0).sum()
 list(map(len, ["a"])); list(filter(None, [1.0])); divmod(7, 2)
+Pair(*zip(*[(x, n)])).ids[0]; n.unique()
 x @ v; v @ v; np.random.choice(3, 2)
 2 ** -1; True & False; math.isnan(1.0); [0] * n[1]
 """

@@ -225,7 +225,7 @@ def _declared(cls: ast.ClassDef) -> tuple[object, ...]:
 def into_call(call: ast.Call, given: ast.AST, path: Path) -> list[Part]:
     """One step on from an argument of a function that is not the project's."""
     name, named = qualified_name(call.func), getattr(parent(given), "arg", None)
-    if name == "builtins.dict":
+    if name in ("builtins.dict", "torch.nn.ModuleDict"):
         return [Part(call, (named, *path) if named else path)] if named or path else []
     if name is None:
         return _into_method(call, given, path) or _into_record(call, given, path)

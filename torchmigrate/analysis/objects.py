@@ -24,6 +24,7 @@ from torchmigrate.analysis.kinds import (
     Unknown,
     Value,
     one,
+    tuple_of,
     union,
 )
 from torchmigrate.analysis.memo import derived, memo
@@ -33,14 +34,18 @@ from torchmigrate.analysis.options import option_value
 from torchmigrate.analysis.syntax import (
     Def,
     argument,
+    calls_under,
     decorated_with,
     enclosing,
+    method_name,
     project_of,
     source_of,
+    unpacks_arguments,
 )
 from torchmigrate.sources.project import Project, parsed
 
 _MAX_NAMESAKES = 6
+_SAVED = ("saved_tensors", "saved_variables")
 
 
 def is_defined_in_project(owner: Kind, name: str) -> bool:
@@ -58,6 +63,8 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
     if isinstance(owner, Module | Library):
         found = member(owner.name if isinstance(owner, Library) else owner, node.attr)
         return union(map(values.value_of_referent, found)) if found else UNKNOWN
+    if node.attr in _SAVED and (saved := _saved_for_backward(node)):
+        return saved
     if isinstance(owner, Class | Instance):
         return _member(owner, node.attr)
     if _is_super(owner):
@@ -74,6 +81,17 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
 
 
 @derived
+def _saved_for_backward(node: ast.Attribute) -> Value:
+    cls = enclosing(node, ast.ClassDef)
+    forward = find_method(cls, "forward") if cls else None
+    inside = calls_under(forward) if forward else []
+    saving = [call for call in inside if method_name(call) == "save_for_backward"]
+    return union(
+        UNKNOWN if unpacks_arguments(call) else tuple_of(*map(values.value_of, call.args))
+        for call in saving
+    )
+
+
 def _member(owner: Class | Instance, name: str) -> Value:
     if stores := attributes.stores_on(owner, name):
         return union([_stored(store, on_instance=isinstance(owner, Instance)) for store in stores])

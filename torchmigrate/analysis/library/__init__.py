@@ -61,11 +61,19 @@ def call(callee: Kind, operands: Operands) -> Value:
         given = operands.node(0, "modules", "values")
         held = element(operands.evaluate(given)) if given else NOTHING
         return items("list", held | operands.added_later() or UNKNOWN)
+    if name == "torch.nn.ModuleDict" and (given := operands.node(0, "modules")):
+        return _modules_by_name(operands.evaluate(given), operands)
     rules = {"torch": tensors.function, "numpy": arrays.function}.get(package, python.function)
     if (known := rules(name, operands)) is not None:
         return known
     is_class = name == records.NAMEDTUPLE or name.rpartition(".")[2].lstrip("_")[:1].isupper()
     return one(Made(name, operands.call)) if is_class else UNKNOWN
+
+
+def _modules_by_name(given: Value, operands: Operands) -> Value:
+    """A `ModuleDict` counts as the dictionary that it is made from."""
+    is_dict = all(isinstance(kind, Items) and kind.type == "dict" for kind in given)
+    return given if is_dict else one(Made("torch.nn.ModuleDict", operands.call))
 
 
 def method(owner: Kind, name: str, operands: Operands) -> Value:

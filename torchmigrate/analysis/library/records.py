@@ -3,6 +3,7 @@
 import ast
 
 from torchmigrate.analysis.kinds import UNKNOWN, Value, items, union
+from torchmigrate.analysis.library.indexing import element
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.syntax import argument, literal
 
@@ -12,6 +13,8 @@ NAMEDTUPLE = "collections.namedtuple"
 def constructed(definition: ast.Call, operands: Operands) -> Value:
     names = field_names(argument(definition, 1, "field_names"))
     fields = tuple(operands.value(index, name) for index, name in enumerate(names))
+    if len(operands.positional) == 1 and isinstance(row := operands.positional[0], ast.Starred):
+        fields = tuple(element(operands.evaluate(row.value), at) for at in range(len(names)))
     return items("tuple", union(fields), fields, names) if names else UNKNOWN
 
 

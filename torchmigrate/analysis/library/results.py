@@ -198,8 +198,14 @@ def nonzero(owner: Tensor, operands: Operands) -> Value:
 
 
 def unique(owner: Tensor, operands: Operands) -> Value:
-    is_plain = not operands.positional and not operands.call.keywords
-    return one(Tensor(owner.dtype, 1)) if is_plain else UNKNOWN
+    extras = [
+        operands.constant(at, name, default=False)
+        for at, name in enumerate(("return_inverse", "return_counts"), start=1)
+    ]
+    if not all(type(wanted) is bool for wanted in extras):
+        return UNKNOWN
+    distinct = one(Tensor(owner.dtype, 1 if operands.lacks(3, "dim") else None))
+    return tuple_of(distinct, *[one(Tensor("int"))] * sum(extras)) if any(extras) else distinct
 
 
 def item(owner: Tensor | Array, operands: Operands) -> Value:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.calls import calls_through, constructions
+from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.library.functional import SAME_RANK
 from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
@@ -11,7 +13,8 @@ from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import last_name
+from torchmigrate.analysis.scopes import may_be_parameter
+from torchmigrate.analysis.syntax import call_given, enclosing_def, last_name
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
@@ -74,10 +77,22 @@ def _shared(node: ast.AST) -> list[ast.AST]:
         parts = [
             flow.producers(held, way) if way else [(held, way)] for held, way in earlier if held
         ]
-        return [made for found in parts for made, _ in found if made]
+        return [*(made for found in parts for made, _ in found if made), *_sequences_run(node)]
     done = operation(node)
     shares = done and (done.name in _SHARES_MEMORY or done.name.endswith("_"))
     return [done.subject] if done and shares else []
+
+
+def _sequences_run(node: ast.AST) -> list[ast.Call]:
+    """For a layer's input, the calls of each `Sequential` that has the layer after another."""
+    method = enclosing_def(node) if may_be_parameter(node) else None
+    cls = class_of(method) if method and method.name == "forward" else None
+    layers = [made for made in constructions(cls) if made] if cls else []
+    holders = [
+        holder for made in layers if (holder := call_given(made)) and made in holder.args[1:]
+    ]
+    sequences = [each for each in holders if qualified_name(each.func) == "torch.nn.Sequential"]
+    return [call for sequence in sequences for call in calls_through(sequence)]
 
 
 def _copied(node: ast.AST) -> list[ast.AST]:
