@@ -14,6 +14,7 @@ The name may also wait in a variable of the same function. One that is passed on
 import ast
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
@@ -27,7 +28,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, change_call, delete, rename_method
+from torchmigrate.rewriting import Edit, change_call, delete, rename_method, replace
 
 from ._intent import predates_mps
 
@@ -50,25 +51,32 @@ def name_of_type(call: ast.Call) -> Outcomes:
         return
     match parent(call):
         case ast.Assign(targets=[ast.Name() as variable]) as assignment:
-            reads = local_readers(variable, variable.id)
-            casts = [each for read in reads if (each := _cast_in_reach(read, model))]
-            edits = [edit for each in casts for edit in _like(each, model)]
-            if len(casts) == len(flow.reads_of(variable)):
-                edits += [delete(assignment)]
-            if casts:
+            if edits := _through_variable(assignment, variable, model):
                 yield Fix(call, _MESSAGE, *edits)
+
+
+def _through_variable(assignment: ast.Assign, variable: ast.Name, model: ast.expr) -> list[Edit]:
+    """Only a variable is sure to hold the same tensor by the time of a cast."""
+    if not isinstance(model, ast.Name):
+        return []
+    reads = [
+        read for read in local_readers(variable, variable.id) if holds_the_same_at(model, read)
+    ]
+    casts = {read: cast for read in reads if (cast := _cast_by(read))}
+    own = [cast for read, cast in casts.items() if len(definitions(read)) == 1]
+    is_all = len(casts) == len(flow.reads_of(variable))
+    # As the fallback for a type that callers may give, whose results must join other tensors.
+    if is_all and not own and casts and all(journey_of(each).meetings for each in casts.values()):
+        moves = [replace(each, "{x}.to({y}.device)", x=each, y=model.id) for each in casts.values()]
+        return [replace(assignment.value, "{y}.dtype", y=model.id), *moves]
+    edits = [edit for cast in own for edit in _like(cast, model)]
+    return [*edits, delete(assignment)] if own and is_all and len(own) == len(casts) else edits
 
 
 def _cast_by(name: ast.AST) -> ast.Call | None:
     cast = call_given(name)
     is_plain = cast and method_name(cast) == "type" and cast.args == [name] and not cast.keywords
     return cast if cast and is_plain and is_tensor_method(cast, if_unknown=True) else None
-
-
-def _cast_in_reach(read: ast.Name, model: ast.expr) -> ast.Call | None:
-    """Only a variable is sure to hold the same tensor by the time of the cast."""
-    is_same = isinstance(model, ast.Name) and holds_the_same_at(model, read)
-    return _cast_by(read) if is_same and len(definitions(read)) == 1 else None
 
 
 def _like(cast: ast.Call, model: ast.expr) -> list[Edit]:
