@@ -26,7 +26,10 @@ def commit_all(folder: Path, date: str = "") -> None:
 
 
 def check_out(clone: Path, commit: str, folder: Path) -> None:
-    """A commit's plain files under its own date, less any that a partial clone lacks."""
+    """A commit's plain files, less any that a partial clone lacks.
+
+    They are dated as the clone dates them: by the last commit to a source file.
+    """
     rows = [row.split(b"\t", 1) for row in git(clone, "ls-tree", "-rz", commit).split(b"\0")[:-1]]
     files = [(head.split()[2], path) for head, path in rows if head.startswith(b"100")]
     wanted = b"".join(blob + b"\n" for blob, _ in files)
@@ -37,7 +40,8 @@ def check_out(clone: Path, commit: str, folder: Path) -> None:
             target = folder / os.fsdecode(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(blobs.read(int(size) + 1)[:-1])
-    commit_all(folder, git(clone, "log", "-1", "--format=%cI", commit).decode().strip())
+    edited = git(clone, "log", "-1", "--format=%aI", commit, "--", "*.py", "*.ipynb")
+    commit_all(folder, edited.decode().strip())
 
 
 def unpack_wheels(requirements: Iterable[str], folder: Path, cache: Path, date: str = "") -> None:
