@@ -18,7 +18,7 @@ from itertools import pairwise, takewhile
 
 from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import LIBRARIES, is_package, module_in
+from torchmigrate.analysis.modules import LIBRARIES, folders_above, is_package, module_in
 from torchmigrate.analysis.packages import (
     files_in,
     has_scripts,
@@ -105,8 +105,14 @@ def _means_sibling(source: Source, dotted: str) -> bool:
         return False
     if is_python_2(source):
         return True
-    works_today = top in LIBRARIES or module_in(project, "", top) or has_python_3_code(project)
+    roots = (each for each in folders_above(source)[1:] if _may_be_on_path(project, each))
+    is_found = top in LIBRARIES or any(module_in(project, root, top) for root in roots)
+    works_today = is_found or has_python_3_code(project)
     return not works_today and is_imported_as_package(project, folder)
+
+
+def _may_be_on_path(project: Project, folder: str) -> bool:
+    return not folder or not is_package(project, folder) or has_scripts(project, folder)
 
 
 @memo
