@@ -1,7 +1,7 @@
 """Keep in-place edits of views working.
 
 Autograd now refuses two edits that it used to allow: writing into a part of a weight, and changing
-one of the pieces that `chunk` or `split` gave.
+one of the pieces that `chunk`, `split`, `unbind` or iterating over a tensor gave.
 
 ```diff
 -embedding.weight[0] = 0
@@ -10,15 +10,17 @@ one of the pieces that `chunk` or `split` gave.
 +    keep, write = gates.unsafe_chunk(2, 1)
 ```
 
-`unsafe_chunk` and `unsafe_split` are PyTorch's names for the old behaviour. Code under `no_grad`
-stays. An edited weight used to stop being a leaf, so that no backward pass could reach it; now it
-keeps training.
+`unsafe_chunk` and `unsafe_split` are PyTorch's names for the old behaviour; `unbind` has none, so a
+helper selects each piece. A loop or an unpacking changes only if the tensor is a module's input or
+was computed with weights. Code under `no_grad` stays. An edited weight used to stop being a leaf,
+so that no backward pass could reach it; now it keeps training.
 """
 
 import ast
 import re
 
 from torchmigrate.analysis.calls import callers
+from torchmigrate.analysis.devices.placed import Trail, Where, reaches
 from torchmigrate.analysis.flow import trace_forward
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
@@ -42,10 +44,10 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import change_call, rename_attribute, replace
+from torchmigrate.rewriting import Helper, change_call, rename_attribute, replace
 from torchmigrate.sources.source import Source
 
 codemod = Codemod(
@@ -57,6 +59,14 @@ codemod = Codemod(
 )
 
 MAKES_WEIGHT = re.compile(r"Parameter|parameters|requires_grad|weight|bias")
+EDITABLE_PIECES = Helper(
+    "editable_unbind",
+    '''
+def editable_unbind(tensor, dim=0):
+    """Like `torch.unbind`, but autograd allows these views to be changed in place."""
+    return tuple(tensor.select(dim, index) for index in range(tensor.size(dim)))
+''',
+)
 
 
 def _is_edited(node: ast.AST) -> bool:
@@ -137,8 +147,8 @@ def pieces(function: ast.Attribute) -> Outcomes:
             renamed = {"split_size_or_sections": "split_size"}
         else:
             return
-    is_tensor = done.is_function or done.name == "chunk" or some(value_of(done.subject), Tensor)
-    if is_tensor and not cuts_history(done.subject) and _records_graph(done.call):
+    is_of_tensor = done.is_function or done.name == "chunk" or some(value_of(done.subject), Tensor)
+    if is_of_tensor and not cuts_history(done.subject) and _records_graph(done.call):
         edits = [rename_attribute(function, name)]
         if any(given.arg in renamed for given in done.call.keywords):
             edits.append(change_call(done.call, rename=renamed))
@@ -147,13 +157,54 @@ def pieces(function: ast.Attribute) -> Outcomes:
         )
 
 
+@codemod.on_method("unbind")
+@codemod.on_call("torch.unbind")
+def unbound(call: ast.Call) -> Outcomes:
+    if (done := operation(call)) and _has_edited_pieces(call, done.subject):
+        given = [done.subject, *filter(None, [done.argument(0, "dim")])]
+        yield _selected(call, given)
+
+
+@codemod.on_node(ast.For, ast.Assign)
+def iterated(statement: ast.For | ast.Assign) -> Outcomes:
+    if isinstance(statement, ast.For):
+        target, given = statement.target, statement.iter
+    elif isinstance(target := statement.targets[0], ast.Tuple | ast.List):
+        given = statement.value
+    else:
+        return
+    names = (node.id for node in ast.walk(target) if isinstance(node, ast.Name))
+    if not any(_is_ever_edited(source_of(statement), name) for name in names):
+        return
+    is_wrapped = isinstance(given, ast.Call) and last_name(given.func) in ("zip", "enumerate")
+    for whole in given.args if is_wrapped and isinstance(given, ast.Call) else [given]:
+        is_in_model = is_tensor(whole) and reaches(Trail(whole), Where.WEIGHTS | Where.INPUT)
+        if is_in_model and _has_edited_pieces(whole, whole):
+            yield _selected(whole, [whole])
+
+
+@memo
+def _is_ever_edited(source: Source, name: str) -> bool:
+    return any(map(_is_edited, source.index.mentions(name)))
+
+
+def _has_edited_pieces(pieces: ast.expr, whole: ast.expr) -> bool:
+    is_edited = any(map(_is_edited_in_graph, _uses_of_pieces(pieces)))
+    return is_edited and not cuts_history(whole) and _records_graph(pieces)
+
+
+def _selected(pieces: ast.expr, given: list[ast.expr]) -> Fix:
+    edit = replace(pieces, "{select}({given})", select=EDITABLE_PIECES, given=given)
+    return Fix(pieces, "the rows of a tensor can no longer be edited in place", edit)
+
+
 def _may_take_sizes(call: ast.Call) -> bool:
     """A cheap first test, which most splitting of text fails."""
     return bool(call.args or call.keywords) and type(literal(argument(call, 0))) is not str
 
 
-def _uses_of_pieces(call: ast.Call) -> list[ast.AST]:
-    return [use for use, path in trace_forward(call, (None,)) if use and not path]
+def _uses_of_pieces(pieces: ast.expr) -> list[ast.AST]:
+    return [use for use, path in trace_forward(pieces, (None,)) if use and not path]
 
 
 def _is_edited_in_graph(piece: ast.AST) -> bool:
