@@ -47,6 +47,14 @@ def test_many_places_are_no_flood(cli, tmp_path):
     assert len(done.err.splitlines()) < 20
 
 
+def test_places_on_one_line_are_listed_once_and_all_counted(cli, tmp_path):
+    folder = write_files(tmp_path / "twice", {"a.py": "STUCK, STUCK\n" * 8})
+    lines = [line.strip() for line in cli("apply", folder, "--dry-run").err.splitlines()]
+    start = lines.index("Breakage left for a person (16):") + 2
+    shown = [line.rpartition("/")[2] for line in lines[start : start + 7]]
+    assert shown == [*(f"a.py:{line}" for line in range(1, 7)), "and 4 more places"]
+
+
 def test_file_names_stay_text(cli, tmp_path):
     folder = write_files(tmp_path / "odd", {"a\x1b[2J\n.py": "STUCK\n"})
     assert "odd/a\\x1b[2J\\n.py:1" in cli("apply", folder, "--dry-run").err
