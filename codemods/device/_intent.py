@@ -15,12 +15,19 @@ from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
 _ABOUT_DEVICES = re.compile(r"(?i)cuda|gpu|device|mps|\.to\(|accelerat|lightning")
+_MAKES_CUDA_TYPE = rb"torch\.cuda\.\w+Tensor\("
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
+@memo
 def predates_mps(project: Project) -> bool:
-    """Whether the code may be from the time when the only devices were the CPU and CUDA."""
-    return project.may_predate("1.12")
+    """Whether the code may be from the time when the only devices were the CPU and CUDA.
+
+    Code that was touched later still is, if it makes tensors with CUDA's types and never names MPS.
+    """
+    return project.may_predate("1.12") or (
+        not project.containing("mps") and any(project.matching("cuda", _MAKES_CUDA_TYPE))
+    )
 
 
 def asks_tensors_for_cuda(project: Project) -> bool:

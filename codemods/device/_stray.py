@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths
+from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths, may_be_stray
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
@@ -56,9 +56,7 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
     if is_meant_for_cpu(origin) or (journey := journey_of(origin)).is_moved:
         return []
     # A function that nothing calls may be given tensors on a device, as a library's is.
-    is_library = any(
-        meeting.where & ~Where.UNKNOWN == Where.ARGUMENT for meeting in journey.meetings
-    )
+    is_library = any(map(_meets_only_arguments, journey.meetings))
     takes_any = is_library and predates_mps(project_of(origin))
     return [
         meeting
@@ -70,6 +68,14 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         and not _is_placeholder(origin, meeting)
         and (meeting.is_state or not minds_devices(origin))
     ]
+
+
+def _meets_only_arguments(meeting: Meeting) -> bool:
+    """A CPU tensor that an argument was computed with earlier has joined it by then."""
+    if meeting.where & ~(Where.UNKNOWN | Where.CPU) != Where.ARGUMENT:
+        return False
+    is_left = meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))
+    return Where.CPU not in meeting.where or not is_left
 
 
 def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:

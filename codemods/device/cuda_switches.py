@@ -58,7 +58,8 @@ def switches(module: ast.Module) -> Outcomes:
 def _switch(node: ast.expr) -> Outcomes:
     guard = _always_passed(node)
     if guard and (node not in cuda_mentions(source_of(node)) or is_placement(node)):
-        edits = _at_the_source(guard.test, _MAX_STEPS) if guard.outcome else []
+        is_set_here = guard.outcome and not _defaults_to_on(guard.test)
+        edits = _at_the_source(guard.test, _MAX_STEPS) if is_set_here else []
         for edit in edits or [_in_the_test(guard)]:
             yield Fix(edit.node, ALWAYS_ON, edit)
 

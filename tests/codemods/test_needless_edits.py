@@ -36,3 +36,43 @@ def test_a_second_run_leaves_the_helpers_of_the_first():
     first = migrate(code, torch="0.4").files
     assert b"def legacy_irfft" in first["main.py"]
     assert migrate(first, torch="0.4").files == first
+
+
+def test_an_import_that_finds_a_module_beside_the_scripts_stays():
+    files = {
+        "task/main.py": "import models.net\n",
+        "task/utils.py": "def mix(): pass\n",
+        "task/models/__init__.py": "",
+        "task/models/utils.py": "",
+        "task/models/net.py": "from utils import mix\n",
+    }
+    assert not migrate(files, "implicit-relative-imports").plan.findings
+
+
+@pytest.mark.parametrize(
+    ("other", "is_changed"),
+    [
+        ("torch.cuda.LongTensor(1)", True),
+        ("torch.cuda.LongTensor(1).to('mps')", False),
+        ("", False),
+    ],
+)
+def test_recent_code_is_prepared_for_mps_only_if_its_habits_are_older(other, is_changed):
+    code = f"import torch\ndef f(x):\n    return torch.ones(1).type(x.type())\n{other}\n"
+    assert ("type_as(x)" in migrate(code, "type-names", torch="1.13").code) == is_changed
+
+
+def test_a_migrated_function_still_records_no_graph():
+    code = """
+    import torch
+    class Remember(torch.autograd.Function):
+        def __init__(self):
+            self.weight = torch.nn.Parameter(torch.zeros(2))
+        def forward(self, x):
+            self.weight[0] = 1
+            return x
+    Remember()(torch.ones(2))
+    """
+    first = migrate(code, torch="0.4").files
+    assert b"Remember(LegacyFunction)" in first["main.py"]
+    assert migrate(first, torch="0.4").files == first

@@ -43,6 +43,24 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "bounds applied one after the other to an argument": """
+def clip(y):
+    y = torch.max(y, torch.zeros(y.shape))
+    return torch.min(y, torch.ones(y.shape) / 2)
+result = globals()["clip"](x)
+""",
+    "batch for a plain class that owns layers": """
+class Agent:
+    def __init__(self):
+        self.fc = nn.Linear(3, 3).to(device)
+    def act(self, state):
+        return self.fc(state)
+agent = Agent()
+result = agent.act(torch.ones(2, 3))
+""",
+    "buffer written under a list": module(
+        LINEAR, "y = self.fc(x); out = torch.zeros(4, 2, 3); out[[0, 2]] = y[:2]; return out"
+    ),
     "buffer read and written under a mask": module(
         LINEAR,
         "y = self.fc(x); out = torch.zeros(4, 2, 3); keep = y[:, 0, 0] > 0; "

@@ -11,6 +11,37 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "a switch that is on by default both as an option and as a parameter": (
+        ["cpu", "cuda"],
+        """
+        def ones(use_gpu=True):
+            x = torch.ones(2)
+            if use_gpu:
+                x = x.cuda()
+            return x
+        parser = argparse.ArgumentParser()
+        parser.add_argument('--cuda', default=True)
+        args = parser.parse_args()
+        print(ones(args.cuda).tolist())
+        """,
+    ),
+    "a result that is filled under a list from another hard-coded tensor": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --cpu", "mps=mps:0", "mps=cpu --cpu"],
+        """
+        import sys
+        def doubled(x: torch.Tensor):
+            out = torch.zeros(3, 2).cuda()
+            rows = [0, 2]
+            part = torch.ones(2, 2).cuda()
+            part[:, 0] = x[rows, 0] * 2 / part[:, 1]
+            out[rows, :] = part
+            return out
+        gpu = 'mps' if torch.backends.mps.is_available() else 'cuda'
+        place = gpu if getattr(torch, gpu).is_available() and not sys.argv[1:] else 'cpu'
+        y = nn.Linear(2, 2).to(place)(torch.ones(3, 2).to(place))
+        print(globals()['doubled'](y).tolist())
+        """,
+    ),
     "functions under the project's own decorator": (
         ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
         """

@@ -52,7 +52,9 @@ def derives_from(cls: ast.ClassDef, *dotted: str) -> bool:
 
 
 def is_autograd_function(cls: ast.ClassDef) -> bool:
-    return derives_from(cls, "torch.autograd.Function")
+    """Also once it is migrated to the base class that runs instance-style functions."""
+    is_migrated = any(base.name == "LegacyFunction" for base in project_lineage(cls)[1:])
+    return is_migrated or derives_from(cls, "torch.autograd.Function")
 
 
 @memo

@@ -217,7 +217,9 @@ class _Walk:
             return self._compute(trail, subscript, tensors)
         self._meet(trail, subscript, tensors, is_state=False)
         update = parent(subscript)
-        if isinstance(update, ast.AugAssign):
+        if isinstance(update, ast.AugAssign) or (
+            isinstance(update, ast.Assign) and uses.is_picked_by_list(subscript)
+        ):
             self._meet(trail, update, Shared([Part(update.value)], True), is_state=False)
         return ()
 

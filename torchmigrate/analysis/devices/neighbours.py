@@ -7,9 +7,9 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, is_autograd_function
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.history import may_be_stray
-from torchmigrate.analysis.devices.meeting import journey_of
+from torchmigrate.analysis.devices.meeting import device_at, journey_of
 from torchmigrate.analysis.devices.moves import factory_name
-from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, upstream, where
+from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, step_back, upstream, where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import has_operand
@@ -32,10 +32,32 @@ from torchmigrate.analysis.syntax import (
     position,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.walks import reachable
 
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:
-    return _with_model(node) or next(_partners(node), None)
+    return _with_model(node) or next(_partners(node), None) or _met_by_its_like(node)
+
+
+def _met_by_its_like(placement: ast.AST) -> DeviceOf | None:
+    """Placed tensors of one function that meet must stay together, so one's partner leads all."""
+    group = reachable(_placed_beside(placement), _placed_beside)
+    meetings = (meeting for other in group for meeting in journey_of(other).meetings)
+    return next(filter(None, (device_at(meeting, placement) for meeting in meetings)), None)
+
+
+def _placed_beside(placement: ast.AST) -> list[ast.AST]:
+    function = enclosing_def(placement)
+    partners = (each for meeting in journey_of(placement).meetings for each in meeting.partners)
+    near = (partner for partner in partners if function and is_inside(partner.node, function))
+    return [
+        each.node
+        for partner in near
+        for each in upstream(partner)
+        if isinstance(each, Trail)
+        and enclosing_def(each.node) is function
+        and step_back(each) == [Where.PLACED]
+    ]
 
 
 def _partners(placement: ast.AST) -> Iterator[DeviceOf]:

@@ -11,7 +11,7 @@ from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS
-from torchmigrate.analysis.kinds import Tensor, only, some
+from torchmigrate.analysis.kinds import Array, Items, Tensor, only, some
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     argument,
@@ -136,7 +136,8 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
         if not some(value_of(target.value), Tensor):
             return []
         # Slices take their values from any device.
-        return [(user, Shared([Part(target.value)] if index_tensors(target) else []))]
+        is_picked = index_tensors(target) or is_picked_by_list(target)
+        return [(user, Shared([Part(target.value)] if is_picked else []))]
     name = library_name(user.func) or "" if isinstance(user, ast.Call) else ""
     if not (name.startswith("torch.nn.") and name.endswith("Loss")):
         return []
@@ -147,10 +148,22 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     return [(call, Shared([*map(Part, call.args)])) for call in calls.calls_through(user)]
 
 
-def index_tensors(subscript: ast.Subscript) -> list[Part]:
+def _indices(subscript: ast.Subscript) -> list[ast.expr]:
     index = subscript.slice
-    parts = index.elts if isinstance(index, ast.Tuple) else [index]
-    return [Part(part) for part in parts if _is_index_tensor(part)]
+    return index.elts if isinstance(index, ast.Tuple) else [index]
+
+
+def index_tensors(subscript: ast.Subscript) -> list[Part]:
+    return [Part(part) for part in _indices(subscript) if _is_index_tensor(part)]
+
+
+def is_picked_by_list(subscript: ast.Subscript) -> bool:
+    """Such an index has no device, but what is stored under it must be on the tensor's."""
+    return any(
+        {kind.type for kind in only(value_of(index), Items)} == {"list"}
+        or any(kind.rank for kind in only(value_of(index), Array))
+        for index in _indices(subscript)
+    )
 
 
 def wraps_each(call: ast.Call) -> bool:

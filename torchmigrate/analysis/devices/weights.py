@@ -150,12 +150,13 @@ def has_parameters(module: ast.AST) -> bool:
 @recursive(empty=False, too_deep=False)
 def _holds_weights(cls: ast.ClassDef) -> bool:
     """Also where options choose its layers, so that no one weight can be named."""
+    if not is_torch_module(cls):
+        return False  # A class that only owns layers has no `parameters()`.
     makers: dict[str, list[ast.AST | None]] = {}
     for store in stored_attributes(cls):
         makers.setdefault(store.attr, []).extend(made for made, _ in flow.assigned(store))
     return bool(_weight_in(cls)) or any(
-        is_torch_module(cls)
-        and is_always_set(cls, name)
+        is_always_set(cls, name)
         and all(made and (_path_of_made(made) or has_parameters(made)) for made in choices)
         for name, choices in makers.items()
     )

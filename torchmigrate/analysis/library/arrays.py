@@ -148,6 +148,7 @@ _FACTORIES: dict[str, Factory] = table(
     ("random.choice", _chosen),
     ("random.permutation", lambda on: ARRAY if _chosen(on) == UNKNOWN else _chosen(on)),
     ("flatnonzero", _always(one(Array("int", 1)))),
+    ("setdiff1d union1d intersect1d setxor1d", _always(one(Array(None, 1)))),
     ("argwhere", _always(one(Array("int", 2)))),
     ("digitize searchsorted count_nonzero indices", _always(one(Array("int")))),
     ("bincount", lambda on: one(Array("int" if on.lacks(1, "weights") else "float", 1))),
