@@ -38,7 +38,7 @@ def inclusive(call: ast.Call) -> Outcomes:
         return
     edits = [replace(call.func, "$torch.arange"), _past(given["end"], 1 if step > 0 else -1)]
     if "dtype" not in given:
-        changes_default = map(project_of(call).mentioning, DEFAULT_SETTERS)
+        changes_default = map(project_of(call).mentions, DEFAULT_SETTERS)
         dtype = "$torch.get_default_dtype()" if any(changes_default) else "$torch.float"
         edits.append(change_call(call, keywords={"dtype": Code(dtype)}))
     yield Fix(call, "`torch.range` is deprecated", *edits)
