@@ -55,10 +55,13 @@ MESSAGE = "since PyTorch 1.5, an instance of an autograd Function cannot be call
 
 
 @codemod.on_reference(*BASES)
-def base_class(base: ast.expr) -> Outcomes:
-    root = parent(base)
-    if not isinstance(root, ast.ClassDef):
-        return
+def base_class(reference: ast.expr) -> Outcomes:
+    for use in consumers(reference):
+        if isinstance(root := parent(use), ast.ClassDef) and isinstance(use, ast.expr):
+            yield from _derived(root, use)
+
+
+def _derived(root: ast.ClassDef, base: ast.expr) -> Outcomes:
     family = [cls for cls in (root, *subclasses(root)) if find_method(cls, "forward")]
     legacy = [cls for cls in family if _is_instance_style(cls)]
     if legacy and any(map(_is_applied, family)):

@@ -194,9 +194,9 @@ def _is_element(node: ast.expr) -> bool:
 
 
 def _may_be_loss(node: ast.expr) -> bool:
-    """What an unseen function, such as a criterion that is passed in, made of two arguments."""
+    """What an unseen function, such as a criterion that is passed in, has given."""
     return "torch" in source_of(node).text and all(
-        isinstance(maker, ast.Call) and not path and maker.args[1:] and not library_name(maker.func)
+        isinstance(maker, ast.Call) and not path and maker.args and not library_name(maker.func)
         for maker, path in producers(node)
     )
 

@@ -24,7 +24,7 @@ from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.sources.project import Project
 
 _PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}
-_OF_MODULES = ("training", "train", "modules", "children", "parameters")
+_OF_MODULES = ("train", "modules", "children", "parameters")
 
 
 def on_self(node: ast.AST) -> bool:

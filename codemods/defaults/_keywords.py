@@ -34,5 +34,5 @@ def has_unseen_calls(function: ast.expr) -> bool:
     calls = [call for use in uses if use and (call := call_of(use))]
     if takers & {"functools.partial", "builtins.isinstance", "builtins.issubclass"}:
         return False
-    is_handed_on = None in uses or "builtins.map" in takers
+    is_handed_on = None in uses or not takers.isdisjoint(("builtins.map", "builtins.staticmethod"))
     return is_handed_on or any(library_name(call.func) != name for call in calls)

@@ -54,8 +54,13 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
     return (
         bool(steps)
         and all(_is_only_step(step) and _follows_same_passes(step, zero_grad) for step in steps)
+        and not any(map(_is_sometimes_volatile, own_nodes(scope)))
         and not _models_vary(source_of(zero_grad))
     )
+
+
+def _is_sometimes_volatile(node: ast.AST) -> bool:
+    return isinstance(node, ast.keyword) and node.arg == "volatile" and not is_fixed(node.value)
 
 
 def _calls_in(scope: ast.AST, method: str) -> list[ast.Call]:

@@ -11,9 +11,12 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import references_in
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
+    Loop,
+    ancestors,
     argument,
     block_of,
     call_of,
+    is_inside,
     is_read,
     literal,
     receiver,
@@ -37,7 +40,7 @@ def needs_formula(step: ast.Call) -> bool:
     program = list(programs_with(source_of(step)))
     restored = {what for source in program for what in _restored(source)}
     return (
-        any(_is_resumed(maker) or _shares_optimiser(maker) for maker in makers)
+        any(_is_resumed(it) or _is_remade(it) or _shares_optimiser(it) for it in makers)
         or any(map(_sets_rate, program))
         or len(restored) == 1
     )
@@ -47,6 +50,14 @@ def _is_resumed(maker: ast.Call) -> bool:
     place = 2 if library_name(maker.func) == f"{SCHEDULERS}ExponentialLR" else 3
     epoch = argument(maker, place, "last_epoch")
     return epoch is not None and constant_of(epoch) != -1
+
+
+def _is_remade(maker: ast.Call) -> bool:
+    """As for warm restarts, where a loop gives one optimiser a new scheduler."""
+    optimiser = argument(maker, 0, "optimizer")
+    made = [kind.call for kind in some(value_of(optimiser), Made) if kind.call]
+    loops = (above for above in ancestors(maker) if isinstance(above, Loop))
+    return any(not is_inside(each, loop) for loop in loops for each in made if len(made) == 1)
 
 
 def _shares_optimiser(maker: ast.Call) -> bool:

@@ -5,19 +5,21 @@ from collections.abc import Iterable
 
 from torchmigrate.analysis.calls import callers, sites
 from torchmigrate.analysis.classes import class_of, find_method
-from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind
 from torchmigrate.analysis.library.layers import library_classes
-from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.memo import derived, recursive
+from torchmigrate.analysis.names import qualified_name, references
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Def,
     Loop,
     ancestors,
     argument,
+    call_of,
     calls_under,
     enclosing_def,
+    last_name,
     method_name,
     own_nodes,
     parent,
@@ -29,6 +31,7 @@ from torchmigrate.analysis.syntax import (
     statements_before,
 )
 from torchmigrate.analysis.values import value_of
+from torchmigrate.sources.project import Project
 
 SCHEDULERS = "torch.optim.lr_scheduler."
 CHAINED = {
@@ -61,6 +64,16 @@ def is_made_for_optimiser(unseen: ast.expr) -> bool:
     calls = (made for made, _ in producers(unseen) if isinstance(made, ast.Call))
     given = (argument(call, 0, "optimizer") for call in calls if not sites(call))
     return any(is_optimiser(kind) for each in given for kind in value_of(each))
+
+
+@derived
+def loses_sight_of_scheduler(project: Project) -> bool:
+    """Whether one is made whose steps cannot be found, as when an engine's state holds it."""
+    mentions = (
+        each for name in (*CHAINED, f"{SCHEDULERS}LambdaLR") for each in references(project, name)
+    )
+    makers = filter(None, map(call_of, mentions))
+    return any("step" not in (last_name(parent(use)) for use in consumers(it)) for it in makers)
 
 
 def scheduler_around(node: ast.AST, *methods: str) -> Instance | None:

@@ -56,6 +56,7 @@ from ._schedulers import (
     follows_epochs,
     is_made_for_optimiser,
     is_optimiser_step,
+    loses_sight_of_scheduler,
     opens_loop,
     precedes_training,
     scheduler_around,
@@ -132,7 +133,11 @@ def _may_step_scheduler(call: ast.Call) -> bool:
         return not is_super(receiver(call)) and not scheduler_around(call, "__init__")
     # The helper is right for anything, so an unseen object that is stepped first gets it too.
     is_unseen = value - NONE == UNKNOWN and not is_optimiser_step(call)
-    return is_unseen and (is_made_for_optimiser(receiver(call)) or bool(precedes_training(call, 0)))
+    return is_unseen and (
+        is_made_for_optimiser(receiver(call))
+        or bool(precedes_training(call, 0))
+        or loses_sight_of_scheduler(project_of(call))
+    )
 
 
 def _is_early(call: ast.Call) -> bool:

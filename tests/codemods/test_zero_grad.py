@@ -53,6 +53,7 @@ STEPS = [
     (BY_FLAG, f"setattr(net, 'deep', step < 2); {LOSS}"),
     (BY_FLAG, f"for layer in net.modules():;     layer.deep = step < 2; {LOSS}"),
     (BY_FLAG, LOSS),
+    ("return self.b(self.a(x) if self.training else x)", f"net.train(step < 2); {LOSS}"),
     ("with torch.set_grad_enabled(step < 2):;     x = self.a(x); return self.b(x)", LOSS),
     (FORWARD, f"net.a.bias.requires_grad = step < 3; {LOSS}"),
     ("return self.layers[step % 2](x)", LOSS),

@@ -68,7 +68,8 @@ def test_old_apis_date_code_but_not_from_strings(inferred):
     "code",
     [
         "class Variable: pass\nsetting = Variable('x', volatile=True)",
-        "row = pixel_loss.data[0]",
+        "total += pixel_loss.data[0]",
+        "def backward(retain_variables=False): pass",
         "loss = mse_loss(a, b, reduction='none')\nprint(loss.data[0])",
     ],
 )
@@ -98,7 +99,8 @@ def test_only_an_old_commit_dates_code(inferred):
 
 
 def test_a_stale_example_notebook_does_not_date_the_modules(inferred):
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": "print(loss.data[0])"}
+    code = "loss.backward(); print(loss.data[0])"
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": code}
     notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 0})
     files = {"a.py": "import torch", "b.py": "import a", "example.ipynb": notebook}
     assert inferred(files, date(2019, 3, 19)) == "1.0"

@@ -15,7 +15,7 @@ _LAST_WORKED_IN = (
     ("0.3.1", "volatile", r"Variable\(.*\bvolatile\s*=\s*True"),
     ("0.3.1", ".volatile", r"\.volatile\s*=\s*(?:True|False)"),
     ("0.3.1", ".data[0]", r"\b(\w*loss\w*)\.data\[0\](?![\[.])"),
-    ("0.3.1", "retain_variables", r"retain_variables\s*="),
+    ("0.3.1", "retain_variables", r"\.backward\(.*\bretain_variables\s*="),
     ("0.4.1", "torch.", r"torch\.(?:legacy|utils\.ffi|utils\.serialization)\b"),
     ("1.0.1", ".data.resize_", r"\.data\.resize_(?:as_)?\(.*\)\.(?:copy|fill|normal|uniform)_\("),
     ("1.1", "torch.", r"torch\.(?:gesv|potrf|potrs|potri|trtrs|btrifact|btrisolve)\("),
@@ -47,8 +47,6 @@ _FIRST_CAME_IN = (
     ("0.4", "nn.GroupNorm", r"\bnn\.GroupNorm\("),
     ("0.4", "torch.tensor(", r"torch\.tensor\("),
 )
-_UNREDUCED = re.compile(r"reduce\s*=\s*False|reduction\s*=\s*.none")
-_TAKES_NUMBER = re.compile(r"\+=|%|\b(?:return|format|update|append|print)\b")
 _SIGN_OF_0_4 = re.compile(
     rb"\.item\(\)|torch\.no_grad\(|torch\.device\(|\.to\(device|_normal_\(|_uniform_\("
 )
@@ -89,14 +87,11 @@ def uses_0_4(project: Project) -> bool:
 
 
 def _is_telling(found: re.Match[str]) -> bool:
-    """A file may have its own `Variable`, and `.data[0]` of unreduced losses is a row."""
+    """A file may have its own `Variable`, and a loss may be unreduced unless it is trained."""
     text = found.string
     if "volatile" in found[0]:
         return bool(re.search(r"\bautograd\b|import \*", text))
-    if not found.lastindex or f"{found[1]}.backward()" in text:
-        return True
-    before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-    return not _UNREDUCED.search(text) and bool(_TAKES_NUMBER.search(before))
+    return not found.lastindex or f"{found[1]}.backward()" in text
 
 
 def _found(
