@@ -59,7 +59,12 @@ def sharing_shows(move: ast.Call) -> bool:
         return bool(others) or _outlives_scope(original, move)
     if _is_collected(move):
         return any(map(_edits, _refills(original, move)))
-    return _is_kept(move) and _edit_any(others)
+    # A function that refills a tensor may run again while its last result is still in use.
+    crosses_call = running_scope(original) is not running_scope(move) or any(
+        isinstance(parent(use), ast.Return) for use in _aliases(move)
+    )
+    is_refilled = crosses_call and any(map(_edits, _refills(original, move)))
+    return _is_kept(move) and (is_refilled or _edit_any(others))
 
 
 def is_edited_later(view: ast.Call) -> bool:
@@ -80,6 +85,9 @@ def storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
         return storage_of(node.args[0])
     if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
         return storage_of(receiver(node))
+    if isinstance(node, ast.Call):
+        results = (part.node for part in flow.origins(node) or () if not part.path)
+        return next((each for each in results if isinstance(each, ast.Attribute)), None)
     return node if isinstance(node, ast.Name | ast.Attribute) else None
 
 
@@ -113,6 +121,8 @@ def _edits(use: ast.AST) -> bool:
         return True
     if isinstance(above, ast.Attribute) and not is_read(above):
         return above.attr in ("requires_grad", "data")
+    if isinstance(above, ast.Assign) and type(above.targets[0]) is ast.Attribute:
+        return above.targets[0].attr == "data"  # It becomes a weight, which training edits.
     listed = call_given(above) if isinstance(above, ast.List | ast.Tuple) else None
     if listed and (qualified_name(listed.func) or "").startswith("torch.optim."):
         return True
@@ -139,8 +149,11 @@ def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST
     makers = [maker for maker, path in flow.producers(original) if maker and not path]
     updated = [maker.target for maker in makers if isinstance(maker, ast.AugAssign)]
     loop = next((above for above in ancestors(move) if isinstance(above, Loop)), None)
-    turn = loop or running_scope(move)
-    lasting = [maker for maker in makers if not is_inside(maker, turn)]
+    lasting = [
+        maker
+        for maker in makers
+        if running_scope(maker) is not running_scope(move) or (loop and not is_inside(maker, loop))
+    ]
     if not any(type(maker) is not ast.AugAssign for maker in lasting):
         carried = [each for each in updated if type(each) is ast.Name and each in definitions(each)]
         return [*carried, *(use for read in _later_reads(original, move) for use in _views(read))]

@@ -23,9 +23,10 @@ from torchmigrate.analysis.devices.hardcoded import (
     names_cuda_by_habit,
 )
 from torchmigrate.analysis.devices.settings import makers_of_setting
+from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import with_imports
-from torchmigrate.analysis.syntax import project_of, source_of, statement_of
+from torchmigrate.analysis.syntax import parent, project_of, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import delete, replace
@@ -53,7 +54,8 @@ def refusal(call: ast.Call) -> Outcomes:
     for made in (made for test in switches for made in makers_of_setting(test)):
         if isinstance(made, ast.Constant) and made.value is True:
             message = "this turns on a switch that refuses to run without CUDA"
-            yield Fix(made, message, replace(made, early_check(made)))
+            insisting = [use for use in map(parent, consumers(made)) if isinstance(use, ast.Assert)]
+            yield Fix(made, message, replace(made, early_check(made)), *map(delete, insisting))
 
 
 @memo

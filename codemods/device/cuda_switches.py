@@ -21,7 +21,7 @@ from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
-from torchmigrate.analysis.flow import bindings_of
+from torchmigrate.analysis.flow import bindings_of, consumers
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
@@ -103,7 +103,8 @@ def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:
     if steps == _MAX_STEPS or not isinstance(flag, ast.Constant | ast.UnaryOp | ast.Compare):
         return []
     if isinstance(flag, ast.Constant):
-        return [replace(flag, early_check(flag))] if flag.value is True else []
+        is_free = flag.value is True and ast.Assert not in map(type, map(parent, consumers(flag)))
+        return [replace(flag, early_check(flag))] if is_free else []
     return [replace(flag, "{flag} and {check}", flag=flag, check=early_check(flag))]
 
 

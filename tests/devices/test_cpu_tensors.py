@@ -98,6 +98,17 @@ PROGRAMS = {
         def use(net, x):
             return net(x, torch.ones(1, 2, 2))[0]
         """,
+    "a history in a deque": """
+        import collections
+        class Net(nn.Linear):
+            def __init__(self):
+                super().__init__(6, 2)
+            def forward(self, steps):
+                past = collections.deque([torch.ones(2, 2)] * 2, maxlen=2)
+                for x in steps:
+                    past.append(super().forward(torch.cat([x] + list(past), 1)))
+                return past[-1]
+        """,
     "priors": """
         class Net(nn.Linear):
             def __init__(self):

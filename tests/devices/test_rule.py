@@ -11,6 +11,42 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "a switch that the code insists on": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        def score(use_gpu):
+            assert use_gpu
+            net, x = nn.Linear(2, 1), torch.ones(2)
+            if use_gpu:
+                net, x = net.cuda(), x.cuda()
+            return net(x).item()
+        print(score(True))
+        """,
+    ),
+    "originals that a function refills, and a copy that becomes a weight": (
+        EVERYWHERE,
+        """
+        import numpy as np
+        staging, first = torch.zeros(2), torch.ones(1, 2)
+        def upload(number):
+            staging.fill_(number)
+            return staging.cuda()
+        class World(object):
+            def __init__(self):
+                self.place = np.zeros(2, np.float32)
+            def step(self):
+                self.place += 1
+                return self.place
+        net, world = nn.Linear(2, 1).cuda(), World()
+        net.weight.data = first.cuda()
+        a, b = upload(1), upload(2)
+        c = torch.from_numpy(world.step()).cuda()
+        d = torch.from_numpy(world.step()).cuda()
+        net(a + 2 * b + 4 * c + 8 * d).backward()
+        torch.optim.SGD(net.parameters(), lr=1).step()
+        print(net.weight.tolist(), first.tolist())
+        """,
+    ),
     "a switch that is on by default both as an option and as a parameter": (
         ["cpu", "cuda"],
         """

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.layers import layer_called
@@ -68,7 +67,7 @@ class Journey:
     may_need_cpu: bool = False
     """It also meets a CPU tensor, or code that cannot be seen."""
     needs_cpu: bool = False
-    """NumPy reads it, or it meets a tensor that is surely on the CPU."""
+    """NumPy reads it, or outside any model it meets a tensor that is surely on the CPU."""
 
 
 def device_met_by(node: ast.AST) -> DeviceOf | None:
@@ -92,6 +91,10 @@ def _has_cpu_layers(model: ast.expr) -> bool:
     """As one has that nothing moves, or that places only some of its layers."""
     is_partly_placed = any(is_split(own.node) for own in some(value_of(model), Instance))
     return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
+
+
+def _step_inside(part: Part) -> Sequence[Part]:
+    return (flow.step_back(part) or ()) if part.node and part.path else ()
 
 
 @memo
@@ -187,13 +190,13 @@ class _Walk:
             self.journey.may_need_cpu |= meeting.may_be_on_cpu
             return True
         self.journey.may_need_cpu |= bool(place) and not trail.path
-        self.journey.needs_cpu |= place == Where.CPU and not trail.path
+        self.journey.needs_cpu |= place == Where.CPU and not (trail.path or trail.calls)
         return bool(found.layer)
 
     def _other_elements(self, joined: ast.AST) -> list[Part]:
         """What else is put into a list that is joined with `cat` or `stack`."""
-        lists = [node for node, path in flow.producers(joined) if type(node) is ast.List]
-        held = [part for each in lists for part in contents(each, (None,)) or ()]
+        inside = flow.trace([Part(joined, (None,))], _step_inside)
+        held = [part for part in inside if not part.path]
         own = {trail.node for trail in self.journey.visited}
         return [part for part in held if part.node not in own]
 
