@@ -19,7 +19,7 @@ import ast
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.kinds import Made, some
+from torchmigrate.analysis.kinds import Library, Made, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
@@ -109,7 +109,7 @@ def _is_relu_result(tensor: ast.AST) -> bool:
 
 
 def _runs_relu(call: ast.Call) -> bool:
-    if qualified_name(call.func) in _FUNCTIONS:
+    if any(each.name in _FUNCTIONS for each in some(value_of(call.func), Library)):
         return literal(argument(call, 1, "inplace")) is not True
     return (method_name(call) == "relu" and not call.args) or _ends_in_relu(call.func)
 

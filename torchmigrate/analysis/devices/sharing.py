@@ -36,6 +36,7 @@ _TENSORS_ONLY = {
     **dict.fromkeys(("mm", "bmm", "matmul", "mv", "dot", "ger", "outer", "cross", "dist", "cdist",
                      "maximum", "minimum", "atan2", "equal", "allclose", "take", "masked_fill",
                      "masked_select", "logical_and", "logical_or", "solve", "gesv", "embedding",
+                     "trtrs", "triangular_solve", "potrs", "cholesky_solve",
                      "grid_sample", "cosine_similarity", "pairwise_distance", "kl_div", "l1_loss",
                      "log_prob", "mse_loss", "smooth_l1_loss", "backward"), (0, 1)),
     **dict.fromkeys(("masked_scatter", "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d",
