@@ -91,13 +91,18 @@ def first(node: ast.Subscript) -> Outcomes:
         return
     if not is_unwrapped and (0 not in ranks or (_is_element(whole) and not _is_reduced(whole))):
         return
-    if ranks == {0} or (None in ranks and is_unwrapped and _is_differentiated(_variable(whole))):
-        is_kept = not is_unwrapped and _stays_tensor(node)
-        yield Fix(
-            node, MESSAGE, replace(node, "{x}" if is_kept else "{x}.item()", x=_variable(whole))
-        )
+    # A loss of shape (1, 1) can start a backward pass too, and its `data[0]` is a row.
+    may_be_number = None in ranks and is_unwrapped and not _is_element_taken(node)
+    if ranks == {0} or (may_be_number and _is_differentiated(_variable(whole))):
+        is_kept = isinstance(parent(node), ast.Attribute) if is_unwrapped else _stays_tensor(node)
+        template, given = ("{x}", whole) if is_kept else ("{x}.item()", _variable(whole))
+        yield Fix(node, MESSAGE, replace(node, template, x=given))
     elif _is_in_doubt(node, ranks, is_unwrapped):
         yield _decided_at_run_time(node)
+
+
+def _is_element_taken(node: ast.Subscript) -> bool:
+    return isinstance(above := parent(node), ast.Subscript) and above.value is node
 
 
 def _decided_at_run_time(node: ast.Subscript) -> Fix:

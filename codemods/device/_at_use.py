@@ -11,7 +11,7 @@ from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, may_be_placed
 from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
@@ -75,6 +75,8 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
     operand = _as_target(operand)
+    if _starts_as_number(operand):
+        return None
     if fetches := _partners_fetched(operand, meeting):
         return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
     edit = None
@@ -154,6 +156,12 @@ def _as_target(operand: ast.expr) -> ast.expr:
     return next((each for each in written if same_code(each, operand)), operand)
 
 
+def _starts_as_number(total: ast.AST) -> bool:
+    """After `loss = 0`, the total in `loss += x` has no device until it takes that of `x`."""
+    is_updated = isinstance(update := parent(total), ast.AugAssign) and update.target is total
+    return is_updated and bool(some(value_of(total) - NONE, Scalar))
+
+
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
     """Whether a module hands it to a helper method, whose `forward` callers it cannot disturb."""
     method = method_around(meeting.operation)
@@ -185,6 +193,8 @@ def _can_lead(partner: ast.AST) -> bool:
     trail = Trail(partner)
     if some(value_of(partner), Made):
         return False  # A distribution has no `device`.
+    if _starts_as_number(partner):
+        return False
     return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 
 

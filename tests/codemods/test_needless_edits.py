@@ -4,6 +4,19 @@ import pytest
 from support.migrating import migrate
 
 CASES = {
+    "a branch for Python 2 whose flag has become its value": (
+        "stdlib-names",
+        "if True:\n    pass\nelse:\n    import imp\n    imp.load_source('a', 'a.py')",
+    ),
+    "a loss with two dimensions of size one": (
+        "scalar-index",
+        "def f(loss):\n    loss.backward()\n    return loss.data[0][0]",
+    ),
+    "a function that makes a loader's batches": (
+        "cpu-tensor",
+        "def merge(rows):\n    return torch.mm(rows[0], torch.eye(2))\n"
+        "loader = torch.utils.data.DataLoader(data, collate_fn=merge)",
+    ),
     "a script that trains on the CPU alone": (
         "cpu-tensor",
         "class Net(torch.nn.Linear):\n    def forward(self, x):\n"
@@ -76,3 +89,16 @@ def test_a_migrated_function_still_records_no_graph():
     first = migrate(code, torch="0.4").files
     assert b"Remember(LegacyFunction)" in first["main.py"]
     assert migrate(first, torch="0.4").files == first
+
+
+def test_a_total_that_starts_as_a_number_is_not_moved():
+    code = """
+    import torch
+    class Net(torch.nn.Linear):
+        def forward(self, x):
+            loss = 0
+            for reward in [torch.ones(2), x.cuda()]:
+                loss -= reward
+            return loss
+    """
+    assert "loss." not in migrate(code, "cpu-tensor", torch="0.4").code

@@ -23,7 +23,9 @@ from torchmigrate.analysis.kinds import (
     tuple_of,
     union,
 )
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, unpacks_arguments
+from torchmigrate.sources.project import Project
 
 LOADER = "torch.utils.data.DataLoader"
 _COLLATED = {
@@ -42,6 +44,19 @@ def loader_made_by(call: ast.Call) -> Value:
     else:
         batch = each(each(values.value_of(argument(call, 0, "dataset")), _sample), _collated)
     return one(Made(LOADER, call, batch or UNKNOWN))
+
+
+@memo
+def collating_functions(project: Project) -> set[ast.AST]:
+    """The project's functions that a loader runs to make its batches."""
+    calls_made = (
+        call
+        for source in project.mentioning("collate_fn")
+        for call in source.index.of_type(ast.Call)
+    )
+    given = filter(None, (argument(call, None, "collate_fn") for call in calls_made))
+    kinds = (kind for collate in given for kind in values.value_of(collate))
+    return {run.node for kind in kinds for run in calls.functions_run_by(kind)}
 
 
 def _result(collate: Kind) -> Value:

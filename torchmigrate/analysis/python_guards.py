@@ -7,7 +7,7 @@ from torchmigrate.analysis.conditions import attempts_around, conditions_around,
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name, referents
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import calls_under, last_name, parent
+from torchmigrate.analysis.syntax import calls_under, last_name, literal, parent
 
 _NAMES_A_VERSION = re.compile(
     r"(?i)version_info|hexversion|__version__|_?(is_?)?py(thon)?_?([23]\w*|ver\w*|major\w*)"
@@ -19,7 +19,12 @@ _MOST_STATEMENTS_IN_A_PROBE = 3
 def has_alternative(node: ast.AST) -> bool:
     """Whether the code around a name is ready for that name to be missing."""
     word = last_name(getattr(node, "func", node))
-    return any(_tests_version(test, word) for test, _ in conditions_around(node)) or any(
+    # A flag such as `torch._six.PY3` is migrated to its value.
+    is_chosen = any(
+        literal(test) is (not outcome) or _tests_version(test, word)
+        for test, outcome in conditions_around(node)
+    )
+    return is_chosen or any(
         _is_probe(attempt, is_name=isinstance(node, ast.Name) and part in attempt.body)
         for attempt, part in attempts_around(node)
         if part in attempt.body or part in attempt.handlers

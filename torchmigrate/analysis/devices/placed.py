@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.operands import (
 )
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
+from torchmigrate.analysis.loaders import collating_functions
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
@@ -31,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     function_of,
     literal,
     method_name,
+    project_of,
     receiver,
 )
 from torchmigrate.analysis.torch_names import PARAMETER
@@ -218,7 +220,7 @@ def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
         return [Where.CPU if not trail.path and _is_left_on_cpu(parameter) else Where.INPUT]
     if calls.callers(function).sites:
         return _trails(flow.assigned(parameter), (), trail.path)
-    if name in _RUN_BY_LOADERS:
+    if name in _RUN_BY_LOADERS or function in collating_functions(project_of(function)):
         return [Where.UNKNOWN]
     return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
 
