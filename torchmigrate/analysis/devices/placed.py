@@ -30,6 +30,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     default_of,
     function_of,
+    last_name,
     literal,
     method_name,
     project_of,
@@ -244,7 +245,8 @@ def _opaque(trail: Trail) -> Earlier:
     if isinstance(node, ast.Attribute) and only(value_of(node.value), Made):
         return [where_module(node.value) if holds_module(node.value) else Where.UNKNOWN]
     if not isinstance(node, ast.Call):
-        return [Where.UNKNOWN]
+        is_inherited = last_name(node) in ("weight", "bias") and is_part_of_module(node)
+        return [Where.WEIGHTS if is_inherited else Where.UNKNOWN]
     if library_name(node.func) == "builtins.next" and node.args:
         return [Trail(node.args[0], (None, *trail.path), trail.calls)]
     if method_name(node) in ("items", "values") and not node.args:
