@@ -181,7 +181,8 @@ def _moves_in(source: Source) -> dict[ast.AST, Move]:
 def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
     device = device_at(meeting, operand)
     if device is None and is_with_weights(meeting):
-        device = own_weight(operand)
+        later = (device_at(each, operand) for each in journey_of(meeting.operation).meetings)
+        device = own_weight(operand) or next(filter(None, later), None)
     if device is None and not meeting.layer:
         plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
         return next((DeviceOf(ast.unparse(node)) for node in plain if _can_lead(node)), None)

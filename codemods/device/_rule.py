@@ -96,12 +96,17 @@ def _after_its_like(meeting: Meeting) -> Sequence[Meeting]:
 
 
 def _meets_only_its_like(meeting: Meeting) -> bool:
-    """Two tensors that were both hard-coded gain nothing from following each other."""
+    """Two tensors that both go to the default device gain nothing from following each other."""
     earlier = (each for partner in meeting.partners for each in upstream(partner))
     made = [each.node for each in earlier if isinstance(each, Trail)]
-    return meeting.where == Where.PLACED and any(
-        site.call is node for node in made for site in sites_in(source_of(node)).values()
+    sites = (
+        site for node in made for site in sites_in(source_of(node)).values() if site.call is node
     )
+    return meeting.where == Where.PLACED and any(map(_takes_default, sites))
+
+
+def _takes_default(site: PlacingSite) -> bool:
+    return not device_at_hand(site) and not ((passed := _parameter_of(site)) and passed.supplied)
 
 
 @memo

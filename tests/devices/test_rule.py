@@ -11,6 +11,29 @@ from support.running import assert_same_output, run
 HEADER = "import argparse\nimport torch\nfrom torch import nn\ntorch.manual_seed(0)\n"
 EVERYWHERE = ["cpu", "cuda=cuda:0", "mps=mps:0"]
 PROGRAMS = {
+    "an iterator's tensors beside those of a function that is passed a device": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --no_cuda"],
+        """
+        import sys
+        class Stream(object):
+            def __iter__(self):
+                yield torch.ones(2).cuda()
+        def scale():
+            return torch.arange(2).cuda()
+        class Trainer(object):
+            def __init__(self, net):
+                self.net, self.steps = net, 0
+            def fit(self):
+                for x in Stream():
+                    print(self.net(x * scale()).item())
+        def main():
+            net = nn.Linear(2, 1)
+            if torch.cuda.is_available() and not sys.argv[1:]:
+                net.cuda()
+            Trainer(net).fit()
+        main()
+        """,
+    ),
     "a switch that the code insists on": (
         ["cpu", "cuda=cuda:0"],
         """

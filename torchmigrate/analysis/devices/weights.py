@@ -32,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
     source_of,
+    statement_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
@@ -220,7 +221,7 @@ def is_skipped_by_to(move: ast.AST) -> bool:
 
 def is_always_set(cls: ast.ClassDef, name: str) -> bool:
     """Whether a constructor sets the attribute on every path."""
-    stores = {parent(store) for store in attributes.stores_on(Instance(cls), name)}
+    stores = {statement_of(store) for store in attributes.stores_on(Instance(cls), name)}
 
     def sets(statement: ast.stmt) -> bool:
         if isinstance(statement, ast.If):
