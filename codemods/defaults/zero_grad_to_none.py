@@ -94,7 +94,8 @@ def _may_be_own(call: ast.Call) -> bool:
     """Whether it may run a `zero_grad` that lacks the option."""
     value = value_of(receiver(call)) - NONE
     is_unseen = value >= UNKNOWN and defines_method(project_of(call), "zero_grad")
-    return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, value))
+    objects = (kind for kind in value if isinstance(kind, Made | Instance))
+    return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, objects))
 
 
 def _may_be_torch(kind: Kind) -> bool:
