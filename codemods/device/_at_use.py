@@ -68,7 +68,9 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
-        return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
+        # One tensor can move in the callee. Of a container's, it is unsure which one this is.
+        if not is_sure or not is_tensor(entry):
+            return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
     operand, path, _ = meeting.operand
     is_listed = isinstance(operand, ast.Tuple | ast.List)
     while path and isinstance(path[0], int) and isinstance(operand, ast.Tuple | ast.List):
