@@ -41,4 +41,4 @@ def is_among_tensors_only(node: ast.AST) -> bool:
 @memo
 def _imports_only_torch(source: Source) -> bool:
     tops = {name.partition(".")[0] for name in imported_modules(source) if isinstance(name, str)}
-    return "torch" in tops and tops <= LIBRARIES - {"scipy"}
+    return ("torch" in tops or not tops) and tops <= LIBRARIES - {"scipy"}
