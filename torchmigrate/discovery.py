@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from torchmigrate.errors import Refusal
@@ -83,8 +83,9 @@ def open_workspace(
 
     if scope.tracked is None:
         return Workspace(scope.root, files, targets, sorted(skipped))
-    last_edited = partial(listing.last_edited, scope.root)
-    return Workspace(scope.root, files, targets, sorted(skipped), last_edited)
+    last_edited = cache(partial(listing.last_edited, scope.root))
+    was_applied = cache(partial(listing.has_commit_by, scope.root))
+    return Workspace(scope.root, files, targets, sorted(skipped), last_edited, was_applied)
 
 
 def _located(path: Path) -> Path:

@@ -20,7 +20,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.kinds import Library, Made, some
-from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -114,6 +114,7 @@ def _runs_relu(call: ast.Call) -> bool:
     return (method_name(call) == "relu" and not call.args) or _ends_in_relu(call.func)
 
 
+@recursive(empty=False, too_deep=False)
 def _ends_in_relu(layer: ast.AST) -> bool:
     for made in some(value_of(layer), Made):
         if made.call and made.name == "torch.nn.ReLU":

@@ -148,9 +148,13 @@ def _is_early(call: ast.Call) -> bool:
 
 
 def _was_moved(call: ast.Call) -> bool:
-    source = source_of(call)
-    end = source.span(call)[1]
-    return MOVED in source.text[end : source.line_end(end)]
+    """The history tells where the comment is missing."""
+    source, statement = source_of(call), statement_of(call)
+    end, loop = source.span(call)[1], parent(statement)
+    if MOVED in source.text[end : source.line_end(end)]:
+        return True
+    ends_loop = isinstance(loop, Loop) and statement is loop.body[-1]
+    return ends_loop and not _is_early(call) and source.project.workspace.was_applied(codemod.name)
 
 
 def _sets_epoch(use: ast.AST) -> bool:

@@ -102,3 +102,25 @@ def test_a_total_that_starts_as_a_number_is_not_moved():
             return loss
     """
     assert "loss." not in migrate(code, "cpu-tensor", torch="0.4").code
+
+
+def test_a_sequence_that_may_end_in_itself_is_not_taken_for_a_relu():
+    code = """
+    from torch import nn
+    def chain(*layers):
+        held = []
+        for layer in layers:
+            held.append(layer)
+        return nn.Sequential(*held)
+    def grow(block):
+        return nn.Sequential(*[nn.Tanh(), block])
+    class Net(nn.Module):
+        def __init__(self):
+            self.body = grow(grow(nn.Tanh()))
+        def forward(self, x):
+            y = self.body(x)
+            y += 1
+            return y
+    """
+    plan = migrate(code, "edited-relu", torch="1.0").plan
+    assert (plan.steps, plan.skipped) == ([], [])

@@ -6,6 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.migrating import migrate
+from support.repositories import commit_files, make_repository
+
+from torchmigrate.migration import Request, migrate_on_branch, preview
 
 # PyTorch 1.0 worked each rate out from the epoch, and the first step began epoch 0.
 FORMULAS = {
@@ -78,3 +81,20 @@ def test_a_scheduler_that_is_chosen_by_name():
     variables = {}
     exec(migrate(code, "defaults", torch="1.0").files["main.py"], variables)
     assert variables["rates"] == {epoch: FORMULAS[made](epoch) for epoch in range(6)}
+
+
+def test_a_moved_step_that_lost_its_comment_stays(tmp_path):
+    code = """import torch
+optimizer = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1)
+scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 2)
+
+for epoch in range(4):
+    scheduler.step()
+    optimizer.step()
+"""
+    repo = make_repository(tmp_path, {"main.py": code, "requirements.txt": "torch==1.0.1"})
+    migrate_on_branch(repo, Request())
+    moved = (repo / "main.py").read_text().partition("  #")[0]
+    assert moved.endswith("optimizer.step()\n    scheduler.step()")
+    commit_files(repo, {"main.py": moved})
+    assert "main.py" not in preview(repo, Request()).results

@@ -8,6 +8,7 @@ from torchmigrate.errors import Refusal
 from torchmigrate.git.process import GitFailed, query, query_line, records
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 
+CODEMOD_TRAILER = "Codemod:"
 TRAILER = "Migrated-with: torchmigrate"
 """Ends the message of every commit that this tool makes."""
 
@@ -84,3 +85,10 @@ def last_edited(top: Path) -> date | None:
     not_ours = ("--invert-grep", f"--grep=^{TRAILER}")
     found = query(top, "rev-list", "-1", "--format=%as", *not_ours, head, "--", *sources).split()
     return date.fromisoformat(found[-1].decode()) if found else None
+
+
+def has_commit_by(top: Path, codemod: str) -> bool:
+    """Whether the history holds a commit that this tool made for a codemod."""
+    head = commit_named(top, "HEAD")
+    ours = ("--all-match", f"--grep=^{TRAILER}", f"--grep=^{CODEMOD_TRAILER} {codemod}$")
+    return bool(head and query(top, "rev-list", "-1", *ours, head))

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 
 from torchmigrate import __version__
-from torchmigrate.git.listing import TRAILER
+from torchmigrate.git.listing import CODEMOD_TRAILER, TRAILER
 from torchmigrate.plan import Effect, Plan, Step
 from torchmigrate.release import format_release
 from torchmigrate.wording import counted, printable
@@ -27,7 +27,7 @@ def commit_message(plan: Plan, step: Step) -> str:
     files = [f"- {printable(path)}{_note(plan, path, places[path])}" for path in sorted(step.files)]
     if len(files) > _MOST_FILES:
         files[_MOST_FILES:] = [f"- and {counted(len(files) - _MOST_FILES, 'more file')}"]
-    trailers = f"Codemod: {step.codemod}\n{TRAILER} {__version__}\n"
+    trailers = f"{CODEMOD_TRAILER} {step.codemod}\n{TRAILER} {__version__}\n"
     return "\n\n".join(filter(None, [*paragraphs, "\n".join(files), trailers]))
 
 

@@ -22,3 +22,5 @@ class Workspace:
     skipped: Sequence[Skipped] = ()
     last_edited: Callable[[], date | None] = lambda: None
     """The date of the last commit to a source file that was not made by this tool."""
+    was_applied: Callable[[str], bool] = lambda codemod: False
+    """Whether an earlier run committed the changes of a codemod."""
