@@ -7,6 +7,7 @@ from typing import NamedTuple
 from torchmigrate.analysis.calls import callers, calls_through, constructions
 from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
 from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name, readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -20,9 +21,11 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parameters,
     parent,
+    project_of,
     receiver,
 )
 from torchmigrate.analysis.values import library_name
+from torchmigrate.sources.project import Project
 
 
 class Construction(NamedTuple):
@@ -101,13 +104,18 @@ def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.
     for options in (given.value for given in call.keywords if given.arg is None):
         yield from ((options, held) for held in _among_own_keywords(options, name))
         for made, path in producers(options):
-            if made and not path:
+            if made and not path and _is_ever_stored(project_of(call), name):
                 yield from ((options, held) for held in _stored_under(made, name))
             if isinstance(made, ast.Dict) and not path:
                 entries = zip(made.keys, made.values, strict=True)
                 yield from ((options, value) for key, value in entries if literal(key) == name)
             elif isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict":
                 yield from ((options, given.value) for given in made.keywords if given.arg == name)
+
+
+@memo
+def _is_ever_stored(project: Project, key: str) -> bool:
+    return any(project.matching(key, rf"""{key}['"]\s*\]\s*=""".encode()))
 
 
 def _stored_under(made: ast.AST, name: str) -> Iterator[ast.expr]:
