@@ -124,3 +124,19 @@ def test_a_sequence_that_may_end_in_itself_is_not_taken_for_a_relu():
     """
     plan = migrate(code, "edited-relu", torch="1.0").plan
     assert (plan.steps, plan.skipped) == ([], [])
+
+
+def test_a_sequence_that_may_end_in_itself_is_read_to_the_end():
+    code = """
+    import torch.nn as nn
+    def chain(last):
+        return nn.Sequential(nn.Tanh(), last)
+    class Net(nn.Module):
+        def __init__(self):
+            self.body = chain(chain(nn.Tanh()))
+        def forward(self, x):
+            y = self.body(x)
+            y += 1
+    """
+    plan = migrate(code, "edited-relu", torch="0.4").plan
+    assert not plan.skipped and not plan.findings
