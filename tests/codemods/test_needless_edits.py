@@ -129,11 +129,16 @@ def test_a_sequence_that_may_end_in_itself_is_not_taken_for_a_relu():
 def test_a_sequence_that_may_end_in_itself_is_read_to_the_end():
     code = """
     import torch.nn as nn
-    def chain(last):
-        return nn.Sequential(nn.Tanh(), last)
+    def chain(*layers):
+        modules = []
+        for layer in layers:
+            modules.append(layer)
+        return nn.Sequential(*modules)
+    inner = chain(nn.Tanh())
+    outer = chain(inner)
     class Net(nn.Module):
         def __init__(self):
-            self.body = chain(chain(nn.Tanh()))
+            self.body = chain(outer)
         def forward(self, x):
             y = self.body(x)
             y += 1
