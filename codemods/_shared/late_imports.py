@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import block_of, is_inside, parent, position, statement_of
 from torchmigrate.engine.moves import is_taken_elsewhere

@@ -11,7 +11,7 @@ from functools import partial
 
 from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Tensor, only
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.release_guards import is_for_other_releases, is_guarded
 from torchmigrate.analysis.scopes import scope_of
 from torchmigrate.analysis.signatures import Given, bind, spellings

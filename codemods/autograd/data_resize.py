@@ -16,7 +16,7 @@ a gradient. Code for 1.5 or later never had the behaviour, and stays.
 import ast
 
 from torchmigrate.analysis.kinds import Tensor, Unknown
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, local_readers, running_scope
 from torchmigrate.analysis.syntax import (
     call_given,

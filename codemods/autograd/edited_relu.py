@@ -16,7 +16,7 @@ never allowed such an edit, and stays. So does code under `no_grad`.
 
 import ast
 
-from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis import flow, instances
 from torchmigrate.analysis.containers import contents
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.kinds import Library, Made, some
@@ -78,7 +78,7 @@ def dropout(flag: ast.keyword) -> Outcomes:
 def _runs_of(dropout: ast.Call) -> list[ast.Call]:
     """The calls that run it, if all of them use its result and so do not rely on the edit."""
     is_function = ".functional." in (qualified_name(dropout.func) or "")
-    runs = [dropout] if is_function else list(calls.calls_through(dropout))
+    runs = [dropout] if is_function else list(instances.calls_through(dropout))
     return [] if any(isinstance(parent(run), ast.Expr) for run in runs) else runs
 
 

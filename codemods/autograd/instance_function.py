@@ -22,11 +22,12 @@ gradients to its last input.
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis.calls import constructions
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
 from torchmigrate.analysis.flow import consumers, origins
+from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.library.tables import words
-from torchmigrate.analysis.names import qualified_name, readers, references_in
+from torchmigrate.analysis.names import qualified_name, references_in
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
     call_given,

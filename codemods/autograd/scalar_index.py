@@ -16,8 +16,9 @@ import ast
 
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Path
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (

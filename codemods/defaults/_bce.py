@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from torchmigrate.analysis.calls import calls_through, constructions
 from torchmigrate.analysis.classes import find_method
 from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.instances import calls_through, constructions
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,

@@ -7,8 +7,9 @@ from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.flow import assigned, bindings_of
 from torchmigrate.analysis.memo import memo, recursive
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,

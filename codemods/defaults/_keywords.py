@@ -2,8 +2,8 @@
 
 import ast
 
-from torchmigrate.analysis.calls import object_uses
 from torchmigrate.analysis.constructors import given
+from torchmigrate.analysis.instances import object_uses
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import call_given, call_of, parent, unpacks_arguments

@@ -16,8 +16,8 @@ size 1.
 import ast
 import re
 
-from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Made
 from torchmigrate.analysis.names import references
 from torchmigrate.analysis.syntax import argument, call_of, parent, position, source_of

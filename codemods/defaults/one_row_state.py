@@ -14,7 +14,7 @@ release, it is done only where an `LSTMCell`'s other state has the batch's rows.
 
 import ast
 
-from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis import flow, instances
 from torchmigrate.analysis.devices.moves import factory_name, is_move
 from torchmigrate.analysis.devices.placed import may_be_placed
 from torchmigrate.analysis.syntax import (
@@ -44,7 +44,7 @@ _MESSAGE = "a state of one row no longer broadcasts over the batch"
 @codemod.on_call("torch.nn.LSTMCell", "torch.nn.GRUCell", "torch.nn.RNNCell")
 def cell(made: ast.Call) -> Outcomes:
     broadcast = project_of(made).written_before("0.3")
-    for call in calls.calls_through(made):
+    for call in instances.calls_through(made):
         inputs, given = argument(call, 0, "input"), argument(call, 1, "hx")
         if inputs is None or given is None:
             continue

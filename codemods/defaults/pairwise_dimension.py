@@ -13,8 +13,8 @@ Only inputs that are seen to have more than two dimensions change. With `keepdim
 
 import ast
 
-from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, literal, method_name

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from torchmigrate.analysis import calls
+from torchmigrate.analysis import instances
 from torchmigrate.analysis.classes import class_of, is_torch_module
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, placements
@@ -68,7 +68,7 @@ def _is_loss(move: ast.Call) -> bool:
 def _device_of_scored(move: ast.Call) -> str | None:
     if not _is_loss(move) or decides_device(running_scope(move)):
         return None
-    scored = [Trail(given) for call in calls.calls_through(move) for given in call.args[:1]]
+    scored = [Trail(given) for call in instances.calls_through(move) for given in call.args[:1]]
     return next((device.text for device in devices_like(scored, [], move)), None)
 
 

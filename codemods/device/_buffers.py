@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis import attributes, calls
+from torchmigrate.analysis import attributes, instances
 from torchmigrate.analysis.classes import (
     class_of_self,
     is_torch_module,
@@ -215,4 +215,4 @@ def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
     ]
     if not layers or any(moves_module(node) for node in placed if isinstance(node, ast.Call)):
         return False
-    return all(where_module(made) != Where.CPU for made in calls.constructions(cls) if made)
+    return all(where_module(made) != Where.CPU for made in instances.constructions(cls) if made)

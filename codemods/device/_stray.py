@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths, may_be_stray
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
@@ -98,7 +98,9 @@ def _is_during_construction(meeting: Meeting) -> bool:
 def moves_from(factory: ast.expr) -> Iterator[Move]:
     """For each tensor made with one mention of `torch.zeros` or its like, or an alias of it."""
     is_aliased = isinstance(parent(factory), ast.Assign)
-    for call in calls.calls_through(factory) if is_aliased else filter(None, [call_of(factory)]):
+    for call in (
+        instances.calls_through(factory) if is_aliased else filter(None, [call_of(factory)])
+    ):
         if factory_name(call):
             yield from moves_for(call)
 

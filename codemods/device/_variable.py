@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import bindings_by_scope, owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
     Loop,

@@ -24,7 +24,7 @@ from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call, is_
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import method_around, own_weight
 from torchmigrate.analysis.kinds import NONE
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Def,

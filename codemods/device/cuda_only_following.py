@@ -25,7 +25,8 @@ from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.spellings import is_device_object
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,

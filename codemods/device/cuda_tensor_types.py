@@ -21,7 +21,7 @@ from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
 from torchmigrate.analysis.devices.switches import switch_in_scope
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,

@@ -17,7 +17,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.guards import guards_of
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,

@@ -14,8 +14,8 @@ that may ask for the infinity norm, which was a tensor then too.
 
 import ast
 
-from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import argument, parent, unpacks_arguments
 from torchmigrate.analysis.tensors.plain import needs_tensor

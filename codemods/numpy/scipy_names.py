@@ -14,8 +14,9 @@ If only a few functions use one, its import moves into them, so that the rest of
 
 import ast
 
-from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
+from torchmigrate.analysis.names import imported_name, qualified_name
 from torchmigrate.analysis.python_guards import is_excused
+from torchmigrate.analysis.readers import is_reexported, readers
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import Moves, Successor
 from torchmigrate.plan import Effect

@@ -13,8 +13,8 @@ A use behind a version test or a fallback stays.
 
 import ast
 
-from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import literal, parent
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes

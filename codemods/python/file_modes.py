@@ -16,8 +16,9 @@ import ast
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.names import readers, referents
+from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.python_guards import has_alternative
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,

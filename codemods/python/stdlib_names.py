@@ -15,8 +15,8 @@ took the sign of its second argument. The rest of `imp` is reported.
 
 import ast
 
-from torchmigrate.analysis.names import is_reexported, readers
 from torchmigrate.analysis.python_guards import has_alternative, is_excused
+from torchmigrate.analysis.readers import is_reexported, readers
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import Moves, Successor
 from torchmigrate.plan import Effect

@@ -16,7 +16,7 @@ solution held the residual.
 import ast
 
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.signatures import Given, can_reorder
 from torchmigrate.analysis.syntax import call_given, last_name, literal, parent, project_of
 from torchmigrate.analysis.tensors.methods import is_among_tensors_only

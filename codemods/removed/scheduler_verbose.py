@@ -14,9 +14,9 @@ The scheduler's message goes with it; `get_last_lr()` gives the rate. A subclass
 
 import ast
 
-from torchmigrate.analysis.calls import calls_through
 from torchmigrate.analysis.classes import class_of, family, self_attributes, self_parameter
 from torchmigrate.analysis.constructors import constructions_through, unpacked_options
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Scalar, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases

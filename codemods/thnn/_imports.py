@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from torchmigrate.analysis.conditions import recovers_from
-from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
+from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.readers import is_reexported, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import visible_bindings
 from torchmigrate.analysis.syntax import (

@@ -2,7 +2,7 @@ import pytest
 from support.migrating import project_of
 
 from torchmigrate.analysis.calls import callers
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.sources import districts
 from torchmigrate.sources.words import Role

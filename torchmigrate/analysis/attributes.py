@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from torchmigrate.analysis import calls, values
+from torchmigrate.analysis import instances, values
 from torchmigrate.analysis.classes import (
     class_of_self,
     context_attributes,
@@ -124,7 +124,7 @@ def _assigned_words(code: bytes) -> set[bytes]:
 def _on_objects(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:
     """`x.name`, wherever `x` is an object of the class that is not a method's own `self`."""
     related = (cls, *subclasses(cls))
-    return [node for kin in related for node in calls.attributes_on_objects(kin).get(name, ())]
+    return [node for kin in related for node in instances.attributes_on_objects(kin).get(name, ())]
 
 
 def reads_in_class(store: ast.Attribute) -> list[ast.Attribute]:

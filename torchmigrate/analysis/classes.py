@@ -4,7 +4,8 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import near_readers, readers, referents
+from torchmigrate.analysis.names import referents
+from torchmigrate.analysis.readers import near_readers, readers
 from torchmigrate.analysis.scopes import bindings_by_scope, definitions, scope_of
 from torchmigrate.analysis.syntax import (
     AnyFunction,

@@ -4,11 +4,13 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from torchmigrate.analysis.calls import callers, calls_through, constructions
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.classes import find_method, own_members, project_lineage, subclasses
 from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.instances import calls_through, constructions
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,

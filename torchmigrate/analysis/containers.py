@@ -9,7 +9,7 @@ from torchmigrate.analysis import attributes, flow, values
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.kinds import Instance, Items, some
 from torchmigrate.analysis.library.records import field_names
-from torchmigrate.analysis.names import near_readers, qualified_name
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import (
     OUTSIDE,
     Key,
@@ -20,6 +20,7 @@ from torchmigrate.analysis.parts import (
     index_in,
     key_of,
 )
+from torchmigrate.analysis.readers import near_readers
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Comprehension,

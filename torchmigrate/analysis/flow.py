@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from torchmigrate.analysis import attributes, calls, containers
+from torchmigrate.analysis import attributes, calls, containers, instances
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.memo import derived
-from torchmigrate.analysis.names import near_readers, readers, referents
+from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.parts import OUTSIDE, Part, Path, can_match, index_in, key_of
 from torchmigrate.analysis.passing import Hidden, Site, parameter_returned
+from torchmigrate.analysis.readers import near_readers, readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -154,7 +155,7 @@ def reads_of(target: ast.AST) -> Sequence[ast.AST]:
         return attributes.reads_of(target)
     cls = parent(parent(target))
     if isinstance(target, ast.Name) and isinstance(cls, ast.ClassDef):
-        return [*near_readers(target), *calls.member_reads(cls, target.id)]
+        return [*near_readers(target), *instances.member_reads(cls, target.id)]
     return near_readers(target)
 
 
@@ -197,10 +198,10 @@ def _out_of(function: AnyFunction, path: Path) -> list[Part]:
     found = [Part(site.call, path) for site in sites if site.partial or not gives_back]
     if isinstance(function, Def) and (cls := class_of(function)):
         if decorated_with(function, "property", "cached_property"):
-            found += [Part(read, path) for read in calls.member_reads(cls, function.name)]
+            found += [Part(read, path) for read in instances.member_reads(cls, function.name)]
         elif function.name in _ELEMENTS:
             way = (*_ELEMENTS[function.name], *path)
-            found += [Part(use, way) for use in calls.objects_running(function, cls) if use]
+            found += [Part(use, way) for use in instances.objects_running(function, cls) if use]
     return found
 
 

@@ -5,8 +5,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, readers, referents
+from torchmigrate.analysis.names import qualified_name, referents
 from torchmigrate.analysis.parts import Part, Path, can_match
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,

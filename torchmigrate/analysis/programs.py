@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_modules
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,

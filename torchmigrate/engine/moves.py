@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from torchmigrate.analysis.conditions import attempts_around
-from torchmigrate.analysis.names import imported_name, is_reexported, qualified_name, readers
+from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.readers import is_reexported, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import parent, source_of

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import is_reexported, meaning_of, referents
+from torchmigrate.analysis.names import meaning_of, referents
+from torchmigrate.analysis.readers import is_reexported
 from torchmigrate.analysis.scopes import (
     bindings_by_scope,
     local_readers,

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.classes import (
     self_attributes,
     stored_attributes,
@@ -46,13 +46,13 @@ def uses_of_module(module: ast.AST) -> Sequence[ast.AST | None]:
     uses = [
         use
         for maker, path in flow.producers(module)
-        for use in (calls.object_uses(_unmoved(maker)) if maker and not path else [None])
+        for use in (instances.object_uses(_unmoved(maker)) if maker and not path else [None])
     ]
     # A function that builds a model gives each of its callers another one.
     own = [node for node in _handed_down(module) if isinstance(node, ast.Call)]
     builders = {function for call in own for function in calls.functions_returning(call)}
     others = [site.call for each in builders for site in calls.callers(each).sites]
-    foreign = {use for call in others if call not in own for use in calls.object_uses(call)}
+    foreign = {use for call in others if call not in own for use in instances.object_uses(call)}
     foreign -= {None, module}
     return tuple(use for use in uses if use not in foreign)
 

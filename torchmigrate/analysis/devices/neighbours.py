@@ -16,7 +16,7 @@ from torchmigrate.analysis.devices.uses import has_operand
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     Def,

@@ -9,7 +9,7 @@ from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.kinds import Instance, Unknown, some
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     Def,

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, readers
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.reaching import reaching_bindings
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import (
     bindings_by_scope,
     definitions,

@@ -14,7 +14,8 @@ from torchmigrate.analysis.devices.spellings import is_cuda_name, is_device_obje
 from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.kinds import Made, Tensor, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import calls_in, readers
+from torchmigrate.analysis.names import calls_in
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import owning_scope
 from torchmigrate.analysis.syntax import (
     ancestors,

@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis import calls, flow
+from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.classes import class_of_self, self_attributes
 from torchmigrate.analysis.devices.layers import layer_names
 from torchmigrate.analysis.devices.models import moves_of
@@ -145,7 +145,7 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     is_stored = any(map(is_part_of_module, getattr(holder, "targets", ())))
     if is_stored or moves_of(user):
         return []
-    return [(call, Shared([*map(Part, call.args)])) for call in calls.calls_through(user)]
+    return [(call, Shared([*map(Part, call.args)])) for call in instances.calls_through(user)]
 
 
 def _indices(subscript: ast.Subscript) -> list[ast.expr]:

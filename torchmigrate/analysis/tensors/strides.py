@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.calls import calls_through, constructions
 from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.instances import calls_through, constructions
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.library.functional import SAME_RANK
 from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
