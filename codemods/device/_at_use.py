@@ -161,7 +161,11 @@ def _as_target(operand: ast.expr) -> ast.expr:
 def _starts_as_number(total: ast.AST) -> bool:
     """After `loss = 0`, the total in `loss += x` has no device until it takes that of `x`."""
     is_updated = isinstance(update := parent(total), ast.AugAssign) and update.target is total
-    return is_updated and bool(some(value_of(total) - NONE, Scalar))
+    return is_updated and _may_be_number(total)
+
+
+def _may_be_number(node: ast.AST) -> bool:
+    return bool(some(value_of(node) - NONE, Scalar))
 
 
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
@@ -194,10 +198,8 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
 def _can_lead(partner: ast.AST) -> bool:
     """One that may be moved itself cannot, or the two would swap devices."""
     trail = Trail(partner)
-    if some(value_of(partner), Made):
-        return False  # A distribution has no `device`.
-    if _starts_as_number(partner):
-        return False
+    if some(value_of(partner), Made) or _may_be_number(partner):
+        return False  # Neither a distribution nor a number has a `device`.
     return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 
 

@@ -145,3 +145,17 @@ def test_a_sequence_that_may_end_in_itself_is_read_to_the_end():
     """
     plan = migrate(code, "edited-relu", torch="0.4").plan
     assert not plan.skipped and not plan.findings
+
+
+def test_a_count_that_may_be_a_number_is_not_asked_for_its_device():
+    code = """
+    import torch
+    class Mean(torch.nn.Module):
+        def __init__(self):
+            self.count, self.mean = 0, torch.zeros(2)
+        def weigh(self, mask):
+            self.count = mask.cuda().float().sum(0)
+        def total(self):
+            return self.count * self.mean
+    """
+    assert "count.device" not in migrate(code, "cpu-tensor", torch="0.4").code
