@@ -59,7 +59,7 @@ def scrambled(content, random):
     """The same program with other brackets, breaks, comments, aliases and line ends."""
     text = cst.parse_module(content.decode()).visit(Scrambler(random)).code
     for name in ("np", "F"):
-        if random.random() < 0.3 and not _is_quoted(text, name):
+        if random.random() < 0.3 and f" as {name}" in text and not _is_quoted(text, name):
             text = re.sub(rf"(?<![\w.]){name}\b", f"{name}_lib", text)
     if random.random() < 0.3:
         text = text.replace("\n", "\r\n")
