@@ -2,6 +2,7 @@
 
 import ast
 
+from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor
 from torchmigrate.analysis.library.tables import words
@@ -12,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
 )
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 
@@ -42,7 +44,7 @@ KEEPS_WHOLE = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
 MAX_RESULTS = 20
 
 
-def is_size(node: ast.AST, follow: bool) -> bool:
+def is_size(node: ast.AST, *, follow: bool = True, trusts_unseen: bool = True) -> bool:
     """Whether the result, or whole arithmetic on it, is used where a float fails."""
 
     def uses(result: ast.AST) -> list[ast.AST]:
@@ -53,13 +55,15 @@ def is_size(node: ast.AST, follow: bool) -> bool:
         return [it for it in around if isinstance(it, ast.BinOp) and isinstance(it.op, KEEPS_WHOLE)]
 
     results = reachable([node], arithmetic, MAX_RESULTS)
-    return any(_demands_integer(use, follow) for result in results for use in uses(result))
+    return any(_demands_integer(use, trusts_unseen) for result in results for use in uses(result))
 
 
 def _demands_integer(use: ast.AST, trusts_unseen: bool) -> bool:
     above = parent(use)
     if isinstance(above, ast.Slice):
         return True
+    if isinstance(above, ast.BinOp) and isinstance(above.op, ast.Mult):
+        return any(type(it) is ast.List and len(it.elts) == 1 for it in (above.left, above.right))
     indexed = parent(above) if isinstance(above, ast.Tuple) else above
     if isinstance(indexed, ast.Subscript) and indexed.value is not use:
         return _takes_positions(indexed.value, trusts_unseen)
@@ -70,7 +74,8 @@ def _demands_integer(use: ast.AST, trusts_unseen: bool) -> bool:
     if len(call.args) > 1 and use in call.args and _constructs_tensor(call, name):
         return True
     if name is None:
-        return method_name(call) in SIZED_METHODS or getattr(call.func, "id", "") == "xrange"
+        is_sized = method_name(call) in SIZED_METHODS and not sites(call) and operation(call)
+        return bool(is_sized) or getattr(call.func, "id", "") == "xrange"
     if name in SIZED_AFTER_FIRST:
         return not is_inside(use, call.args[0]) if call.args else False
     if "Norm" in name and use not in call.args[: 1 + ("Group" in name)]:

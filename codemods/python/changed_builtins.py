@@ -45,7 +45,7 @@ def rounding(call: ast.Call) -> Outcomes:
     if len(call.args) + len(call.keywords) != 1 or not is_python_2(source_of(call)):
         return
     # A float was no size, so such a line was written for Python 3.
-    if not is_size(call, follow=True):
+    if not is_size(call):
         edit = replace(call.func, "{helper}", helper=ROUND)
         yield Fix(call, "`round` now rounds halves to even integers", edit, effect=Effect.SILENT)
 

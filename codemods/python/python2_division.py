@@ -10,14 +10,14 @@ an index and silently changes everything else.
 
 In code for Python 2 that lacks `from __future__ import division`, `/` becomes `//` if both sides
 are known to be integers, or if the result is used where only an integer works. In other code it
-takes both. Where the sides may be integers or floats, a small helper looks at them; in a file that
-uses torch or NumPy, only if something else points to integers. Tensors are left to
-`integer-division`.
+takes both, unless nothing in the project is for Python 3 only and the divisor is written out.
+Where the sides may be integers or floats, a small helper looks at them; in a file that uses torch
+or NumPy, only if something else points to integers. Tensors are left to `integer-division`.
 """
 
 import ast
 
-from torchmigrate.analysis.dialect import imports_future, is_python_2
+from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
@@ -63,10 +63,10 @@ def division(node: Division) -> Outcomes:
         return
     source = source_of(node)
     if not is_python_2(source) or imports_future(source, "division"):
-        if is_size(node, follow=False) and _is_whole(node) and not some(value_of(node), Array):
+        if _fails_as_size(node):
             message = "`/` gives a float, and an integer is needed here"
             yield Fix(node, message, replace_operator(node, "//"), effect=Effect.CRASH)
-    elif _is_whole(node) or (_may_be_whole(node) and is_size(node, follow=True)):
+    elif _is_whole(node) or (_may_be_whole(node) and is_size(node)):
         yield Fix(node, MESSAGE, replace_operator(node, "//"))
     elif _is_often_whole(node) and not is_helper(enclosing_def(node)):
         yield Fix(node, MESSAGE, _through_helper(node))
@@ -77,6 +77,17 @@ def function(node: ast.expr) -> Outcomes:
     if isinstance(node, ast.Attribute) and not has_alternative(node):
         edit = replace(node, "{divide}", divide=DIVIDE)
         yield Fix(node, "Python 3 has no `operator.div`", edit, effect=Effect.CRASH)
+
+
+def _fails_as_size(node: Division) -> bool:
+    """Code that shows nothing of Python 3 may be for Python 2, though it shows nothing of that."""
+    source = source_of(node)
+    if is_size(node, follow=False, trusts_unseen=False) and _is_whole(node):
+        return not some(value_of(node), Array)
+    if imports_future(source, "division") or has_python_3_code(source.project):
+        return False
+    is_by_integer = type(literal(operands_of(node)[1])) is int
+    return is_by_integer and _may_be_whole(node) and is_size(node, trusts_unseen=False)
 
 
 def _through_helper(node: Division) -> Edit:

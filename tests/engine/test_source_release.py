@@ -6,7 +6,9 @@ import pytest
 from support.migrating import lay_out, migrate, project_of
 
 from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.engine.planner import plan_migration
 from torchmigrate.era import infer_source_release
+from torchmigrate.options import Options
 from torchmigrate.release import format_release
 from torchmigrate.sources.project import Project
 
@@ -47,6 +49,23 @@ def inferred(tmp_path):
 )
 def test_stated_release(inferred, path, text, expected):
     assert inferred({path: text}) == expected
+
+
+def test_a_release_from_years_after_the_code_is_a_slip(inferred):
+    assert inferred({"README.md": "Needs PyTorch 2.7"}, date(2018, 4, 5)) == "0.3.1"
+    assert inferred({"README.md": "Needs PyTorch 0.4"}, date(2018, 4, 5)) == "0.4"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_rewritten"),
+    [("y = torch.sum(x, 1)", False), ("y = torch.sum(x, 1).expand_as(x)", True)],
+)
+def test_code_from_just_after_0_2_keeps_dimensions_only_if_it_needs_them(
+    tmp_path, code, is_rewritten
+):
+    files = lay_out(f"import torch\n{code}\n", tmp_path)
+    plan = plan_migration(replace(files, last_edited=lambda: date(2017, 8, 28)), Options())
+    assert (b"keepdim=True" in plan.results.get("main.py", b"")) is is_rewritten
 
 
 def test_a_dependency_file_outranks_the_readme(inferred):

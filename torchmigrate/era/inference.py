@@ -1,6 +1,6 @@
 """Weighs the evidence: dependency files, then the README, then old APIs, then commit dates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -13,6 +13,7 @@ from torchmigrate.sources.project import Project
 _ADOPTION = timedelta(days=45)
 # A recent commit may be a fork or an import of old code, so it dates nothing.
 _DATES_COUNT_UNTIL = date(2025, 1, 1)
+_YEARS = timedelta(days=3 * 365)
 _EARLIEST_LIKELY = (0, 2, 0)
 
 
@@ -20,9 +21,9 @@ def infer_source_release(project: Project) -> SourceRelease:
     pins = list(statements.pins(project))
     stated = (
         _chosen(pin for pin in pins if pin.package != "torchvision" and _depth(pin) == 0)
-        or _chosen(said for said in statements.mentions(project) if _depth(said) == 0)
+        or _chosen(said for said in _mentions(project) if _depth(said) == 0)
         or _chosen(pin for pin in pins if pin.package != "torchvision")
-        or _chosen(statements.mentions(project))
+        or _chosen(_mentions(project))
         or _chosen(pin for pin in pins if pin.cap)
     )
     if stated and not stated.at_least:
@@ -42,6 +43,18 @@ def may_have_run_on(project: Project, later: str) -> bool:
     return project.source_release.or_newer
 
 
+def _mentions(project: Project) -> Iterator[Statement]:
+    """Not those of a release that came out years after the code, as "PyTorch 2.7" for Python's."""
+    for said in statements.mentions(project):
+        edited = project.workspace.last_edited()
+        if (
+            not edited
+            or said.release <= calendar.current_on(edited + _YEARS)
+            or edited >= _DATES_COUNT_UNTIL
+        ):
+            yield said
+
+
 def _depth(statement: Statement) -> int:
     return statements.depth(statement.source.path)
 
@@ -57,7 +70,7 @@ def _above_bound(project: Project, bound: Statement) -> SourceRelease:
     """`torch>=0.4` in a project that was kept up for years says little about its last release."""
     edited = project.workspace.last_edited()
     out = calendar.DATES.get(calendar.last_before((bound.release[0], bound.release[1], 99)))
-    is_stale = edited and out and edited - out > timedelta(days=3 * 365)
+    is_stale = edited and out and edited - out > _YEARS
     if (
         not edited
         or not is_stale
@@ -68,7 +81,7 @@ def _above_bound(project: Project, bound: Statement) -> SourceRelease:
         return SourceRelease(bound.release, bound.evidence)
     # Such code ran on both, so whatever changed in between did it no harm.
     return SourceRelease(
-        calendar.current_on(edited - timedelta(days=3 * 365)),
+        calendar.current_on(edited - _YEARS),
         f"{bound.evidence}, but the code was edited until {edited}",
     )
 
