@@ -1,6 +1,6 @@
 """Migrates public repositories, runs a probe on each, and counts those that print what they did.
 
-python -m benchmarks.revival --clones 'DIR/{owner}/{name}' [--tool COMMAND] [PROBE ...]
+python -m benchmarks.revival --clones 'DIR/{owner}/{name}' [--tool COMMAND] [--controls] [PROBE ...]
 
 A probe is a folder under benchmarks/probes; docs/benchmarks.md describes its files.
 """
@@ -28,6 +28,7 @@ from benchmarks.trees import check_out
 from torchmigrate.verify.simulation import simulate
 
 PROBES = Path(__file__).parent / "probes"
+CONTROLS = PROBES.with_name("controls")
 SECONDS_PER_STEP = 300
 
 
@@ -97,16 +98,18 @@ def main() -> None:
     parser.add_argument("probes", nargs="*", help="the default is all of them")
     parser.add_argument("--clones", required=True, help="where the repositories' clones lie")
     parser.add_argument("--tool", default="torchmigrate apply", help="'' runs them unmigrated")
+    parser.add_argument("--controls", action="store_true", help="those that work unmigrated")
     options = parser.parse_args()
-    probes = [PROBES / name for name in options.probes]
-    probes = probes or sorted(path.parent for path in PROBES.glob("*/probe.json"))
+    folder, passed = (CONTROLS, "unharmed") if options.controls else (PROBES, "revived")
+    probes = [folder / name for name in options.probes]
+    probes = probes or sorted(path.parent for path in folder.glob("*/probe.json"))
     torch.optim.SGD([torch.zeros(1)], lr=1)  # Pays for torch's lazy imports once, before forking.
     revived = 0
     for probe in probes:
         fault = first_fault(probe, options.tool, options.clones)
         revived += fault is None
-        print(f"{probe.name}: {fault or 'revived'}", flush=True)
-    print(f"{revived} of {len(probes)} revived")
+        print(f"{probe.name}: {fault or passed}", flush=True)
+    print(f"{revived} of {len(probes)} {passed}")
     sys.exit(revived < len(probes))
 
 
