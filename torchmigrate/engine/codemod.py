@@ -112,7 +112,7 @@ class Codemod:
         return self._on(Trigger.CALL, dotted)
 
     def on_method(self, *names: str) -> Callable[[Handler], Handler]:
-        """Each `ast.Call` of the form `x.name(...)`, where `x` is not a library's module."""
+        """Each `ast.Call` of the form `x.name(...)`, where `x` is not a module."""
         return self._on(Trigger.METHOD, names)
 
     def on_attribute(self, *names: str) -> Callable[[Handler], Handler]:

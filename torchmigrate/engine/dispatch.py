@@ -4,7 +4,8 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.modules import Module
+from torchmigrate.analysis.names import imported_name, qualified_name, referents
 from torchmigrate.analysis.syntax import call_of, is_read
 from torchmigrate.engine.codemod import Codemod, Outcomes, Trigger
 from torchmigrate.sources.index import Index
@@ -30,7 +31,7 @@ class Dispatcher:
         yield from self._on_words(Trigger.ATTRIBUTE, index.attributes)
         yield from self._on_words(Trigger.KEYWORD, index.keywords)
         for handlers, named in self._on_words(Trigger.METHOD, index.attributes):
-            yield handlers, _calls([each for each in named if not qualified_name(each)])
+            yield handlers, _calls([each for each in named if not _is_in_module(each)])
         for kind, handlers in self._handlers[Trigger.NODE].items():
             yield handlers, index.of_type(kind)
         on_import = self._handlers[Trigger.IMPORT]
@@ -57,6 +58,12 @@ class Dispatcher:
                 yield handlers, list(nodes)
             if handlers := self._handlers[Trigger.CALL].get(dotted):
                 yield handlers, _calls(list(nodes))
+
+
+def _is_in_module(attribute: ast.Attribute) -> bool:
+    """`utils.backward(loss)` calls a function, whether `utils` is a library or the project's."""
+    owners = referents(attribute.value)
+    return bool(qualified_name(attribute)) or {*map(type, owners)} == {Module}
 
 
 def _calls(functions: Sequence[ast.AST]) -> list[ast.Call]:
