@@ -160,8 +160,14 @@ def _is_iterated(use: ast.AST) -> bool:
 
 
 def _suits_view(view: ast.Call) -> bool:
-    """Whether it is measured, or used as no list can be."""
+    """Whether it is measured, or used as no list can be.
+
+    Equal keys were listed in the order of their hashes, and so gave equal lists. Today's lists
+    follow the order of insertion, which only a comparison of the views ignores.
+    """
     above = parent(view)
+    if isinstance(above, ast.Compare) and isinstance(above.ops[0], ast.Eq | ast.NotEq):
+        return {*map(method_name, (above.left, *above.comparators))} in ({"keys"}, {"items"})
     if isinstance(above, ast.Attribute):
         return not hasattr(list, above.attr)
     is_set = isinstance(above, ast.BinOp) and isinstance(above.op, ast.Sub | ast.BitAnd | ast.BitOr)
