@@ -21,7 +21,7 @@ import ast
 from torchmigrate.analysis.flow import consumers, origins, producers
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.scopes import local_readers
-from torchmigrate.analysis.syntax import is_read, method_name, parent
+from torchmigrate.analysis.syntax import is_read, last_name, literal, method_name, parent
 from torchmigrate.analysis.tensors.plain import needs_tensor, was_plain_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -95,7 +95,8 @@ def _looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
 def _is_element(key: ast.AST, steps: int = 6) -> bool:
     """Whether it can come from indexing or iterating over a tensor, and is not mended there."""
     if isinstance(key, ast.Subscript) and some(value_of(key.value), Tensor):
-        return not _gave_number(key)
+        is_loss = last_name(key.value) == "data" and literal(key.slice) == 0  # `scalar-index`
+        return not is_loss and not _gave_number(key)
     if isinstance(key, ast.Subscript):
         return any(path and some(value_of(maker), Tensor) for maker, path in producers(key))
     return steps > 0 and any(

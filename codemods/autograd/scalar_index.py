@@ -15,7 +15,7 @@ old code does not show which of the two it is, a small helper decides when the c
 import ast
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown
+from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.readers import readers
@@ -201,10 +201,15 @@ def _is_element(node: ast.expr) -> bool:
 
 def _may_be_loss(node: ast.expr) -> bool:
     """What an unseen function, such as a criterion that is passed in, has given."""
-    return "torch" in source_of(node).text and all(
-        isinstance(maker, ast.Call) and not path and maker.args and not library_name(maker.func)
-        for maker, path in producers(node)
-    )
+
+    def is_unseen(maker: ast.AST | None) -> bool:
+        if not isinstance(maker, ast.Call) or not maker.args or library_name(maker.func):
+            return False
+        is_of_tensor = method_name(maker) and some(value_of(receiver(maker)), Tensor)
+        return not is_of_tensor or method_name(maker) in REDUCTIONS
+
+    is_with_torch = "torch" in source_of(node).text
+    return is_with_torch and all(not path and is_unseen(maker) for maker, path in producers(node))
 
 
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:

@@ -99,6 +99,10 @@ def _counts(uses: list[ast.AST]) -> bool:
 
 
 def _tests_truth(use: ast.AST) -> bool:
+    total = parent(use)
+    if isinstance(total, ast.BinOp) and isinstance(total.op, ast.Add):
+        other = masks_of(total.right if total.left is use else total.left)
+        return is_mask(other) and not _counts(list(later_uses(total)))
     if method_name(method_called_on(use)) in ("nonzero", "any", "all", "bool"):
         return True
     return _test_of(use) in TESTS_OF_TRUTH or is_subscript_index(use) or is_mask_argument(use)

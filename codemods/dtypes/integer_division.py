@@ -40,6 +40,7 @@ from torchmigrate.analysis.tensors.usage import (
     is_surely_tensor,
     uses_as_index,
 )
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace, replace_operator
@@ -105,6 +106,8 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
         yield _through_helper(node)
     elif is_proven:
         yield Fix(node, MESSAGE, truncating(node))
+    elif _has_float_term(dividend) or _has_float_term(divisor):
+        return
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
     elif isinstance(node, ast.BinOp) and not may_be_float:
@@ -117,6 +120,20 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
             floored = Fix(node, MESSAGE, replace_operator(node, "//"))
             is_index = any(map(is_subscript_index, nearby_consumers(node)))
             yield floored if is_index else _through_helper(node)
+
+
+def _has_float_term(node: ast.expr) -> bool:
+    """`x + 1e-4` is a float today, so the helper would never round it."""
+    sides = operands_of(node) if isinstance(node, ast.BinOp) else ()
+    return any(type(literal(side)) is float for side in sides)
+
+
+def _is_of_settings(node: ast.expr) -> bool:
+    """Whether it is computed from attributes and their entries alone, as a layer's sizes are."""
+    if isinstance(node, ast.BinOp):
+        return all(map(_is_of_settings, operands_of(node)))
+    whole = node.value if isinstance(node, ast.Subscript) else node
+    return isinstance(whole, ast.Attribute | ast.Constant) and not some(value_of(node), Tensor)
 
 
 def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
@@ -134,7 +151,7 @@ def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
     return (
         method_name(method_called_on(node)) in ("float", "double")
         or bool(_indices_nearby(node))
-        or reads_as_whole(node)
+        or (reads_as_whole(node) and not _is_of_settings(node.left))
     )
 
 

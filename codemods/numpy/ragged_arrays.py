@@ -127,6 +127,8 @@ def _may_differ(given: ast.expr) -> bool:
     if any(path and _is_search(maker) for maker, path in parts):
         return True
     rows = [row for row, path in parts if row and not path]
+    if _length(given) == 1:  # Only the fields within that row can differ.
+        return any(_varies(row) for row in rows if _length(row))
     return len(set(map(_length, rows)) - {None, -1}) > 1 or any(map(_varies, rows))
 
 

@@ -36,6 +36,30 @@ CASES = {
         "m = torch.nn.BatchNorm1d(2)\nif isinstance(m, torch.nn.BatchNorm1d):\n"
         "    m.weight.data.fill_(1)",
     ),
+    "the keys of two dictionaries, which may have been inserted in another order": (
+        "lazy-iterators",
+        "for i in xrange(1):\n    assert truths.keys() == guesses.keys()",
+    ),
+    "a quotient with a float in it": (
+        "integer-division",
+        "def f(share, count):\n    return (1.0 - share) / count + 1",
+    ),
+    "the size of a convolution's output": (
+        "integer-division",
+        "def f(self):\n    return (self.shape[1] - self.kernel[0]) / self.stride[0] + 1",
+    ),
+    "three masks whose sum is tested for truth": (
+        "added-masks",
+        "x = torch.rand(3)\nout = (x < 0.1) + (x > 0.9) + (x == 0.5)\nprint(out > 0)",
+    ),
+    "a comparison by a method": (
+        "byte-masks",
+        "def f(words):\n    return words.masked_fill(words.gt(9), 0)\nf(torch.ones(2))\nf(())",
+    ),
+    "an array of one row": (
+        "ragged-arrays",
+        "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",
+    ),
 }
 
 
@@ -49,6 +73,39 @@ def test_a_second_run_leaves_the_helpers_of_the_first():
     first = migrate(code, torch="0.4").files
     assert b"def legacy_irfft" in first["main.py"]
     assert migrate(first, torch="0.4").files == first
+
+
+@pytest.mark.parametrize(
+    ("code", "torch"),
+    [
+        ("def f(x):\n    act = torch.exp(x).multinomial()\n    return act.data[0]", None),
+        ("ids = torch.randperm(3)\nfor i in xrange(3):\n    print(ids[i].data[0])", "1.4"),
+    ],
+)
+def test_a_second_run_finds_no_new_number(code, torch):
+    first = migrate(f"import torch\n{code}\n", torch=torch).files
+    assert migrate(first, torch=torch).files == first
+
+
+def test_a_function_of_a_module_is_no_method():
+    files = {
+        "main.py": "import torch, utils\nutils.backward(torch.ones(1), None)\n",
+        "utils.py": "def backward(loss, scaler):\n    loss.backward()\n",
+    }
+    assert not migrate(files, "scalar-shapes", torch="0.4").plan.findings
+
+
+def test_a_sum_of_losses_keeps_its_operator():
+    code = """
+    import torch
+    def mean(outputs, target):
+        total = 0
+        for output in outputs:
+            total += torch.nn.functional.nll_loss(output, target).data[0]
+        kept = total
+        return kept
+    """
+    assert "total += " in migrate(code, torch="0.3").code
 
 
 def test_an_import_that_finds_a_module_beside_the_scripts_stays():

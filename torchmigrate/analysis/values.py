@@ -203,8 +203,10 @@ def _name(node: ast.Name) -> Value:
     found = referents(node) if type(node.ctx) is ast.Load else definitions(node)
     if len(found) == 1:
         value = value_of_referent(found[0])
+    elif found:
+        value = union([value_of_referent(referent) for referent in found])
     else:
-        value = union([value_of_referent(referent) for referent in found]) if found else UNKNOWN
+        return library.named("builtins.xrange") if node.id == "xrange" else UNKNOWN
     if is_ruled_out_as_tensor(node):
         return value.difference(some(value, Tensor)) or UNKNOWN
     return value
