@@ -38,12 +38,12 @@ def view(call: ast.Call) -> Outcomes:
     names_dtype = last_name(call.args[0]) == "dtype" or dtype_meant(call.args[0], value_of)
     if names_dtype or some(value_of(receiver(call)), Array):
         return
-    if _needs_shared_memory(call, is_blurred=len(copies) > MAX_COPIES):
-        edits = [replace(copy, "{copy}.contiguous()", copy=copy) for copy in copies]
-        yield Fix(call, MESSAGE, *edits)
-    else:
+    if not _needs_shared_memory(call, is_blurred=len(copies) > MAX_COPIES):
         renamed = rename_attribute(call.func, call.func.attr.replace("view", "reshape"))
         yield Fix(call, MESSAGE, renamed)
+    elif tensors := [copy for copy in copies if not some(value_of(copy), Array)]:
+        edits = [replace(copy, "{copy}.contiguous()", copy=copy) for copy in tensors]
+        yield Fix(call, MESSAGE, *edits)
 
 
 def _needs_shared_memory(call: ast.Call, is_blurred: bool) -> bool:

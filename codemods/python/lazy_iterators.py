@@ -17,7 +17,7 @@ import ast
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers, destinations
-from torchmigrate.analysis.kinds import Tensor, some
+from torchmigrate.analysis.kinds import Array, Tensor, only, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part
@@ -77,7 +77,7 @@ def iterator(call: ast.Call) -> Outcomes:
 
 @codemod.on_call("builtins.range")
 def number_range(call: ast.Call) -> Outcomes:
-    if any(_changes(use) or _is_shown(use) for use in _uses(call)):
+    if any((_changes(use) and not _meets_array(use)) or _is_shown(use) for use in _uses(call)):
         yield _listed(call, "this range is used as a list")
 
 
@@ -121,6 +121,17 @@ def _is_shown(use: ast.AST) -> bool:
         shows = is_sliced or is_formatted or method_name(above) == "format"
     shows = shows or _is_passed_to(use, "builtins.print", "builtins.str", "json.dumps", "json.dump")
     return shows and is_python_2(source_of(use))
+
+
+def _meets_array(use: ast.AST) -> bool:
+    """NumPy computes with a range as it is. A slice is no count by which to repeat a list."""
+    above = parent(use)
+    if not isinstance(above, ast.BinOp):
+        return False
+    other = above.right if above.left is use else above.left
+    is_slice = isinstance(getattr(other, "slice", None), ast.Slice)
+    is_vector = any(array.rank for array in only(value_of(other), Array))
+    return is_vector or (is_slice and isinstance(above.op, ast.Mult))
 
 
 def _changes(use: ast.AST) -> bool:

@@ -9,7 +9,8 @@ Python 3, and the functions of `urllib` moved into its submodules.
 ```
 
 Imports with a fallback or behind a version test stay, as do the project's own modules of these
-names. A `StringIO` that is given to an image or pickle function becomes a `BytesIO`.
+names. A `StringIO` that holds a download, or is given to an image or pickle function, becomes a
+`BytesIO`.
 """
 
 import ast
@@ -60,6 +61,8 @@ def _holds_bytes(node: ast.AST) -> bool:
     call = call_of(node)
     if not call or qualified_name(node) not in BUFFERS:
         return False
+    if any(last_name(part) == "urlopen" for given in call.args for part in ast.walk(given)):
+        return True
     return any(
         last_name(taker.func) in ("save", "savefig", "imread")
         or (qualified_name(taker.func) or "").startswith(TAKE_BYTES)

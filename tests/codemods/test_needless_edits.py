@@ -56,6 +56,15 @@ CASES = {
         "byte-masks",
         "def f(words):\n    return words.masked_fill(words.gt(9), 0)\nf(torch.ones(2))\nf(())",
     ),
+    "a range that multiplies an array": (
+        "lazy-iterators",
+        "def f(gaps, n):\n    return gaps[1:] * range(1, n)",
+    ),
+    "an array behind a view, which has no `contiguous` to call": (
+        "strided-view",
+        "import numpy\nrows = numpy.ones((1, 3)).T / 2\nx = torch.from_numpy(rows)\n"
+        "x.view(-1)[0] = 1",
+    ),
     "an array of one row": (
         "ragged-arrays",
         "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",
@@ -93,6 +102,11 @@ def test_a_function_of_a_module_is_no_method():
         "utils.py": "def backward(loss, scaler):\n    loss.backward()\n",
     }
     assert not migrate(files, "scalar-shapes", torch="0.4").plan.findings
+
+
+def test_a_download_is_not_taken_for_text():
+    code = "import StringIO, urllib\nload(StringIO.StringIO(urllib.urlopen(url).read()))\n"
+    assert "io.BytesIO(urllib.request.urlopen(" in migrate(code, "python2-modules").code
 
 
 def test_a_sum_of_losses_keeps_its_operator():

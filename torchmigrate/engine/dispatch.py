@@ -60,9 +60,9 @@ class Dispatcher:
                 yield handlers, _calls(list(nodes))
 
 
-def _is_in_module(attribute: ast.Attribute) -> bool:
+def _is_in_module(attribute: ast.AST) -> bool:
     """`utils.backward(loss)` calls a function, whether `utils` is a library or the project's."""
-    owners = referents(attribute.value)
+    owners = referents(vars(attribute)["value"])
     return bool(qualified_name(attribute)) or {*map(type, owners)} == {Module}
 
 
