@@ -5,6 +5,7 @@ An `__init__.py` does not settle it. Folders of scripts often have one, and pack
 
 import ast
 import posixpath
+import re
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.memo import memo
@@ -15,8 +16,10 @@ from torchmigrate.analysis.modules import (
     imported_modules,
     is_package,
 )
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
+
+_IN_IMPORT = rb"(?m)(?:\b(?:from|import)\b.*|^[ \t]*(?:[\w ]+, *)*)\b%b\b(?![ \t]*[=\[(])"
 
 
 def may_be_run(source: Source) -> bool:
@@ -38,10 +41,18 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
     initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
     if initialiser and (initialiser.problem or initialiser.tree.body):
         return True
-    return bool(folder) and any(
+    name = posixpath.basename(folder)
+    pattern = re.compile(_IN_IMPORT % re.escape(name.encode()))
+    others = [
+        source
+        for source, code in (project.containing(name) if folder else ())
+        if not f"{source.folder}/".startswith(f"{folder}/") and pattern.search(code)
+    ]
+    # The nearest are the likeliest, and the rest are then never parsed.
+    others.sort(key=lambda source: -len(posixpath.commonpath([source.folder, folder])))
+    return any(
         isinstance(module, Module) and f"{module.stem}/".startswith(f"{folder}/")
-        for source in project.mentioning(posixpath.basename(folder))
-        if not f"{source.folder}/".startswith(f"{folder}/")
+        for source in parsed(others)
         for module in imported_modules(source)
     )
 
