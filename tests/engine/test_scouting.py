@@ -6,13 +6,13 @@ from torchmigrate.errors import Refusal
 
 FILES = {
     **{f"clean{number}.py": "import numpy as np\nx = np.ones(1)\n" for number in range(4)},
-    **{f"old{number}.py": "import numpy as np\nx = np.float(1)\n" for number in range(4)},
+    **{f"part{number}/old.py": "import numpy as np\nx = np.float(1)\n" for number in range(4)},
     "python2.py": "print 'x'\n",
     "unparsable.py": "def (\n",
 }
 
 
-@pytest.fixture(params=[200, 40], ids=["one scout", "many scouts"])
+@pytest.fixture(params=[1000, 40], ids=["one scout", "many scouts"])
 def scouted(request, monkeypatch):
     def migrate_with_scouts(files):
         monkeypatch.setattr(scouting, "LEAST_PER_SCOUT", 10)
