@@ -4,14 +4,17 @@ import ast
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.history import may_be_stray, may_become_number
+from torchmigrate.analysis.devices.history import (
+    may_be_stray,
+    may_become_number,
+)
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.models import moves_module, moves_of
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, may_be_placed
 from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
@@ -34,6 +37,13 @@ from torchmigrate.rewriting import Code, Edit, insert_before, replace
 from torchmigrate.sources.source import Source
 
 from ._default import STATE_TO
+from ._exempt import (
+    is_made_from,
+    may_be_number,
+    may_join_as_number,
+    meets_only_itself,
+    starts_as_number,
+)
 
 _MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
 _REMEDY = "move it with `.to(...)` to the device of what it is used with"
@@ -59,25 +69,34 @@ def moved_to(tensor: ast.expr, device: DeviceOf) -> Edit:
 
 def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
     """None where the fault, if it is one, is a caller's, and the device cannot be named there."""
+    if meets_only_itself(meeting):
+        return None
     if distributions := distributions_of(meeting.operand.node):
         return _distribution_joining(meeting, distributions)
     entry, entered = meeting.entry, meeting.operand.calls
     if entry and isinstance(above := parent(entry), ast.keyword) and not above.arg:
         entry = None  # `**options` hides the tensor from the caller.
-    if entry and (device := device_at(meeting, entry)) and (edit := _moved(entry, device, False)):
-        return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
+    if entry and (device := device_at(meeting, entry)):
+        if is_made_from(entry, device):
+            return None
+        if edit := _moved(entry, device, False):
+            return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
         # One tensor can move in the callee. Of a container's, it is unsure which one this is.
         if not is_sure or not is_tensor(entry):
             return once(entry, Move(_report(entry, meeting), is_state)) if is_sure else None
+    return _moved_at_operation(meeting, is_state)
+
+
+def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
     operand, path, _ = meeting.operand
     is_listed = isinstance(operand, ast.Tuple | ast.List)
     while path and isinstance(path[0], int) and isinstance(operand, ast.Tuple | ast.List):
         operand, path = operand.elts[path[0]], path[1:]
     assert isinstance(operand, ast.expr)
     operand = _as_target(operand)
-    if _starts_as_number(operand):
+    if starts_as_number(operand) or may_join_as_number(operand, meeting):
         return None
     if fetches := _partners_fetched(operand, meeting):
         return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
@@ -158,16 +177,6 @@ def _as_target(operand: ast.expr) -> ast.expr:
     return next((each for each in written if same_code(each, operand)), operand)
 
 
-def _starts_as_number(total: ast.AST) -> bool:
-    """After `loss = 0`, the total in `loss += x` has no device until it takes that of `x`."""
-    is_updated = isinstance(update := parent(total), ast.AugAssign) and update.target is total
-    return is_updated and _may_be_number(total)
-
-
-def _may_be_number(node: ast.AST) -> bool:
-    return bool(some(value_of(node) - NONE, Scalar))
-
-
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
     """Whether a module hands it to a helper method, whose `forward` callers it cannot disturb."""
     method = method_around(meeting.operation)
@@ -198,7 +207,7 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
 def _can_lead(partner: ast.AST) -> bool:
     """One that may be moved itself cannot, or the two would swap devices."""
     trail = Trail(partner)
-    if some(value_of(partner), Made) or _may_be_number(partner):
+    if some(value_of(partner), Made) or may_be_number(partner):
         return False  # Neither a distribution nor a number has a `device`.
     return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
 

@@ -7,6 +7,7 @@ from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, method_name, project_of, receiver
+from torchmigrate.analysis.values import is_tensor
 from torchmigrate.rewriting import Edit, replace
 
 
@@ -21,7 +22,11 @@ def tensor_asked(node: ast.AST | None) -> ast.expr | None:
 
 
 def _is_own_method(call: ast.Call) -> bool:
-    return defines_method(project_of(call), "get_device") and bool(calls.sites(call))
+    """Where the project has such a method, an object of unknown origin may run it."""
+    if not defines_method(project_of(call), "get_device"):
+        return False
+    made = (node for node, _ in flow.producers(receiver(call)))
+    return bool(calls.sites(call)) or not any(map(is_tensor, made))
 
 
 def as_device(node: ast.AST | None) -> Edit | None:

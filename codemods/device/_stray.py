@@ -12,7 +12,12 @@ from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths, may_be_stray
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
-from torchmigrate.analysis.devices.placed import WITH_MODEL, Where, is_on_cpu, where
+from torchmigrate.analysis.devices.placed import (
+    WITH_MODEL,
+    Where,
+    is_on_cpu,
+    where,
+)
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
 from torchmigrate.analysis.kinds import Items, Tensor, some
@@ -31,7 +36,6 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     returned,
-    source_of,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
@@ -42,8 +46,8 @@ from torchmigrate.rewriting import Code, Edit, change_call, replace
 from ._at_hand import any_weight
 from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
 from ._copies import is_edited_later
+from ._exempt import is_followed
 from ._intent import is_meant_for_cpu, minds_devices, predates_mps
-from ._sites import sites_in
 
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
@@ -68,19 +72,9 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         and not is_meant_for_cpu(meeting.operation)
         and not _is_during_construction(meeting)
         and not _is_placeholder(origin, meeting)
-        and not _is_followed(meeting)
+        and not is_followed(meeting)
         and (meeting.is_state or not minds_devices(origin))
     ]
-
-
-def _is_followed(meeting: Meeting) -> bool:
-    """What a method hard-codes onto CUDA is migrated to follow the input that it meets."""
-    method = method_around(meeting.operation)
-    if not method or not meeting.entry or meeting.layer:
-        return False
-    placing = {site.call for site in sites_in(source_of(method)).values()}
-    makers = [maker for partner in meeting.partners for maker, _ in flow.producers(partner.node)]
-    return bool(makers) and all(it in placing and is_inside(it, method) for it in makers)
 
 
 def _meets_only_arguments(meeting: Meeting) -> bool:

@@ -314,6 +314,27 @@ result = net(torch.ones(3))
     "other key of a dict": module(
         LINEAR, "s = {'x': x, 'counts': torch.ones(3)}; return self.fc(s['x']) * s['counts'].sum()"
     ),
+    "input that its partner follows through a variable": """
+def pick(points):
+    place = points.device
+    return points * torch.ones(3).to(place)
+result = pick(torch.ones(3)).numpy() + pick(x).cpu().numpy()
+""",
+    "input that its partner follows by type": """
+def padded(signal):
+    return torch.cat([signal, torch.zeros(2).type(signal.type())])
+result = padded(torch.ones(3))
+""",
+    "two rows of one tensor": """
+def loops(edges):
+    row, col = edges
+    return (row == col).sum().item() + torch.atan2(row, 1 - col).sum().item()
+class Graph:
+    def __init__(self, edges):
+        self.edges = edges
+graphs = [Graph(torch.ones(2, 3)), Graph(x[0].to(device))]
+result = loops(graphs[0].edges) + loops(graphs[1].edges)
+""",
     "copied into a slice": module(
         LINEAR, "y = x.clone(); y[0] = torch.ones(2, 3); return self.fc(y[0])"
     ),
@@ -339,3 +360,22 @@ def test_numpy_is_not_given_cpu_of_what_becomes_a_number():
 def test_recent_code_that_follows_devices_is_trusted(release, is_changed):
     code = HEADER + module(LINEAR, "return self.fc(x) + torch.ones(3) + torch.ones(3).to(x.device)")
     assert (migrate(code, *CODEMODS, torch=release).code != code) == is_changed
+
+
+def test_a_term_that_one_branch_sets_to_zero_is_not_moved():
+    code = HEADER + textwrap.dedent("""
+    from types import SimpleNamespace
+    def penalty(y):
+        return y.sum() if y.dim() else torch.zeros(1)
+    def train(options):
+        y = nn.Linear(3, 1).to(device)(x)
+        if options.extra:
+            extra = penalty(y)
+        else:
+            extra = 0
+        return y.sum() + options.weight * extra
+    options = SimpleNamespace(extra=False, weight=0.5)
+    result = globals()["train"](options)
+    """)
+    after = migrate(code, *CODEMODS).code
+    torch.testing.assert_close(result_of(after, "cpu", "cpu"), result_of(code, "cpu", "cpu"))

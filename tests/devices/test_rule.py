@@ -97,3 +97,46 @@ def test_what_a_constructor_computed_on_cuda_follows_the_model():
     """)
     migrated = migrate(code, "device").files
     assert_same_output(run(migrated, "cuda=cpu"), run(code.replace(".cuda()", ""), "cpu"))
+
+
+def test_a_get_device_of_the_project_stays_on_a_model_of_unknown_class():
+    code = HEADER + textwrap.dedent("""
+    class Net(nn.Linear):
+        def get_device(self):
+            return self.weight.device
+    model = eval("Net")(2, 2)
+    print(model(torch.ones(2).to(model.get_device())).tolist())
+    """)
+    assert migrate(code, "device").code == code
+
+
+def test_a_helper_that_takes_numbers_too_asks_none_for_a_device():
+    code = HEADER + textwrap.dedent("""
+    def mix(out, share):
+        return out * share + out.flip(0) * (1 - share)
+    class Net(nn.Linear):
+        def forward(self, x):
+            share = torch.autograd.Variable(torch.rand(1).cuda())
+            return super().forward(mix(x, share))
+    def check():
+        return Net(2, 2)(torch.ones(2))
+    print(globals()["mix"](torch.arange(2.0), 0.25).tolist())
+    """)
+    assert_same_output(run(migrate(code, "device", torch="1.4").files, "cpu"), run(code, "cpu"))
+
+
+def test_an_argument_is_not_moved_to_its_own_device():
+    code = HEADER + textwrap.dedent("""
+    from torch.autograd import Variable
+    def shifted(x, y):
+        return torch.cat([x, y * nn.Parameter(torch.ones(2))]).sum()
+    def score(batches):
+        for x in batches:
+            x = x.float().cuda()
+            print(shifted(Variable(x), Variable(x * 2)).item())
+    net = nn.Linear(2, 2)
+    if torch.cuda.is_available():
+        net.cuda()
+    globals()["score"]([torch.ones(2)])
+    """)
+    assert "(x).to(x.device)" not in migrate(code, "device", torch="1.4").code

@@ -2,22 +2,30 @@
 
 import ast
 
+from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
+    MAX_STEPS,
     Trail,
     Where,
     step_back,
     upstream,
     where_along,
 )
+from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import (
     is_skipped_by_to,
 )
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Scalar, Tensor, only, some
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.parts import Path
+from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     last_name,
     literal,
     method_name,
 )
+from torchmigrate.analysis.values import value_of
 
 
 def _makers(trail: Trail) -> list[Trail]:
@@ -48,6 +56,41 @@ def may_be_fetched(start: Trail) -> bool:
         method_name(node) in ("cpu", "to") and step_back(Trail(node)) == [Where.CPU]
         for node in nodes
     )
+
+
+def have_one_source(first: Trail, second: Trail) -> bool:
+    """Whether their function computes both from one tensor alone, as it does two of its rows."""
+    return _source(first) == _source(second)
+
+
+def _source(trail: Trail) -> tuple[frozenset[ast.AST], Path]:
+    scope = running_scope(trail.node)
+    for _ in range(MAX_STEPS):
+        found = shared_by(trail.node)
+        earlier = [each for each in step_back(trail) if each is not Where.UNKNOWN or not found]
+        if len(earlier) != 1 or not isinstance(sole := earlier[0], Trail):
+            break
+        if isinstance(sole.node, ast.arg) or running_scope(sole.node) is not scope:
+            break
+        trail = sole
+    holders = definitions(trail.node) if isinstance(trail.node, ast.Name) else ()
+    is_container = not only(value_of(trail.node) - UNKNOWN - NONE, Tensor)
+    return frozenset(holders or [trail.node]), trail.path if is_container else ()
+
+
+@recursive(empty=False, too_deep=False)
+def is_sometimes_number(node: ast.AST) -> bool:
+    """As `weight * extra` is, where one branch computes `extra` and the other sets it to 0."""
+    if isinstance(node, ast.BinOp):
+        sides = (node.left, node.right)
+        tensors = [side for side in sides if some(value_of(side), Tensor)]
+        tensors += filter(is_sometimes_number, sides)
+        return bool(tensors) and all(map(is_sometimes_number, tensors))
+    value = value_of(node) - NONE
+    if bool(some(value, Scalar)) and bool(some(value, Tensor)):
+        return True
+    given = flow.origins(node) if isinstance(node, ast.Name) else None
+    return any(is_sometimes_number(made) for made, path in given or () if made and not path)
 
 
 def may_become_number(start: Trail) -> bool:

@@ -21,7 +21,17 @@ from torchmigrate.analysis.devices.operands import (
     is_tensor_operand,
 )
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
-from torchmigrate.analysis.kinds import Instance, Library, Made, Scalar, only, some
+from torchmigrate.analysis.kinds import (
+    NONE,
+    UNKNOWN,
+    Instance,
+    Library,
+    Made,
+    Scalar,
+    Tensor,
+    only,
+    some,
+)
 from torchmigrate.analysis.loaders import collating_functions
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
@@ -29,6 +39,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     argument,
     default_of,
+    enclosing_def,
     function_of,
     last_name,
     literal,
@@ -37,7 +48,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
 )
 from torchmigrate.analysis.torch_names import PARAMETER
-from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
+from torchmigrate.analysis.values import holds_module, library_name, value_of
 
 UNPACK = "torch.nn.utils.rnn.pad_packed_sequence"
 MAX_STEPS = 150
@@ -177,17 +188,28 @@ def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
     moves = is_move(call) and not calls.sites(call)
     device = argument(call, 0 if moves else None, "device")
     if moves or (device and (library_name(call.func) or "").startswith("torch.")):
-        if (
-            isinstance(device, ast.Attribute)
-            and device.attr == "device"
-            and is_tensor(device.value)
-        ):
-            return device.value
+        if device and (leader := _tensor_followed(device)):
+            return leader
         return Where.CPU if device and _names_cpu(device) else Where.PLACED
     names = [kind.name for kind in some(value_of(call.func), Library)]
     if any(name.startswith("torch.cuda.") and name.endswith("Tensor") for name in names):
         return Where.PLACED
     return Where.WEIGHTS if PARAMETER in names else None
+
+
+def _tensor_followed(device: ast.expr) -> ast.expr | None:
+    """`x` in `x.device` and `x.type()`, also by way of a local variable."""
+    given = flow.origins(device) if isinstance(device, ast.Name) else None
+    asked = given[0].node if given and len(given) == 1 and not given[0].path else device
+    if asked is None or enclosing_def(asked) is not enclosing_def(device):
+        return None
+    if isinstance(asked, ast.Call) and method_name(asked) == "type" and not asked.args:
+        owner = receiver(asked)
+    elif isinstance(asked, ast.Attribute) and asked.attr == "device":
+        owner = asked.value
+    else:
+        return None
+    return owner if only(value_of(owner) - UNKNOWN - NONE, Tensor) else None
 
 
 def _names_cpu(device: ast.expr) -> bool:

@@ -1,0 +1,55 @@
+"""Operands that meet a tensor on a device, and still need no move or cannot take one."""
+
+import ast
+
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.devices.history import have_one_source, is_sometimes_number
+from torchmigrate.analysis.devices.meeting import Meeting
+from torchmigrate.analysis.devices.placed import Trail, Where, step_back, upstream
+from torchmigrate.analysis.devices.sharing import shared_by
+from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.kinds import NONE, Scalar, some
+from torchmigrate.analysis.syntax import enclosing_def, parent, source_of
+from torchmigrate.analysis.values import value_of
+
+from ._sites import sites_in
+
+
+def is_followed(meeting: Meeting) -> bool:
+    """What a callee hard-codes onto CUDA is migrated to follow the input that it meets."""
+    if not meeting.entry or meeting.layer or meeting.where & (Where.WEIGHTS | Where.INPUT):
+        return False
+    entered = {site.function for call in meeting.operand.calls for site in calls.sites(call)}
+    earlier = (each for partner in meeting.partners for each in upstream(partner))
+    placing = [it.node for it in earlier if type(it) is Trail and step_back(it) == [Where.PLACED]]
+    return bool(placing) and all(
+        enclosing_def(call) in entered
+        and any(site.call is call for site in sites_in(source_of(call)).values())
+        for call in placing
+    )
+
+
+def meets_only_itself(meeting: Meeting) -> bool:
+    is_kin = [have_one_source(partner, meeting.operand) for partner in meeting.partners]
+    return bool(is_kin) and all(is_kin) and not meeting.layer
+
+
+def is_made_from(tensor: ast.expr, device: DeviceOf) -> bool:
+    """As `Variable(x)` is, which is on the device of `x` already."""
+    names = (node for node in ast.walk(tensor) if isinstance(node, ast.Name) and node is not tensor)
+    return any(it.id == device.tensor and have_one_source(Trail(it), Trail(tensor)) for it in names)
+
+
+def starts_as_number(total: ast.AST) -> bool:
+    """After `loss = 0`, the total in `loss += x` has no device until it takes that of `x`."""
+    is_updated = isinstance(update := parent(total), ast.AugAssign) and update.target is total
+    return is_updated and may_be_number(total)
+
+
+def may_join_as_number(operand: ast.expr, meeting: Meeting) -> bool:
+    found = shared_by(meeting.operation)
+    return bool(found and found.takes_numbers and is_sometimes_number(operand))
+
+
+def may_be_number(node: ast.AST) -> bool:
+    return bool(some(value_of(node) - NONE, Scalar)) or is_sometimes_number(node)
