@@ -25,7 +25,7 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, unpacks_arguments
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 
 LOADER = "torch.utils.data.DataLoader"
 _COLLATED = {
@@ -47,11 +47,11 @@ def loader_made_by(call: ast.Call) -> Value:
 
 
 @memo
-def collating_functions(project: Project) -> set[ast.AST]:
+def collating_functions(project: Project, district: str) -> set[ast.AST]:
     """The project's functions that a loader runs to make its batches."""
     calls_made = (
         call
-        for source in project.mentioning("collate_fn")
+        for source in parsed((each for each, _ in project.containing("collate_fn")), district)
         for call in source.index.of_type(ast.Call)
     )
     given = filter(None, (argument(call, None, "collate_fn") for call in calls_made))

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from torchmigrate.analysis.memo import memo
@@ -218,10 +218,10 @@ def public_names(source: Source) -> frozenset[str] | None:
 
 def references(
     project: Project, dotted: str, district: str | None = None
-) -> list[ast.Name | ast.Attribute]:
+) -> Iterator[ast.Name | ast.Attribute]:
     """Every use of a library object in the project, or in one district."""
     sources = parsed((each for each, _ in project.containing(dotted.rpartition(".")[2])), district)
-    return [node for source in sources for node in references_in(source, dotted)]
+    return (node for source in sources for node in references_in(source, dotted))
 
 
 def references_in(source: Source, dotted: str) -> list[ast.Name | ast.Attribute]:

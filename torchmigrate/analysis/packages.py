@@ -46,7 +46,9 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
     others = [
         source
         for source, code in (project.containing(name) if folder else ())
-        if not f"{source.folder}/".startswith(f"{folder}/") and pattern.search(code)
+        if not f"{source.folder}/".startswith(f"{folder}/")
+        and project.may_import(source, folder)
+        and pattern.search(code)
     ]
     # The nearest are the likeliest, and the rest are then never parsed.
     others.sort(key=lambda source: -len(posixpath.commonpath([source.folder, folder])))

@@ -90,9 +90,13 @@ def _may_share(project: Project, path: str, users: int) -> bool:
             and not existing.problem
             and existing.text.startswith(_DOCSTRING.strip())
         )
-    folder = posixpath.dirname(path)
-    is_in_run = any(posixpath.dirname(target) == folder for target in project.targets)
+    is_in_run = posixpath.dirname(path) in _folders_in_run(project)
     return users > 1 and is_in_run and not (project.workspace.root / path).exists()
+
+
+@memo
+def _folders_in_run(project: Project) -> set[str]:
+    return set(map(posixpath.dirname, project.targets))
 
 
 def _reachable(source: Source) -> Iterator[tuple[str, str]]:

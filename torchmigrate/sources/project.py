@@ -73,11 +73,14 @@ class Project:
 
     def far_from(self, home: Source, sources: Iterable[Source]) -> set[str]:
         """The other districts in which one of these sources may import from `home`."""
-        top, *inner = home.folder.split("/")
-        far = {source for source in sources if source.district != home.district}
-        return {
-            each.district for each in (far & self._naming(top, *inner[:1]) if top and far else far)
-        }
+        far = (source for source in sources if source.district != home.district)
+        return {source.district for source in far if self.may_import(source, home.folder)}
+
+    def may_import(self, source: Source, folder: str) -> bool:
+        """From another district, that takes a shared top folder, or naming the way there."""
+        top, *inner = folder.split("/")
+        is_near = not top or source.district == self.districts.get(folder, source.district)
+        return is_near or source in self._naming(top, *inner[:1])
 
     def _naming(self, *folders: str) -> set[Source]:
         """The sources inside the first folder, and those that mention any."""

@@ -44,8 +44,8 @@ from torchmigrate.analysis.syntax import (
     last_name,
     literal,
     method_name,
-    project_of,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
@@ -243,7 +243,8 @@ def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
         return [Where.CPU if not trail.path and _is_left_on_cpu(parameter) else Where.INPUT]
     if calls.callers(function).sites:
         return _trails(flow.assigned(parameter), (), trail.path)
-    if name in _RUN_BY_LOADERS or function in collating_functions(project_of(function)):
+    home = source_of(function)
+    if name in _RUN_BY_LOADERS or function in collating_functions(home.project, home.district):
         return [Where.UNKNOWN]
     return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
 

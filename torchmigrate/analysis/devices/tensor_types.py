@@ -1,6 +1,7 @@
 """What a CUDA tensor type such as `torch.cuda.FloatTensor` places, also under other names."""
 
 import ast
+import re
 from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.hardcoded import hard_coded
@@ -9,8 +10,10 @@ from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_given, call_of, method_name, source_of
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
+
+_NAMES_TYPE = re.compile(rb"(?m)cuda(\.[\w.]*Tensor\b| +import\b| +as\b|\s*(#|$))")
 
 
 @memo
@@ -39,13 +42,25 @@ def _is_same(made: ast.AST | None, mention: ast.expr) -> bool:
     return is_equal and made is not None and made in hard_coded(source_of(made))
 
 
+def placing_calls_in(source: Source) -> set[ast.Call]:
+    """Also those whose CUDA type is named in another file."""
+    project = source.project
+    related = (
+        other
+        for other in _naming_types(project)
+        if project.may_import(source, other.folder) or project.may_import(other, source.folder)
+    )
+    found = (call for other in parsed(related) for call in _placed_by(other))
+    return {call for call in found if source_of(call) is source}
+
+
 @memo
-def placing_calls_by_file(project: Project) -> dict[Source, set[ast.Call]]:
-    found: dict[Source, set[ast.Call]] = {}
-    for source in project.matching(
-        "cuda", rb"(?m)cuda(\.[\w.]*Tensor\b| +import\b| +as\b|\s*(#|$))"
-    ):
-        mentions = filter(cuda_type, hard_coded(source)) if "Tensor" in source.text else ()
-        for call in (call for mention in mentions for call in placing_calls(mention) or ()):
-            found.setdefault(source_of(call), set()).add(call)
-    return found
+def _naming_types(project: Project) -> list[Source]:
+    named = project.containing("cuda")
+    return [source for source, code in named if b"Tensor" in code and _NAMES_TYPE.search(code)]
+
+
+@memo
+def _placed_by(source: Source) -> list[ast.Call]:
+    mentions = filter(cuda_type, hard_coded(source))
+    return [call for mention in mentions for call in placing_calls(mention) or ()]
