@@ -9,12 +9,12 @@ from torchmigrate.analysis.devices.guards import chooses_cuda
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.programs import programs_with
-from torchmigrate.analysis.syntax import enclosing, enclosing_def, parent, source_of, text_of
+from torchmigrate.analysis.syntax import Def, enclosing, enclosing_def, parent, source_of, text_of
 from torchmigrate.analysis.tensors.gradients import trains
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
-_ABOUT_DEVICES = re.compile(r"(?i)cuda|gpu|device|mps|\.to\(|accelerat|lightning")
+_ABOUT_DEVICES = ("cuda", "gpu", "device", "mps", ".to(", "accelerat", "lightning")
 _MAKES_CUDA_TYPE = rb"torch\.cuda\.\w+Tensor\("
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
@@ -60,7 +60,12 @@ def is_meant_for_cpu(node: ast.AST) -> bool:
 
 def _in_cpu_test(node: ast.AST) -> bool:
     function = enclosing_def(node)
-    if not function or not _TEST_FILE.search(source_of(node).path):
+    return function is not None and _is_cpu_test(function)
+
+
+@memo
+def _is_cpu_test(function: Def) -> bool:
+    if not _TEST_FILE.search(source_of(function).path):
         return False
     is_test = (
         function.name.startswith(("test_", "setUp"))
@@ -72,9 +77,13 @@ def _in_cpu_test(node: ast.AST) -> bool:
 @memo
 def is_cpu_script(source: Source) -> bool:
     """Whether it trains as soon as it is loaded, in a program that never speaks of a device."""
-    if _ABOUT_DEVICES.search(source.text):
+    if _speaks_of_devices(source):
         return False
     loops = [each for each in source.tree.body if isinstance(each, ast.For | ast.While | ast.Expr)]
-    return any(map(trains, loops)) and not any(
-        _ABOUT_DEVICES.search(each.text) for each in programs_with(source)
-    )
+    return any(map(trains, loops)) and not any(map(_speaks_of_devices, programs_with(source)))
+
+
+@memo
+def _speaks_of_devices(source: Source) -> bool:
+    text = source.text.lower()
+    return any(word in text for word in _ABOUT_DEVICES)

@@ -93,6 +93,8 @@ def is_ruled_out_as_tensor(read: ast.Name) -> bool:
 @memo
 def _tensor_tests(source: Source) -> dict[str, dict[ast.AST, ast.Name]]:
     """For each variable's name, the calls that ask whether it is a tensor."""
+    if "isinstance" not in source.text and "is_tensor" not in source.text:
+        return {}
     classes = map(call_given, references_in(source, "torch.Tensor"))
     asking = [call for call in classes if call and last_name(call.func) == "isinstance"]
     found: dict[str, dict[ast.AST, ast.Name]] = {}

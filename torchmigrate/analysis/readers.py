@@ -46,7 +46,9 @@ def near_readers(binding: ast.AST) -> Sequence[ast.Name | ast.Attribute]:
 def other_districts(binding: ast.AST) -> list[str]:
     """Those that may read a binding, beside its own."""
     home = source_of(binding)
-    importers = _importing(home.project, name_of(binding)) if _is_importable(binding) else ()
+    if not home.project.is_divided or not _is_importable(binding):
+        return []
+    importers = _importing(home.project, name_of(binding))
     return sorted(home.project.far_from(home, importers))
 
 

@@ -52,6 +52,11 @@ def plan_migration(
         return _conclude(inspector, due, with_replacements)
 
 
+# CPython maps and unmaps a chunk of frames whenever calls cross its edge, as the analysis does all
+# the time. One huge frame gets a chunk with room for all the others, and saves a sixteenth.
+plan_migration.__code__ = plan_migration.__code__.replace(co_stacksize=1 << 17)
+
+
 @contextmanager
 def _room_for_trees() -> Iterator[None]:
     """The collector would rescan millions of live nodes, which doubles the time to parse."""

@@ -66,7 +66,7 @@ def _divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Sour
     total = _size(sources)
     if total < 2 * LEAST_PER_SCOUT or not hasattr(os, "fork"):
         return sources, []
-    if total <= MOST_PER_SCOUT and len({source.district for source in sources}) == 1:
+    if total <= MOST_PER_SCOUT and not sources[0].project.is_divided:
         own, *others = _stretches([[source] for source in sources], 2)
         return own, others
     stretches: list[list[Source]] = []

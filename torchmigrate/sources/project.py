@@ -117,6 +117,10 @@ class Project:
         return districts(sizes)
 
     @cached_property
+    def is_divided(self) -> bool:
+        return len(set(self.districts.values())) > 1
+
+    @cached_property
     def words(self) -> Words:
         return Words(self.code)
 
