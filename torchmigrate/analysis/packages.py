@@ -72,7 +72,7 @@ def is_imported_by_bare_name(source: Source) -> bool:
     name = posixpath.basename(source.path).removesuffix(".py")
     if name in LIBRARIES or name == "__init__":
         return False
-    pattern = rb"(?:from|import|,)[ \t]+" + name.encode() + rb"\b"
+    pattern = rb"(?:from|(?<![\w.] )import(?:[\w. \t]+,)*)[ \t]*%b\b" % name.encode()
     for other in project.matching(name, pattern) if name.isidentifier() else ():
         if other is source or not _imports(other, name):
             continue

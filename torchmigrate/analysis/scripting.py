@@ -1,27 +1,42 @@
 """Whether TorchScript compiles a piece of code, which must then keep to its subset of Python."""
 
 import ast
+import re
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import AnyFunction, calls_under, enclosing_def, project_of
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    calls_under,
+    enclosing_def,
+    project_of,
+    source_of,
+)
 from torchmigrate.analysis.walks import reachable
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.source import Source
 
 _COMPILERS = ("torch.jit.script", "torch.jit.script_method")
+_DECORATOR = re.compile(rb"@[\w.]*script")
 
 
 def is_scripted(node: ast.AST) -> bool:
     """In a function that is decorated to be compiled, or one that such a function calls."""
-    return enclosing_def(node) in _scripted_functions(project_of(node))
+    project, folder = project_of(node), source_of(node).folder
+    related = (source for source in _scripting(project) if project.may_import(source, folder))
+    return any(enclosing_def(node) in _compiled_by(source) for source in parsed(related))
 
 
 @memo
-def _scripted_functions(project: Project) -> set[AnyFunction]:
+def _scripting(project: Project) -> list[Source]:
+    return [source for source, code in project.containing("jit") if _DECORATOR.search(code)]
+
+
+@memo
+def _compiled_by(source: Source) -> set[AnyFunction]:
     decorated: list[AnyFunction] = [
         function
-        for source in project.matching("jit", rb"@[\w.]*script")
         for function in source.index.of_type(ast.FunctionDef)
         if any(qualified_name(each) in _COMPILERS for each in function.decorator_list)
     ]

@@ -87,8 +87,10 @@ def _is_free(name: str, at: ast.AST) -> bool:
 def _names_for(dotted: str, at: ast.AST) -> Iterator[tuple[str, str]]:
     """The names in force at a node that mean the object or a module above it."""
     index = source_of(at).index
+    words = {*dotted.split("."), *_CUSTOMARY.values()}
     for alias in index.of_type(ast.alias):
-        for meaning in referents(alias) if alias.name != "*" else ():
+        # Resolving every import would parse each file that it leads to.
+        for meaning in () if words.isdisjoint(alias.name.split(".")) else referents(alias):
             usable = isinstance(meaning, str) and _is_under(dotted, meaning) and _has_run(alias, at)
             if usable and meaning_of(bound_name(alias), at) == meaning:
                 yield bound_name(alias), str(meaning)
