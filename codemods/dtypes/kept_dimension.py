@@ -10,7 +10,7 @@ lines up the wrong dimensions without an error.
 ```
 
 A reduction stays if its result is reshaped at once, or if it may be of a NumPy array. Code that
-was still edited after 0.2 came out changes only if it expands or squeezes some reduction.
+was last edited just after 0.2 came out changes only if it expands or squeezes some reduction.
 """
 
 import ast
@@ -22,7 +22,7 @@ from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
-from torchmigrate.era import may_have_run_on
+from torchmigrate.era import ended_just_after
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call
 from torchmigrate.sources.project import Project
@@ -36,7 +36,7 @@ def _relies_on_it(project: Project) -> bool:
         return False
     uses = (use for name in ("expand_as", "squeeze") for use in project.attributes_named(name))
     makers = (maker for use in uses for maker, _ in producers(use.value))
-    return not may_have_run_on(project, "0.2") or any(
+    return not ended_just_after(project, "0.2") or any(
         isinstance(maker, ast.Call) and dropped_by(maker) for maker in makers
     )
 

@@ -139,3 +139,9 @@ def test_a_stale_example_notebook_does_not_date_the_modules(inferred):
 def test_python_2_is_judged_for_the_part_that_a_file_is_in(tmp_path, others, expected):
     project = project_of({"pytorch/net.py": "import torch", **others}, tmp_path)
     assert is_python_2(project.sources["pytorch/net.py"]) is expected
+
+
+def test_code_that_names_0_1_keeps_dimensions_whenever_it_was_edited(tmp_path):
+    code = {"main.py": "import torch\ny = torch.sum(x, 1)\n", "README.md": "PyTorch 0.1.12"}
+    files = replace(lay_out(code, tmp_path), last_edited=lambda: date(2018, 3, 1))
+    assert b"keepdim=True" in plan_migration(files, Options()).results["main.py"]

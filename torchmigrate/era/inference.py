@@ -43,6 +43,12 @@ def may_have_run_on(project: Project, later: str) -> bool:
     return project.source_release.or_newer
 
 
+def ended_just_after(project: Project, release: str) -> bool:
+    """Whether the last edit came so soon after a release that the code may be for either side."""
+    edited, out = project.workspace.last_edited(), calendar.DATES[parse_release(release)]
+    return edited is not None and out <= edited < out + _ADOPTION
+
+
 def _mentions(project: Project) -> Iterator[Statement]:
     """Not those of a release that came out years after the code, as "PyTorch 2.7" for Python's."""
     for said in statements.mentions(project):
