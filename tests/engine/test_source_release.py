@@ -145,3 +145,10 @@ def test_code_that_names_0_1_keeps_dimensions_whenever_it_was_edited(tmp_path):
     code = {"main.py": "import torch\ny = torch.sum(x, 1)\n", "README.md": "PyTorch 0.1.12"}
     files = replace(lay_out(code, tmp_path), last_edited=lambda: date(2018, 3, 1))
     assert b"keepdim=True" in plan_migration(files, Options()).results["main.py"]
+
+
+def test_a_rewritten_sign_of_a_release_still_shows_it(inferred):
+    code = "import torch\nscaler = torch.cuda.amp.GradScaler()\n"
+    migrated = migrate({"main.py": code, "requirements.txt": "torch>=1.0"}).files
+    assert b"torch.amp.GradScaler(" in migrated["main.py"]
+    assert inferred(migrated) == "1.6"

@@ -27,14 +27,14 @@ _LAST_WORKED_IN = (
     ("1.13", "symeig", r"torch\.symeig\("),
     ("1.13", "_six", r"torch\._six\b"),
 )
-# Nothing that a codemod writes belongs here, or a second run would date the code anew.
+# No codemod may add or remove a match, or a second run would date the code anew.
 _FIRST_CAME_IN = (
     ("2.0", "scaled_dot", r"(?:F|functional)\.scaled_dot_product_attention\("),
     ("2.0", "torch.compile", r"torch\.compile\b"),
     ("1.9", "inference_mode", r"torch\.inference_mode\b"),
     ("1.7", "nn.SiLU", r"nn\.SiLU\b"),
     ("1.7", "set_to_none=True", r"zero_grad\(set_to_none=True"),
-    ("1.6", "GradScaler", r"torch\.cuda\.amp\.GradScaler\("),
+    ("1.6", "GradScaler", r"torch\.(?:cuda\.)?amp\.GradScaler\("),
     ("1.4", "nn.GELU", r"nn\.GELU\b"),
     ("1.3", "OneCycleLR", r"lr_scheduler\.OneCycleLR\("),
     ("1.3", "grid_sample(", r"grid_sample\(.*\balign_corners\s*=\s*False"),
