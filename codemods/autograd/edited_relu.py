@@ -115,7 +115,6 @@ def _runs_relu(call: ast.Call) -> bool:
 
 
 @recursive(empty=False, too_deep=False)
-@recursive(empty=False, too_deep=False)
 def _ends_in_relu(layer: ast.AST) -> bool:
     for made in some(value_of(layer), Made):
         if made.call and made.name == "torch.nn.ReLU":

@@ -80,7 +80,6 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
     return known
 
 
-@derived
 def _saved_for_backward(node: ast.Attribute) -> Value:
     cls = enclosing(node, ast.ClassDef)
     forward = find_method(cls, "forward") if cls else None
@@ -92,6 +91,7 @@ def _saved_for_backward(node: ast.Attribute) -> Value:
     )
 
 
+@derived
 def _member(owner: Class | Instance, name: str) -> Value:
     if stores := attributes.stores_on(owner, name):
         return union([_stored(store, on_instance=isinstance(owner, Instance)) for store in stores])
