@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.calls import functions_called_in, sites
 from torchmigrate.analysis.flow import reads_of
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -41,10 +41,8 @@ def calls_reading(store: ast.Attribute, after: ast.AST) -> Iterator[ast.Call]:
 
 
 def _functions_run_by(call: ast.Call) -> list[AnyFunction]:
-    def called(code: ast.AST) -> list[AnyFunction]:
-        return [site.function for each in calls_under(code) for site in sites(each)]
-
-    return list(reachable([site.function for site in sites(call)], called, _MAX_FUNCTIONS))
+    first = [site.function for site in sites(call)]
+    return list(reachable(first, functions_called_in, _MAX_FUNCTIONS))
 
 
 def _sets(code: ast.AST, name: str) -> bool:

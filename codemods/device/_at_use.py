@@ -19,7 +19,6 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
-    block_of,
     enclosing_def,
     is_repeatable,
     method_called_on,
@@ -28,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
     statement_of,
+    statements_before,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -234,13 +234,12 @@ def _moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:
 
 def _is_set_on_first_use(read: ast.expr) -> bool:
     """Whether an earlier statement of the block is `if x is None: x = ...`."""
-    statement, name = statement_of(read), ast.unparse(read)
-    block = block_of(statement)
+    name = ast.unparse(read)
     return any(
         isinstance(check, ast.If)
         and ast.unparse(check.test).split(" or ")[0] == f"{name} is None"
         and any(ast.unparse(each).startswith(f"{name} = ") for each in check.body)
-        for check in block[: block.index(statement)]
+        for check in statements_before(statement_of(read))
     )
 
 

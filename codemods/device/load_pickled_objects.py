@@ -50,7 +50,7 @@ codemod = Codemod(
     __doc__,
     Effect.CRASH,
     needs="2.6",
-    applies=lambda project: project.written_before("2.6") is not False,
+    applies=lambda project: project.may_predate("2.6"),
 )
 
 _NAMESPACE = "`argparse.Namespace`"

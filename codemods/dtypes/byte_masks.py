@@ -22,6 +22,7 @@ from torchmigrate.analysis.scripting import is_scripted
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
+    comma_separated,
     is_repeatable,
     method_name,
     project_of,
@@ -96,7 +97,7 @@ def put(call: ast.Call) -> Outcomes:
 
 
 def _assigned_at(indices: ast.expr) -> Outcomes:
-    for index in indices.elts if isinstance(indices, ast.Tuple) else [indices]:
+    for index in comma_separated(indices):
         if not isinstance(index, ast.Constant | ast.Slice) and _is_byte_index(index):
             yield Fix(index, "assignment no longer takes a uint8 mask", _as_bool(index))
 

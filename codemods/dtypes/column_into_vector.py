@@ -17,6 +17,7 @@ import ast
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.syntax import comma_separated
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -44,7 +45,7 @@ def assignment(statement: ast.Assign) -> Outcomes:
 
 
 def _takes_one_dimension(part: ast.Subscript) -> bool:
-    indices = part.slice.elts if isinstance(part.slice, ast.Tuple) else [part.slice]
+    indices = comma_separated(part.slice)
     others = [index for index in indices if not isinstance(index, ast.Slice)]
     if not others or not only(whole := value_of(part.value), Tensor):
         return False

@@ -14,7 +14,7 @@ Lists and NumPy arrays stay.
 
 import ast
 
-from torchmigrate.analysis.syntax import same_code
+from torchmigrate.analysis.syntax import comma_separated, same_code
 from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -43,7 +43,7 @@ def _is_shift(written: ast.Subscript, read: ast.Subscript) -> bool:
     """Whether both are slices of one tensor, and one of those that differ runs to its end."""
     if not same_code(written.value, read.value):
         return False
-    pairs = zip(_indices(written), _indices(read), strict=False)
+    pairs = zip(comma_separated(written.slice), comma_separated(read.slice), strict=False)
     differing = [pair for pair in pairs if not same_code(*pair)]
     return bool(differing) and all(
         isinstance(first, ast.Slice)
@@ -51,7 +51,3 @@ def _is_shift(written: ast.Subscript, read: ast.Subscript) -> bool:
         and not (first.upper and second.upper)
         for first, second in differing
     )
-
-
-def _indices(part: ast.Subscript) -> list[ast.expr]:
-    return part.slice.elts if isinstance(part.slice, ast.Tuple) else [part.slice]

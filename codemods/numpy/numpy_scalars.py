@@ -22,6 +22,7 @@ from torchmigrate.analysis.kinds import Array, Scalar, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
+    comma_separated,
     literal,
     method_name,
     parent,
@@ -53,7 +54,7 @@ def formatting(node: ast.BinOp) -> Outcomes:
     if not isinstance(node.op, ast.Mod) or not isinstance(template := literal(node.left), str):
         return
     letters = [letter for letter in CONVERSION.findall(template) if letter != "%"]
-    values = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+    values = comma_separated(node.right)
     for letter, value in zip(letters, values, strict=True) if len(letters) == len(values) else ():
         if letter in "difeg":
             yield from _as_number(value)
@@ -68,7 +69,7 @@ def element(statement: ast.Assign) -> Outcomes:
         return
     holders = only(value_of(place.value), Array)
     is_numeric = all(holder.dtype and holder.rank for holder in holders)
-    indices = place.slice.elts if isinstance(place.slice, ast.Tuple) else [place.slice]
+    indices = comma_separated(place.slice)
     is_one = {holder.rank for holder in holders} == {len(indices)}
     if is_numeric and is_one and all(scalar_types(index) == {"int"} for index in indices):
         yield from _as_number(value)

@@ -90,7 +90,7 @@ def converted(call: ast.Call) -> Outcomes:
 
 
 def _needs_helper(given: ast.expr) -> bool:
-    may_be_old = project_of(given).written_before("2.0") is not False
+    may_be_old = project_of(given).may_predate("2.0")
     return may_be_old and not _handles_failure(given) and _may_differ(given)
 
 

@@ -17,7 +17,7 @@ from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import is_read, project_of, source_of
+from torchmigrate.analysis.syntax import comma_separated, is_read, project_of, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -48,5 +48,5 @@ def message(node: ast.Attribute) -> Outcomes:
 def _caught_by(binding: ast.AST) -> list[str]:
     if not isinstance(binding, ast.ExceptHandler) or not binding.type:
         return [""]
-    classes = binding.type.elts if isinstance(binding.type, ast.Tuple) else [binding.type]
+    classes = comma_separated(binding.type)
     return [qualified_name(cls) or "" for cls in classes]

@@ -75,7 +75,7 @@ MAKES_COMPLEX = ("view_as_complex", "complex", "polar", AS_COMPLEX.name)
 def as_value(function: ast.expr) -> Outcomes:
     if call_of(function) or isinstance(parent(function), ast.Attribute) or not is_read(function):
         return
-    is_old = project_of(function).written_before("2.0") is not False
+    is_old = project_of(function).may_predate("2.0")
     if is_old and not _knows_complex(function) and not is_for_other_releases(function):
         name = str(qualified_name(function)).removeprefix("torch.")
         edit = replace(function, "{helper}", helper=AS_VALUES[name])
@@ -130,7 +130,7 @@ def _inverse(spectrum: ast.expr) -> Outcomes:
     if isinstance(spectrum, ast.Call) and last_name(spectrum.func) in MAKES_COMPLEX:
         return
     kinds = {_holds_pairs(None if path else made) for made, path in producers(spectrum)}
-    is_old = project_of(spectrum).written_before("2.0") is not False
+    is_old = project_of(spectrum).may_predate("2.0")
     if kinds == {False} or is_for_other_releases(spectrum):
         return
     if kinds == {True}:
@@ -148,6 +148,6 @@ def _holds_pairs(made: ast.AST | None) -> bool | None:
     name = last_name(made.func)
     if qualified_name(made.func) == "torch.stft" and not unpacks_arguments(made):
         if not _says_complex(made):
-            return True if project_of(made).written_before("2.0") is not False else None
+            return True if project_of(made).may_predate("2.0") else None
         return {True: False, False: True}.get(literal(argument(made, 9, "return_complex")))
     return True if name == "view_as_real" else False if name in MAKES_COMPLEX else None

@@ -8,6 +8,7 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import unused_name
 from torchmigrate.analysis.syntax import (
     block_of,
+    comma_separated,
     method_name,
     parent,
     receiver,
@@ -53,7 +54,7 @@ def _targets(statement: ast.stmt) -> list[ast.expr]:
     if not isinstance(statement, ast.Assign) or len(statement.targets) > 1:
         return []
     (target,) = statement.targets
-    return target.elts if isinstance(target, ast.Tuple) else [target]
+    return comma_separated(target)
 
 
 def _allocation(buffer: ast.expr, call: ast.stmt) -> ast.expr | None:

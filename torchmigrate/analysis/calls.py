@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    calls_under,
     decorated_with,
     is_read,
     last_name,
@@ -81,6 +82,10 @@ def functions_run_by(kind: Kind) -> list[Function]:
     else:
         return []
     return [Function(method, bound=True) for method in methods if method]
+
+
+def functions_called_in(code: ast.AST) -> list[AnyFunction]:
+    return [site.function for call in calls_under(code) for site in sites(call)]
 
 
 def _method_for_calling(cls: ast.ClassDef) -> Def | None:

@@ -8,7 +8,6 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     AnyFunction,
-    calls_under,
     enclosing_def,
     project_of,
     source_of,
@@ -40,8 +39,4 @@ def _compiled_by(source: Source) -> set[AnyFunction]:
         for function in source.index.of_type(ast.FunctionDef)
         if any(qualified_name(each) in _COMPILERS for each in function.decorator_list)
     ]
-    return set(reachable(decorated, _called_functions))
-
-
-def _called_functions(function: AnyFunction) -> list[AnyFunction]:
-    return [site.function for call in calls_under(function) for site in calls.sites(call)]
+    return set(reachable(decorated, calls.functions_called_in))

@@ -220,6 +220,11 @@ def unpacks_arguments(call: ast.Call) -> bool:
     )
 
 
+def comma_separated(node: ast.expr) -> list[ast.expr]:
+    """The parts of `a, b`, or a lone `a`: indices, targets, the classes of an `except`."""
+    return node.elts if isinstance(node, ast.Tuple) else [node]
+
+
 def literal(node: ast.AST | None) -> Any:
     """The value of a constant or a negated number, else NOT_LITERAL."""
     if isinstance(node, ast.Constant):

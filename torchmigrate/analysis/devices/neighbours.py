@@ -17,7 +17,7 @@ from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_aro
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.readers import readers
-from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
     Def,
     call_given,
@@ -155,5 +155,5 @@ def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:
     return (
         is_inside(name, node)
         and last_name(parent(name)) not in ("size", "shape")
-        and (where(name) != Where.WEIGHTS or ast.arg in map(type, definitions(name)))
+        and (where(name) != Where.WEIGHTS or may_be_parameter(name))
     )

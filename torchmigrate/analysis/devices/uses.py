@@ -15,6 +15,7 @@ from torchmigrate.analysis.kinds import Array, Items, Tensor, only, some
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     argument,
+    comma_separated,
     is_read,
     literal,
     method_called_on,
@@ -148,13 +149,8 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     return [(call, Shared([*map(Part, call.args)])) for call in instances.calls_through(user)]
 
 
-def _indices(subscript: ast.Subscript) -> list[ast.expr]:
-    index = subscript.slice
-    return index.elts if isinstance(index, ast.Tuple) else [index]
-
-
 def index_tensors(subscript: ast.Subscript) -> list[Part]:
-    return [Part(part) for part in _indices(subscript) if _is_index_tensor(part)]
+    return [Part(part) for part in comma_separated(subscript.slice) if _is_index_tensor(part)]
 
 
 def is_picked_by_list(subscript: ast.Subscript) -> bool:
@@ -162,7 +158,7 @@ def is_picked_by_list(subscript: ast.Subscript) -> bool:
     return any(
         {kind.type for kind in only(value_of(index), Items)} == {"list"}
         or any(kind.rank for kind in only(value_of(index), Array))
-        for index in _indices(subscript)
+        for index in comma_separated(subscript.slice)
     )
 
 

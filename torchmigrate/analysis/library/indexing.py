@@ -20,7 +20,7 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.library.operands import Evaluate
 from torchmigrate.analysis.library.tables import agreed
-from torchmigrate.analysis.syntax import literal
+from torchmigrate.analysis.syntax import comma_separated, literal
 
 
 def element(container: Value, index: int | None = None) -> Value:
@@ -73,7 +73,7 @@ def _rank_after(rank: int | None, index: ast.expr, evaluate: Evaluate) -> int | 
     if rank == 0 and literal(index) == 0:
         return 0  # Old code indexed its losses.
     tensors = 0
-    for part in index.elts if isinstance(index, ast.Tuple) else [index]:
+    for part in comma_separated(index):
         if isinstance(part, ast.Slice) or literal(part) is Ellipsis:
             continue
         change = agreed(map(_rank_change, evaluate(part)))
