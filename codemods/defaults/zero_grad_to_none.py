@@ -45,7 +45,10 @@ from ._same_graph import trains_same_weights
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.7", only_before="2.0")
 
 MESSAGE = "since PyTorch 2.0, `zero_grad()` sets gradients to None, and unused weights are skipped"
-SETS_MOMENTUM = re.compile(r"(momentum|weight_decay)['\"]\]\s*=[^=]|(OneCycle|Cyclic)LR")
+SET_MOMENTUM = [
+    *(re.compile(rf"{key}['\"]\]\s*=[^=]") for key in ("momentum", "weight_decay")),
+    re.compile(r"Cycl(?:ic|e(?<=OneCycle))LR"),
+]
 ZERO_GRADIENTS = Helper(
     "zero_gradients_of",
     '''
@@ -116,7 +119,12 @@ def _is_plain_sgd(kind: Kind) -> bool:
     is_bare = len(call.args) <= 2 and all(named.arg == "lr" for named in call.keywords)
     if not is_bare or has_groups or not isinstance(call.args[0], ast.Call | ast.List):
         return False
-    return not any(SETS_MOMENTUM.search(each.text) for each in programs_with(source_of(call)))
+    return not any(map(_sets_momentum, programs_with(source_of(call))))
+
+
+@memo
+def _sets_momentum(source: Source) -> bool:
+    return any(pattern.search(source.text) for pattern in SET_MOMENTUM)
 
 
 @memo

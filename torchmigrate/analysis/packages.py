@@ -5,9 +5,9 @@ An `__init__.py` does not settle it. Folders of scripts often have one, and pack
 
 import ast
 import posixpath
-import re
 
 from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.import_text import sources_importing
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import (
     LIBRARIES,
@@ -18,8 +18,6 @@ from torchmigrate.analysis.modules import (
 )
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
-
-_IN_IMPORT = rb"(?m)(?:\b(?:from|import)\b.*|^[ \t]*(?:[\w ]+, *)*)\b%b\b(?![ \t]*[=\[(])"
 
 
 def may_be_run(source: Source) -> bool:
@@ -41,14 +39,10 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
     initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
     if initialiser and (initialiser.problem or initialiser.tree.body):
         return True
-    name = posixpath.basename(folder)
-    pattern = re.compile(_IN_IMPORT % re.escape(name.encode()))
     others = [
         source
-        for source, code in (project.containing(name) if folder else ())
-        if not f"{source.folder}/".startswith(f"{folder}/")
-        and project.may_import(source, folder)
-        and pattern.search(code)
+        for source in (sources_importing(project, posixpath.basename(folder)) if folder else ())
+        if not f"{source.folder}/".startswith(f"{folder}/") and project.may_import(source, folder)
     ]
     # The nearest are the likeliest, and the rest are then never parsed.
     others.sort(key=lambda source: -len(posixpath.commonpath([source.folder, folder])))
@@ -73,7 +67,7 @@ def is_imported_by_bare_name(source: Source) -> bool:
     if name in LIBRARIES or name == "__init__":
         return False
     pattern = rb"(?:from|(?<![\w.] )import(?:[\w. \t]+,)*)[ \t]*%b\b" % name.encode()
-    for other in project.matching(name, pattern) if name.isidentifier() else ():
+    for other in parsed(sources_importing(project, name, pattern)) if name.isidentifier() else ():
         if other is source or not _imports(other, name):
             continue
         if other.folder != folder:

@@ -1,10 +1,9 @@
 """Where a binding is read, in its own file and in those that import it."""
 
 import ast
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 
+from torchmigrate.analysis.import_text import imported_words
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_from
 from torchmigrate.analysis.names import Referent, name_of, public_names, referents
@@ -17,13 +16,10 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.errors import Unreadable
 from torchmigrate.sources.index import bound_name
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 from torchmigrate.sources.words import Role
-
-_IMPORT_LIST = re.compile(r"import\b[\s\\]*(\((?:[^)#]+|#.*)*|(?:[^\\\n]+|\\\s*)*)")
 
 
 @memo
@@ -67,16 +63,9 @@ def _importing(project: Project, name: str) -> list[Source]:
     dotted = {source for source, _ in project.containing(name, Role.ATTRIBUTE)}
     return [
         source
-        for source, _ in project.containing(name)
-        if source in dotted or not _imported_words(source).isdisjoint((name, "*"))
+        for source, code in project.containing(name)
+        if source in dotted or not imported_words(code).isdisjoint((name.encode(), b"*"))
     ]
-
-
-@memo
-def _imported_words(source: Source) -> set[str]:
-    with suppress(Unreadable):
-        return set(re.findall(r"\w+|\*", " ".join(_IMPORT_LIST.findall(source.document.text))))
-    return set()
 
 
 @memo

@@ -92,11 +92,11 @@ def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
 
 
 def calls_under(*nodes: ast.AST) -> list[ast.Call]:
-    return [each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Call)]
+    return [each for node in nodes for each in ast.walk(node) if type(each) is ast.Call]
 
 
 def returned(function: AnyFunction) -> list[ast.expr]:
-    if isinstance(function, ast.Lambda):
+    if type(function) is ast.Lambda:
         return [function.body]
     exits = _by_function(source_of(function), ast.Return).get(function, ())
     return [exit.value for exit in exits if exit.value]
@@ -153,19 +153,19 @@ def decorated_with(function: AnyFunction, *names: str) -> bool:
 
 def last_name(node: ast.AST) -> str | None:
     """`c` for both `c` and `a.b.c`."""
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         return node.attr
-    return node.id if isinstance(node, ast.Name) else None
+    return node.id if type(node) is ast.Name else None
 
 
 def is_read(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Load)
+    return type(getattr(node, "ctx", None)) is ast.Load
 
 
 def call_of(function: ast.AST) -> ast.Call | None:
     """The call in which this expression is the thing called."""
     above = parent(function)
-    return above if isinstance(above, ast.Call) and above.func is function else None
+    return above if type(above) is ast.Call and above.func is function else None
 
 
 def receiver(call: ast.Call) -> ast.expr:
@@ -176,27 +176,27 @@ def receiver(call: ast.Call) -> ast.expr:
 
 def method_name(node: ast.AST | None) -> str | None:
     """`method` if the node is `x.method(...)`."""
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+    if type(node) is ast.Call and type(node.func) is ast.Attribute:
         return node.func.attr
     return None
 
 
 def is_super(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and last_name(node.func) == "super"
+    return type(node) is ast.Call and last_name(node.func) == "super"
 
 
 def method_called_on(node: ast.AST) -> ast.Call | None:
     """The call `node.method(...)`, if the node is used that way."""
     above = parent(node)
-    return call_of(above) if isinstance(above, ast.Attribute) else None
+    return call_of(above) if type(above) is ast.Attribute else None
 
 
 def call_given(argument_value: ast.AST) -> ast.Call | None:
     """The call that takes this expression as an argument, by position or by keyword."""
     above = parent(argument_value)
-    if isinstance(above, ast.keyword):
+    if type(above) is ast.keyword:
         above = parent(above)
-    return above if isinstance(above, ast.Call) and above.func is not argument_value else None
+    return above if type(above) is ast.Call and above.func is not argument_value else None
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
@@ -215,21 +215,21 @@ def argument(call: ast.Call, index: int | None, *names: str) -> ast.expr | None:
 
 def unpacks_arguments(call: ast.Call) -> bool:
     """Whether `*args` or `**kwargs` may pass more than can be seen."""
-    return any(isinstance(given, ast.Starred) for given in call.args) or any(
+    return any(type(given) is ast.Starred for given in call.args) or any(
         given.arg is None for given in call.keywords
     )
 
 
 def comma_separated(node: ast.expr) -> list[ast.expr]:
     """The parts of `a, b`, or a lone `a`: indices, targets, the classes of an `except`."""
-    return node.elts if isinstance(node, ast.Tuple) else [node]
+    return node.elts if type(node) is ast.Tuple else [node]
 
 
 def literal(node: ast.AST | None) -> Any:
     """The value of a constant or a negated number, else NOT_LITERAL."""
-    if isinstance(node, ast.Constant):
+    if type(node) is ast.Constant:
         return node.value
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+    if type(node) is ast.UnaryOp and isinstance(node.op, ast.USub):
         value = literal(node.operand)
         return -value if isinstance(value, int | float) else NOT_LITERAL
     return NOT_LITERAL
@@ -237,15 +237,16 @@ def literal(node: ast.AST | None) -> Any:
 
 def is_repeatable(node: ast.AST) -> bool:
     """Whether writing the expression twice costs little and changes nothing."""
-    if isinstance(node, ast.Attribute):
+    if type(node) is ast.Attribute:
         return is_repeatable(node.value)
-    if isinstance(node, ast.Subscript):
+    if type(node) is ast.Subscript:
         return is_repeatable(node.value) and is_repeatable(node.slice)
-    return isinstance(node, ast.Name) or literal(node) is not NOT_LITERAL
+    return type(node) is ast.Name or literal(node) is not NOT_LITERAL
 
 
 def same_code(first: ast.AST, second: ast.AST) -> bool:
-    return ast.unparse(first) == ast.unparse(second)
+    is_alike = type(first) is type(second) and last_name(first) == last_name(second)
+    return is_alike and ast.unparse(first) == ast.unparse(second)
 
 
 def declares_field(statement: ast.AST) -> bool:

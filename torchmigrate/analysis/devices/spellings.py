@@ -32,6 +32,7 @@ CUDA_TYPES = {
 }
 _WHOLE = re.compile(r"(?:cuda|gpu)(?::(\d+))?")
 _PREFIX = re.compile(r"cuda:(?:%[dis]|\{[^{}]*\})?")
+_QUOTED_GPU = re.compile(r"""['"](?:torch\.)?(?:cuda|gpu)\b""")
 
 
 def is_cuda_name(node: ast.AST) -> bool:
@@ -104,7 +105,7 @@ def cuda_mentions(source: Source) -> Sequence[ast.expr]:
         found += [
             node for name in DTYPES for node in index.mentions(f"{name}Tensor") if cuda_type(node)
         ]
-    if re.search(r"""['"](?:torch\.)?(?:cuda|gpu)\b""", source.text):
+    if ("cuda" in source.text or "gpu" in source.text) and _QUOTED_GPU.search(source.text):
         strings = [node for node in index.of_type(ast.Constant) if type(node.value) is str]
         found += filter(None, map(_named_by, strings))
     return [*found, *_numbered(source)]
