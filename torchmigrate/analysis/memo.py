@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 Ask = ParamSpec("Ask")
 Answer = TypeVar("Answer")
+Compute = Callable[[Any], Any]
 
 MAX_DEPTH = 220
 MAX_PASSES = 4
@@ -32,81 +33,80 @@ def forget_answers() -> None:
 class _Open:
     """Stands in the place of an answer that is not final yet."""
 
-    __slots__ = ("answers", "guess", "key", "place", "was_guessed")
+    __slots__ = ("answers", "compute", "guess", "key", "passes", "place", "readers")
 
-    def __init__(self, answers: dict[Hashable, Any], key: Hashable, place: int, guess: Any) -> None:
+    def __init__(
+        self, answers: dict[Hashable, Any], key: Hashable, compute: Compute, place: int, guess: Any
+    ) -> None:
         self.answers = answers
         self.key = key
+        self.compute = compute
         self.place = place
         self.guess = guess
-        self.was_guessed = False
+        self.passes = 0
+        self.readers: list[_Open] = []
 
 
 class _Solver:
     """Finds fixed points for questions whose answers depend on themselves.
 
-    A question that meets itself gets the previous pass's answer as a guess. As in Tarjan's
-    algorithm, the first question of such a cycle repeats it until no guess was wrong, and only
-    then do the answers in the cycle become final.
+    A question that meets itself gets a guess, and is worked out again if the guess changes. As in
+    Tarjan's algorithm, the answers in a cycle become final together, with its first question.
     """
 
     def __init__(self) -> None:
-        self.depth = 0
+        self.asking: list[_Open] = []
         self.pending: list[_Open] = []
-        self.guesses: dict[tuple[int, Hashable], Any] = {}
+        self.outdated: list[_Open] = []
         self.earliest_guessed = _NONE
-        self.unsettled = False
         self.unsure_answers = 0
 
     def guess(self, question: _Open) -> Any:
         self.unsure_answers += 1
         self.earliest_guessed = min(self.earliest_guessed, question.place)
-        question.was_guessed = True
+        question.readers.append(self.asking[-1])
         return question.guess
 
     def solve(
-        self, answers: dict[Hashable, Any], key: Hashable, compute: Callable[[Any], Any], empty: Any
+        self, answers: dict[Hashable, Any], key: Hashable, compute: Compute, empty: Any
     ) -> Any:
-        outer_earliest, outer_unsettled = self.earliest_guessed, self.unsettled
-        pending, place = self.pending, len(self.pending)
-        guess = self.guesses.pop((id(answers), key), empty) if self.guesses else empty
-        question = answers[key] = _Open(answers, key, place, guess)
+        outer_earliest, self.earliest_guessed = self.earliest_guessed, _NONE
+        pending, place, outer_outdated = self.pending, len(self.pending), len(self.outdated)
+        question = answers[key] = _Open(answers, key, compute, place, empty)
         pending.append(question)
-        self.depth += 1
         try:
-            passes = 1
-            while True:
-                self.earliest_guessed, self.unsettled = _NONE, False
-                answer = compute(key)
-                self.unsettled |= question.was_guessed and answer != question.guess
-                question.guess = answer
-                if not self.unsettled or self.earliest_guessed < place or passes == MAX_PASSES:
-                    break
-                self._forget_from(place + 1)
-                question.was_guessed = False
-                passes += 1
+            self._work_out(question)
+            while len(self.outdated) > outer_outdated and self.earliest_guessed >= place:
+                again = dict.fromkeys(self.outdated[outer_outdated:])
+                del self.outdated[outer_outdated:]
+                for each in again:
+                    self._work_out(each)
         except BaseException:
-            self._forget_from(place)
+            del self.outdated[outer_outdated:]
+            while len(pending) > place:
+                dropped = pending.pop()
+                del dropped.answers[dropped.key]
             raise
-        finally:
-            self.depth -= 1
         if self.earliest_guessed < place:
             self.earliest_guessed = min(self.earliest_guessed, outer_earliest)
-            self.unsettled |= outer_unsettled
-            return answer
+            return self.guess(question)
         while len(pending) > place:
             settled = pending.pop()
             settled.answers[settled.key] = settled.guess
-        self.earliest_guessed, self.unsettled = outer_earliest, outer_unsettled
-        if not self.depth:
-            self.guesses.clear()
-        return answer
+        self.earliest_guessed = outer_earliest
+        return question.guess
 
-    def _forget_from(self, place: int) -> None:
-        while len(self.pending) > place:
-            question = self.pending.pop()
-            self.guesses[id(question.answers), question.key] = question.guess
-            del question.answers[question.key]
+    def _work_out(self, question: _Open) -> None:
+        question.passes += 1
+        self.asking.append(question)
+        try:
+            answer = question.compute(question.key)
+        finally:
+            self.asking.pop()
+        if question.readers and answer != question.guess:
+            self.outdated += [each for each in question.readers if each.passes < MAX_PASSES]
+            question.readers = []
+        question.guess = answer
 
 
 _solver = _Solver()
@@ -127,7 +127,7 @@ def recursive(
             answer = answers.get(key, _MISSING)
             if answer is not _MISSING:
                 return _solver.guess(answer) if type(answer) is _Open else answer
-            if _solver.depth > MAX_DEPTH:
+            if len(_solver.asking) > MAX_DEPTH:
                 _solver.unsure_answers += 1
                 return too_deep
             return _solver.solve(answers, key, compute, empty)
