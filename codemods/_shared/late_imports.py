@@ -2,9 +2,10 @@
 
 import ast
 
+from torchmigrate.analysis.conditions import precedes
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
-from torchmigrate.analysis.syntax import block_of, is_inside, parent, position, statement_of
+from torchmigrate.analysis.syntax import parent, statement_of
 from torchmigrate.engine.moves import is_taken_elsewhere
 from torchmigrate.rewriting import Edit, insert_before, remove_import
 
@@ -17,15 +18,9 @@ def deferred(alias: ast.alias) -> list[Edit]:
     if not isinstance(statement, ast.ImportFrom) or not isinstance(parent(statement), ast.Module):
         return []
     statements = dict.fromkeys(map(statement_of, uses))
-    users = [user for user in statements if not any(_precedes(it, user) for it in statements)]
+    users = [user for user in statements if not any(precedes(it, user) for it in statements)]
     in_functions = all(isinstance(running_scope(use), ast.FunctionDef) for use in uses)
     if not 0 < len(users) <= MAX_DEFERRED or not in_functions or is_taken_elsewhere(alias):
         return []
     line = f"from {statement.module} import {ast.unparse(alias)}"
     return [remove_import(alias), *(insert_before(user, line) for user in users)]
-
-
-def _precedes(first: ast.stmt, second: ast.stmt) -> bool:
-    """Whether every way to the second statement passes the first."""
-    is_earlier = position(first) < position(second)
-    return is_earlier and any(is_inside(second, each) for each in block_of(first))

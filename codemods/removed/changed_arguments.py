@@ -3,7 +3,6 @@
 `linspace` and `logspace` made 100 points unless told otherwise, until PyTorch 1.11.
 `torch.multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as
 the `means` of `torch.normal` and `masked_copy_`. `x.index(i)` was `x[i]` until 1.0.
-A `Conv1d` with two kernel sizes was a `Conv2d`.
 
 ```diff
 -grid = torch.linspace(-1, 1)
@@ -86,12 +85,3 @@ def indexing(call: ast.Call) -> Outcomes:
         alone = index.elts[0] if isinstance(index, ast.Tuple) and len(index.elts) == 1 else index
         edit = replace(call, "{tensor}[{index}]", tensor=receiver(call), index=alone)
         yield Fix(call, "a tensor's `index` no longer takes indices alone", edit)
-
-
-@codemod.on_call("torch.nn.Conv1d")
-def kernel_of_two_sizes(call: ast.Call) -> Outcomes:
-    """The weight's shape decided the convolution, whatever the class was called."""
-    kernel = argument(call, 2, "kernel_size")
-    if isinstance(kernel, ast.Tuple | ast.List) and len(kernel.elts) == 2:
-        edit = replace(call.func, "$torch.nn.Conv2d")
-        yield Fix(call, "`Conv1d` no longer takes a kernel with two sizes", edit)

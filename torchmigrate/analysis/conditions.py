@@ -11,6 +11,8 @@ from torchmigrate.analysis.syntax import (
     block_of,
     last_name,
     parent,
+    position,
+    statement_of,
     statements_before,
 )
 
@@ -51,6 +53,16 @@ def conditions_around(node: ast.AST) -> Iterator[Condition]:
                     yield Condition(earlier.test, False)
 
 
+def precedes(statement: ast.stmt, node: ast.AST) -> bool:
+    """Whether every way to the node passes the statement."""
+    return any(
+        isinstance(above, ast.stmt)
+        and block_of(above) is block_of(statement)
+        and position(above) > position(statement)
+        for above in (node, *ancestors(node))
+    )
+
+
 def attempts_around(node: ast.AST) -> Iterator[tuple[ast.Try, ast.AST]]:
     """Each `try` around a node, with its statement or handler that holds the node."""
     for child in (node, *ancestors(node)):
@@ -67,3 +79,14 @@ def recovers_from(handler: ast.ExceptHandler) -> set[str | None]:
     if isinstance(handler.body[-1], ast.Raise):
         return set()
     return set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
+
+
+def is_expected_to_raise(node: ast.AST, error: str) -> bool:
+    """Whether its statement stands alone in a `try` or a test's `with` that names the error."""
+    statement = statement_of(node)
+    holder = parent(statement)
+    if not isinstance(holder, ast.Try | ast.With) or holder.body != [statement]:
+        return False
+    if isinstance(holder, ast.Try):
+        return any(error in recovers_from(handler) for handler in holder.handlers)
+    return any(error in map(last_name, ast.walk(item)) for item in holder.items)

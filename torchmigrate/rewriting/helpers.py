@@ -16,7 +16,7 @@ from torchmigrate.analysis.modules import folders_above, import_root, is_package
 from torchmigrate.analysis.packages import is_imported_by_bare_name, may_be_package, may_be_run
 from torchmigrate.analysis.scopes import bindings_by_scope
 from torchmigrate.analysis.syntax import parent
-from torchmigrate.rewriting.edit import Edit, Helper
+from torchmigrate.rewriting.edit import Edit, Helper, is_helper
 from torchmigrate.rewriting.imports import add_import, before_code, imports_before, spell
 from torchmigrate.rewriting.statements import insert_after
 from torchmigrate.sources.project import Project
@@ -37,21 +37,17 @@ class Home(NamedTuple):
 def name_in(project: Project, helper: Helper) -> str:
     """The helper's name, changed if the project already has another thing of that name."""
     name = helper.name
-    while any(_clashes(source, name, helper) for source in project.mentioning(name)):
+    while any(_clashes(source, name) for source in project.mentioning(name)):
         name = f"{name}_"
     return name
 
 
-def _clashes(source: Source, name: str, helper: Helper) -> bool:
+def _clashes(source: Source, name: str) -> bool:
     bindings = [found for scope in bindings_by_scope(source, name).values() for found in scope]
-    return not all(_is_ours(binding, helper) for binding in bindings)
+    return not all(is_helper(binding) or _is_shared_import(binding) for binding in bindings)
 
 
-def _is_ours(binding: ast.AST, helper: Helper) -> bool:
-    """Whether an earlier run put this definition or import there."""
-    if isinstance(binding, ast.FunctionDef | ast.ClassDef):
-        docstring = ast.get_docstring(binding)
-        return bool(docstring) and str(docstring).splitlines()[0] in helper.code
+def _is_shared_import(binding: ast.AST) -> bool:
     module = getattr(parent(binding), "module", None) or ""
     return isinstance(binding, ast.alias) and module.rpartition(".")[2] == MODULE
 

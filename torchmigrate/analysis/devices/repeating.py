@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
+from torchmigrate.analysis.conditions import precedes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.reaching import reaching_bindings
@@ -180,7 +181,7 @@ def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
         reaching = reaching_bindings(scope, own, [at]).get(at, ())
         if set(reaching) != set(definitions(name)):
             return False
-    return any(_precedes(each, at) for each in own)
+    return any(_is_bound_before(each, at) for each in own)
 
 
 @memo
@@ -200,16 +201,11 @@ def _follows_unchanged(name: ast.Name, at: ast.AST, bindings: Sequence[ast.AST])
     return before[0] == before[1]
 
 
-def _precedes(binding: ast.AST, at: ast.AST) -> bool:
+def _is_bound_before(binding: ast.AST, at: ast.AST) -> bool:
     """Whether every path to the node passes the binding."""
     if isinstance(binding, ast.arg):
         return True
     statement = statement_of(binding)
     if isinstance(statement, ast.For | ast.With):
         return any(is_inside(at, inner) for inner in statement.body)
-    return any(
-        isinstance(above, ast.stmt)
-        and block_of(above) is block_of(statement)
-        and position(above) > position(statement)
-        for above in (at, *ancestors(at))
-    )
+    return precedes(statement, at)
