@@ -101,11 +101,18 @@ class Flows:
             if all(found in known for found in later):
                 break
             known |= dict.fromkeys(later)
+        self._scopes = {spread.scope for spread, _ in groups}
         for spread, members in groups:
             self._turn_off(spread, members)
 
     def edits_for(self, mark: ast.AST) -> list[Edit]:
         return self._edits[mark]
+
+    def may_reach(self, node: ast.AST) -> bool:
+        """A function may be handed any volatile value. The top of a script shows its own."""
+        scope = running_scope(node)
+        takes_any = self.lost or not isinstance(scope, ast.Module)
+        return scope in self._scopes or bool(self._scopes and takes_any)
 
     def is_without_graph(self, node: ast.AST) -> bool:
         return node in self._without_graph

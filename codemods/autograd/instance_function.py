@@ -23,8 +23,9 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
-from torchmigrate.analysis.flow import consumers, origins
+from torchmigrate.analysis.flow import consumers, origins, producers
 from torchmigrate.analysis.instances import constructions
+from torchmigrate.analysis.kinds import UNKNOWN
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name, references_in
 from torchmigrate.analysis.readers import readers
@@ -41,6 +42,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.analysis.tensors.usage import edits_its_input, is_written_to
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -52,6 +54,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 BASES = ("torch.autograd.Function", "torch.autograd.function.InplaceFunction")
 VIEWS = words("view view_as reshape expand expand_as t transpose permute squeeze unsqueeze narrow")
+LOOKUPS = words("__subclasses__ getattr globals vars eval")
 MESSAGE = "since PyTorch 1.5, an instance of an autograd Function cannot be called"
 
 
@@ -114,8 +117,26 @@ def _is_instance_style(cls: ast.ClassDef) -> bool:
         return True
     if _is_applied(cls) or not project_of(cls).may_predate("1.5"):
         return False
+    if not constructions(cls) and _is_looked_up(cls):
+        return False
     # With no call in sight, only the convention tells a forgotten `@staticmethod` from this style.
     return instance.arg != "ctx" or bool(find_method(cls, "__init__") or constructions(cls))
+
+
+def _is_looked_up(cls: ast.ClassDef) -> bool:
+    """Whether `.apply` is called on something found at run time, which may be this class."""
+    project = project_of(cls)
+    if find_method(cls, "__init__") or readers(cls):
+        return False
+    owners = (used.value for used in project.attributes_named("apply"))
+    return any(
+        value_of(owner) == UNKNOWN and any(_is_lookup(made) for made, _ in producers(owner))
+        for owner in owners
+    )
+
+
+def _is_lookup(node: ast.AST | None) -> bool:
+    return node is not None and not LOOKUPS.isdisjoint(map(last_name, ast.walk(node)))
 
 
 def _is_called_its_own_way(cls: ast.ClassDef) -> bool:

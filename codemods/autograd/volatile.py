@@ -91,9 +91,13 @@ def _is_constant_flag(attribute: ast.Attribute) -> bool:
 
 
 def _cleared(attribute: ast.Attribute, flows: Flows) -> Outcomes:
-    """The tensor became a constant that training could use."""
+    """If it was volatile, the tensor became a constant that training could use."""
     statement, tensor = statement_of(attribute), attribute.value
-    if flows.is_without_graph(tensor) or any(weight_verdicts(tensor)):
+    if (
+        not flows.may_reach(tensor)
+        or flows.is_without_graph(tensor)
+        or any(weight_verdicts(tensor))
+    ):
         yield Fix(attribute, MESSAGE, delete(statement))
     elif is_repeatable(tensor):
         yield Fix(attribute, MESSAGE, replace_statement(statement, "{t} = {t}.detach()", t=tensor))

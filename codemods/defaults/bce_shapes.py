@@ -10,11 +10,12 @@ as `(N, 1)` and `(N,)`. It now raises a `ValueError`.
 
 Calls whose shapes are seen to agree stay. Losses that broadcast, such as `mse_loss`, still do, so
 where the criterion may be one of them, a small helper looks at it. A criterion that no caller
-shows gets the helper if it is given a sigmoid's result.
+shows gets the helper if it is given a sigmoid's result. A call whose `ValueError` is caught stays.
 """
 
 import ast
 
+from torchmigrate.analysis.conditions import is_expected_to_raise
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, Tensor, only, some
 from torchmigrate.analysis.library.layers import library_classes
@@ -22,7 +23,6 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     argument,
-    enclosing_def,
     is_repeatable,
     last_name,
     method_name,
@@ -33,7 +33,6 @@ from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace
-from torchmigrate.rewriting.edit import is_helper
 
 from ._bce import FUNCTION, LAYER, Loss, losses
 
@@ -65,13 +64,13 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
             continue
         if not are_known and _is_discriminator_loss(loss):
             continue
+        if is_expected_to_raise(loss.call, "ValueError"):
+            continue
         is_inherited = method_name(loss.call) == "forward"
         is_sure = is_inherited or all(map(_never_broadcasts, value_of(loss.call.func) - NONE))
         if is_sure and (edits := _reshaping(loss)):
             yield Fix(loss.call, MESSAGE, *edits, sure=True)
-        elif (
-            not is_inherited and len(loss.call.args) > 1 and not is_helper(enclosing_def(loss.call))
-        ):
+        elif not is_inherited and len(loss.call.args) > 1:
             yield _through_helper(loss.call)
         elif are_known:
             yield Report(loss.call, MESSAGE, "reshape the target to the input's shape")
@@ -112,8 +111,7 @@ def _is_sigmoid(node: ast.AST | None) -> bool:
 
 
 def _is_plain(call: ast.Call) -> bool:
-    is_ours = is_helper(enclosing_def(call))
-    return len(call.args) == 2 and not call.keywords and not unpacks_arguments(call) and not is_ours
+    return len(call.args) == 2 and not call.keywords and not unpacks_arguments(call)
 
 
 def _never_broadcasts(criterion: Kind) -> bool:

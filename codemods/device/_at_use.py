@@ -258,8 +258,11 @@ def _each_moved(node: ast.expr, device: DeviceOf, shapes: set[str]) -> Edit | No
 
 
 def _is_written(operand: ast.expr) -> bool:
-    is_in_place = (method_name(method_called_on(operand)) or "").endswith("_")
-    return is_stored_into(operand) or (is_in_place and is_repeatable(operand))
+    """A temporary may be edited as a copy, unless the edit is all that its statement does."""
+    edit = method_called_on(operand)
+    if edit and (method_name(edit) or "").endswith("_"):
+        return is_repeatable(operand) or type(parent(edit)) is ast.Expr
+    return is_stored_into(operand)
 
 
 def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:

@@ -14,6 +14,7 @@ from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, j
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
 from torchmigrate.analysis.devices.placed import (
     WITH_MODEL,
+    Trail,
     Where,
     is_on_cpu,
     where,
@@ -37,6 +38,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     returned,
 )
+from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
 from torchmigrate.analysis.values import is_tensor, library_name, value_of
@@ -81,8 +83,14 @@ def _meets_only_arguments(meeting: Meeting) -> bool:
     """A CPU tensor that an argument was computed with earlier has joined it by then."""
     if meeting.where & ~(Where.UNKNOWN | Where.CPU) != Where.ARGUMENT:
         return False
-    is_left = meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))
+    is_left = meeting.may_be_on_cpu or any(map(_may_be_left, meeting.partners))
     return Where.CPU not in meeting.where or not is_left
+
+
+def _may_be_left(partner: Trail) -> bool:
+    """Reshaping a CPU tensor joins it with nothing."""
+    reshaped = rearranged_from(partner.node) if method_name(partner.node) else None
+    return _may_be_left(partner._replace(node=reshaped)) if reshaped else may_be_stray(partner)
 
 
 def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:

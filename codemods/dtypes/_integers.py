@@ -7,8 +7,8 @@ from torchmigrate.analysis.flow import origins, producers
 from torchmigrate.analysis.kinds import NONE, Items, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import keyword, last_name, project_of
-from torchmigrate.analysis.tensors.operations import operands_of, rearranged_from
+from torchmigrate.analysis.syntax import keyword, last_name, method_name, project_of
+from torchmigrate.analysis.tensors.operations import operands_of, operation, rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
@@ -78,10 +78,25 @@ def is_from_unseen_data(tensor: ast.AST) -> bool:
     )
 
 
+def is_count_of_matches(count: ast.AST) -> bool:
+    """`(guess == truth).sum()`, or a total of those, which nothing has scaled."""
+    sources = list(_sources(count))
+    if any(type(getattr(node, "op", None)) is ast.Mult for node in sources):
+        return False
+    sums = [done for done in map(operation, sources) if done and done.name == "sum"]
+    return bool(sums) and all(any(map(_is_matching, _sources(done.subject))) for done in sums)
+
+
+def _is_matching(node: ast.AST) -> bool:
+    if isinstance(node, ast.Compare):
+        return isinstance(node.ops[0], ast.Eq)
+    return method_name(node) == "eq"
+
+
 def _sources(tensor: ast.AST) -> Iterator[ast.AST]:
     def earlier(node: ast.AST) -> list[ast.AST]:
-        if isinstance(node, ast.BinOp):
-            return [node.left, node.right]
+        if isinstance(node, ast.BinOp | ast.AugAssign):
+            return [*operands_of(node)]
         found = [rearranged_from(node), *(part.node for part in origins(node) or ())]
         return list(filter(None, found))
 

@@ -39,7 +39,7 @@ from ._releases import may_have_byte_masks
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.2", applies=may_have_byte_masks)
 
-COMPARISONS = ("eq", "ne", "gt", "ge", "lt", "le")
+GIVE_BOOLS = ("bool", "eq", "ne", "gt", "ge", "lt", "le")
 PADDING_MASKS = [f"{of}key_padding_mask" for of in ("", "src_", "tgt_", "memory_")]
 # These may also be floats that are added to the scores.
 ATTENTION_MASKS = ["attn_mask", "src_mask", "tgt_mask", "memory_mask", "mask"]
@@ -112,7 +112,7 @@ def _is_byte_index(index: ast.expr) -> bool:
 
 
 def _may_be_bytes(mask: ast.expr) -> bool:
-    if method_name(mask) in COMPARISONS:
+    if isinstance(mask, ast.Compare) or method_name(mask) in GIVE_BOOLS:
         return False
     masks, project = masks_of(mask), project_of(mask)
     if Mask.BYTE in masks:

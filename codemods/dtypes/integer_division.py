@@ -13,6 +13,8 @@ changes the numbers without an error, or fails where the result is an index.
 `div` and running counts are then reported. A value of unseen dtype gets the helper in a formula
 for integers, such as `(n + k - 1) / k`, if its quotient is cast to float, or if it is a tensor made
 from unseen data. A quotient that is used as an index is rewritten even if the release is unknown.
+An accuracy that was always rounded to 0 stays. So does a quotient with no sign of being whole,
+where the project names only a lowest release and may have run on 1.7.
 """
 
 import ast
@@ -42,6 +44,7 @@ from torchmigrate.analysis.tensors.usage import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.era import may_have_run_on
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace, replace_operator
 
@@ -49,6 +52,7 @@ from .._shared.whole_division import is_rounded_down, reads_as_whole
 from ._casts import WHITE
 from ._integers import (
     Division,
+    is_count_of_matches,
     is_float,
     is_from_unseen_data,
     is_whole,
@@ -90,18 +94,16 @@ def method(call: ast.Call) -> Outcomes:
 
 
 def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes:
-    if isinstance(divisor, ast.JoinedStr) or isinstance(literal(divisor), str):
-        return  # It joins a path.
-    if (done := operation(call_given(node))) and done.name in OF_FLOATS:
+    if _is_never_whole(node, dividend, divisor):
         return
-    left = old_value(dividend)
-    if all(map(is_float, left)) or all(map(is_float, right := old_value(divisor))):
-        return
+    left, right = old_value(dividend), old_value(divisor)
     has_tensor = bool(only(left, Tensor) or only(right, Tensor))
     may_be_float = any(map(is_float, left | right))
     is_proven = has_tensor and all(map(is_whole, left | right))
     if not may_be_float and _gives_index(node, left, has_tensor):
         yield Fix(node, MESSAGE, truncating(node), sure=has_tensor)
+    elif remedy := _reason_to_stay(node, dividend):
+        yield from [Report(node, MESSAGE, remedy, Effect.ADVICE)] if is_proven else ()
     elif is_proven and isinstance(node, ast.BinOp) and may_be_replaced(dividend):
         yield _through_helper(node)
     elif is_proven:
@@ -120,6 +122,27 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
             floored = Fix(node, MESSAGE, replace_operator(node, "//"))
             is_index = any(map(is_subscript_index, nearby_consumers(node)))
             yield floored if is_index else _through_helper(node)
+
+
+def _is_never_whole(node: Division, dividend: ast.expr, divisor: ast.expr) -> bool:
+    if isinstance(divisor, ast.JoinedStr) or isinstance(literal(divisor), str):
+        return True  # It joins a path.
+    if any(all(map(is_float, old_value(side))) for side in (dividend, divisor)):
+        return True
+    users = (method_called_on(use) or call_given(use) for use in nearby_consumers(node))
+    return any(done and done.name in OF_FLOATS for done in map(operation, users))
+
+
+def _reason_to_stay(node: Division, dividend: ast.expr) -> str | None:
+    project = project_of(node)
+    if is_count_of_matches(dividend):
+        return "expect a share of matches, where there used to be 0"
+    # `torch>=0.4` is true also of code that was written for true division.
+    if project.source_release.or_newer and may_have_run_on(project, "1.7"):
+        is_cast = method_name(method_called_on(node)) in ("float", "double")
+        if not is_cast and not (isinstance(node, ast.BinOp) and reads_as_whole(node)):
+            return "if it is for a PyTorch before 1.7, pass --from-torch"
+    return None
 
 
 def _has_float_term(node: ast.expr) -> bool:

@@ -8,17 +8,18 @@ raise an error.
 +rows = np.stack([np.arange(2) * n for n in range(3)])
 ```
 
-An index counts only where it is seen to hold a `slice`. Tensors still take such lists.
+An index counts only where it is always a list, and is seen to hold a `slice`. Tensors still take
+such lists.
 """
 
 import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Items, only
+from torchmigrate.analysis.kinds import UNKNOWN, Array, Instance, Items, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, method_name, parent, source_of
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, replace
@@ -71,13 +72,16 @@ def list_of_slices(call: ast.Call) -> Outcomes:
         for use in consumers(holder):
             above = parent(use)
             is_index = isinstance(above, ast.Subscript) and above.slice is use
-            if is_index and isinstance(use, ast.expr) and _may_be_array(vars(above)["value"]):
+            if is_index and isinstance(use, ast.expr) and _indexes_array(use):
                 edit = replace(use, "$builtins.tuple({index})", index=use)
                 yield Fix(use, "NumPy no longer reads a list of slices as a tuple", edit)
 
 
-def _may_be_array(node: ast.expr) -> bool:
-    return not is_tensor(node)
+def _indexes_array(index: ast.expr) -> bool:
+    """`tuple` would fail on an index that is sometimes a number, and a class may want its list."""
+    indexed = value_of(vars(parent(index))["value"])
+    may_be_array = some(indexed, Array) or (indexed >= UNKNOWN and not some(indexed, Instance))
+    return bool(may_be_array and only(value_of(index), Items))
 
 
 def _lists_holding(call: ast.Call) -> Iterator[ast.AST]:

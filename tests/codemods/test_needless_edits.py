@@ -65,6 +65,21 @@ CASES = {
         "import numpy\nrows = numpy.ones((1, 3)).T / 2\nx = torch.from_numpy(rows)\n"
         "x.view(-1)[0] = 1",
     ),
+    "a quotient whose root is taken": (
+        "integer-division",
+        "def spread(x):\n    var = x / 3\n    return var.sqrt()\n"
+        "spread(torch.ones(2))\nspread(torch.arange(2).long())",
+    ),
+    "a mask that is cast already": (
+        "byte-masks",
+        "def f(x, s):\n    return x.masked_fill(s.bool(), 0).masked_fill(s != 0, 1)\n"
+        "f(torch.ones(2), torch.ones(2).byte())\nf(0, [])",
+    ),
+    "two tensors that may both be left on the CPU": (
+        "cpu-tensor",
+        "def f(scores, moves, fresh):\n    if fresh:\n        moves = torch.zeros(2, 2)\n"
+        "    path = [scores[0], torch.zeros(2)]\n    return path[fresh].unsqueeze(1) + moves",
+    ),
     "an array of one row": (
         "ragged-arrays",
         "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",
@@ -230,3 +245,14 @@ def test_a_count_that_may_be_a_number_is_not_asked_for_its_device():
             return self.count * self.mean
     """
     assert "count.device" not in migrate(code, "cpu-tensor", torch="0.4").code
+
+
+def test_a_view_that_is_edited_in_place_is_not_copied_to_another_device():
+    code = """
+    import torch
+    def count(rows):
+        totals = torch.zeros(2, 2)
+        totals.view(-1).index_add_(0, rows.cuda(), torch.ones(2).cuda())
+        return totals
+    """
+    assert ").index_add_" not in migrate(code, "cpu-tensor", torch="0.4").code.replace("(-1)", "")

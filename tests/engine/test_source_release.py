@@ -88,6 +88,7 @@ def test_old_apis_date_code_but_not_from_strings(inferred):
     [
         "class Variable: pass\nsetting = Variable('x', volatile=True)",
         "total += pixel_loss.data[0]",
+        "version = parse(torch.__version__)\nif version < (1, 8):\n    y = torch.rfft(x, 1)",
         "def backward(retain_variables=False): pass",
         "loss = mse_loss(a, b, reduction='none')\nprint(loss.data[0])",
     ],

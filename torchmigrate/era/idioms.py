@@ -50,6 +50,7 @@ _FIRST_CAME_IN = (
 _SIGN_OF_0_4 = re.compile(
     rb"\.item\(\)|torch\.no_grad\(|torch\.device\(|\.to\(device|_normal_\(|_uniform_\("
 )
+_TESTS_RELEASE = re.compile(rb"(?im)^\s*(?:el)?if .*version.*[<>].*:")
 
 
 class Idiom(NamedTuple):
@@ -62,11 +63,17 @@ def oldest_ceiling(project: Project) -> Idiom | None:
     # Example notebooks are seldom kept up with the modules beside them.
     modules = [entry for entry in project.code if not entry[0].is_notebook]
     kept_up = modules if 2 * len(modules) > len(project.code) else project.code
+    kept_up = [(source, code) for source, code in kept_up if not _serves_several_releases(code)]
     for idiom in _found(_LAST_WORKED_IN, kept_up):
         # Code for 0.4 often kept `volatile` and `.data[0]`, which then only warned.
         if idiom.release >= (0, 4, 0) or not uses_0_4(project):
             return idiom
     return None
+
+
+def _serves_several_releases(code: bytes) -> bool:
+    """Such a file keeps old APIs in branches that only old releases take."""
+    return b"torch.__version__" in code and bool(_TESTS_RELEASE.search(code))
 
 
 def python_2_ceiling(project: Project) -> Idiom | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
+from torchmigrate.analysis.memo import memo
 from torchmigrate.era import calendar, idioms, statements
 from torchmigrate.era.statements import Statement
 from torchmigrate.release import Release, SourceRelease, parse_release
@@ -35,12 +36,16 @@ def infer_source_release(project: Project) -> SourceRelease:
     return _no_older_than_its_code(project, found) if found.release else _modern(project, found)
 
 
+@memo
 def may_have_run_on(project: Project, later: str) -> bool:
     """Whether its authors may have gone on to a release after the source release."""
     edited = project.workspace.last_edited()
     if edited and edited < _DATES_COUNT_UNTIL:
         return calendar.current_on(edited) >= parse_release(later)
-    return project.source_release.or_newer
+    if not project.source_release.or_newer:
+        return False
+    ceiling = idioms.oldest_ceiling(project)
+    return not ceiling or ceiling.release >= parse_release(later)
 
 
 def ended_just_after(project: Project, release: str) -> bool:
