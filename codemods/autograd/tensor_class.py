@@ -11,16 +11,18 @@ it fails, and `type(x)(...)` always makes floats on the CPU.
 +counts = labels.new(2).zero_()
 ```
 
-In code for 0.4 or later, only the comparison `type(x) == Variable` changes.
+In code for 0.4 or later, only `type(x) == Variable` and `type(x.data)(...)` change.
 """
 
 import ast
 
 from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
+    last_name,
     method_name,
     parent,
     project_of,
@@ -28,7 +30,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.torch_names import VARIABLE
-from torchmigrate.analysis.values import holds_module, is_tensor
+from torchmigrate.analysis.values import holds_module, is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
@@ -50,7 +52,7 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
     is_old = project_of(call).written_before("0.4")
     if isinstance(above, ast.Compare) and len(above.ops) == 1:
         yield from _compared(above, call, is_old)
-    elif is_old and _makes_tensors(call, tensor):
+    elif (is_old or _is_old_habit(tensor)) and _makes_tensors(call, tensor):
         yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
     elif is_old and (cast := call_given(call)) and _casts_tensor(cast):
         yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
@@ -60,6 +62,13 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
 def class_attribute(cls: ast.Attribute) -> Outcomes:
     if project_of(cls).written_before("0.4") and _makes_tensors(cls, cls.value):
         yield Fix(cls, MESSAGE, rename_attribute(cls, "new"))
+
+
+def _is_old_habit(tensor: ast.expr) -> bool:
+    """`.data` once told a tensor's class from `Variable`. Later, only floats keep their dtype."""
+    if last_name(tensor) != "data" or not project_of(tensor).may_predate("1.12"):
+        return False
+    return all(kind.dtype in ("float", None) for kind in some(value_of(tensor), Tensor))
 
 
 def _makes_tensors(cls: ast.expr, tensor: ast.expr) -> bool:

@@ -1,6 +1,7 @@
 """Bring tensors to the CPU before NumPy reads them.
 
-`.numpy()` and NumPy's functions refuse a tensor that is on a device or requires grad.
+`.numpy()`, NumPy's functions and an array's index refuse a tensor that is on a device or requires
+grad.
 
 ```diff
 -print(scores.numpy().argmax(1))
@@ -27,16 +28,20 @@ from torchmigrate.analysis.devices.placed import (
     step_back,
 )
 from torchmigrate.analysis.devices.sharing import shared_by
+from torchmigrate.analysis.devices.uses import is_index_tensor
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.evidence import is_used_as_tensor
-from torchmigrate.analysis.kinds import Items, Tensor, only
+from torchmigrate.analysis.kinds import Array, Items, Tensor, only, some
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
     ancestors,
+    comma_separated,
     enclosing_def,
     last_name,
     method_called_on,
     method_name,
+    parent,
     position,
     project_of,
     receiver,
@@ -48,6 +53,7 @@ from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
+from torchmigrate.sources.source import Source
 
 from ._intent import is_meant_for_cpu, predates_mps
 
@@ -93,6 +99,32 @@ def given(call: ast.Call) -> Outcomes:
         if not holds_tensors and _may_be_given_arrays(node):
             template += " if $torch.is_tensor({x}) else {x}"
         yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
+
+
+@codemod.on_node(ast.Subscript)
+def index(part: ast.Subscript) -> Outcomes:
+    """An element is read as a number from any device, and an index on the CPU suits tensors too."""
+    indices = [each for each in comma_separated(part.slice) if _may_list_positions(each)]
+    if not indices or not _mixes_with_numpy(source_of(part)):
+        return
+    tensors = [each for each in indices if is_index_tensor(each)]
+    if tensors and some(value_of(part.value), Array):
+        for tensor in tensors:
+            if _may_be_on_device(Trail(tensor)) and not may_become_number(Trail(tensor)):
+                yield Fix(tensor, _MESSAGE, replace(tensor, "{x}.cpu()", x=tensor))
+
+
+def _may_list_positions(index: ast.expr) -> bool:
+    if isinstance(index, ast.Name):
+        return not all(
+            isinstance(parent(it), ast.For | ast.comprehension) for it in definitions(index)
+        )
+    return isinstance(index, ast.Subscript | ast.Compare)
+
+
+@memo
+def _mixes_with_numpy(source: Source) -> bool:
+    return "numpy" in source.text and "torch" in source.text
 
 
 def _is_total(call: ast.Call) -> bool:

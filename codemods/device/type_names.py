@@ -8,7 +8,7 @@ gives a name that `.type(...)` does not accept.
 +    mean = mean.type_as(x)
 ```
 
-The name may also wait in a variable of the same function. One that is passed on stays.
+The name may also wait in a variable of the same function. Where one is passed on, a helper casts.
 """
 
 import ast
@@ -16,9 +16,11 @@ import ast
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
     call_given,
+    enclosing_def,
     is_repeatable,
     last_name,
     method_name,
@@ -28,13 +30,25 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, change_call, delete, rename_method, replace
+from torchmigrate.rewriting import Edit, Helper, change_call, delete, rename_method, replace
+from torchmigrate.rewriting.edit import is_helper
 
 from ._intent import predates_mps
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=predates_mps)
 
 _MESSAGE = "the name of a tensor's type is no way to follow it to MPS"
+BY_NAME = Helper(
+    "cast_by_name",
+    '''
+def cast_by_name(tensor, name):
+    """`tensor.type(name)`, also for the names that tensors on MPS give for their types."""
+    if isinstance(name, str) and ".mps." in name:
+        return tensor.type(name.replace(".mps.", ".")).to("mps")
+    return tensor.type(name)
+''',
+    imports=(),
+)
 
 
 @codemod.on_method("type")
@@ -53,6 +67,16 @@ def name_of_type(call: ast.Call) -> Outcomes:
         case ast.Assign(targets=[ast.Name() as variable]) as assignment:
             if edits := _through_variable(assignment, variable, model):
                 yield Fix(call, _MESSAGE, *edits)
+                return
+    for cast in filter(None, map(_cast_by, flow.consumers(call))):
+        if enclosing_def(cast) is not enclosing_def(call) and not is_helper(enclosing_def(cast)):
+            yield _through_helper(cast)
+
+
+@memo
+def _through_helper(cast: ast.Call) -> Fix:
+    edit = replace(cast, "{cast}({x}, {name})", cast=BY_NAME, x=receiver(cast), name=cast.args[0])
+    return Fix(cast, _MESSAGE, edit)
 
 
 def _through_variable(assignment: ast.Assign, variable: ast.Name, model: ast.expr) -> list[Edit]:

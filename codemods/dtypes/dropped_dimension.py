@@ -9,8 +9,8 @@ release in code that is otherwise newer, and fail today because the dimension is
 ```
 
 The tensor's rank must be known. `x.sum(1).expand_as(x)` fails too unless `x` is square, where it
-spreads the sums along the other dimension, so it is reported. Code for 0.1 is left to
-`kept-dimension`.
+spreads the sums along the other dimension, so it is reported; a later dimension is kept. Code for
+0.1 is left to `kept-dimension`.
 """
 
 import ast
@@ -47,7 +47,9 @@ def reduction(call: ast.Call) -> Outcomes:
         if later.name == "expand_as" and dim > 0:
             like = later.argument(0, "other")
             if like and same_code(like, done.subject):
-                yield Report(call, MESSAGE, "pass `keepdim=True`")
+                kept = Fix(call, MESSAGE, change_call(call, keywords={"keepdim": "True"}))
+                yield kept if dim > 1 else Report(call, MESSAGE, "pass `keepdim=True`")
+                return
         elif _lacks_dimension(later):
             calls = [call, later.call] if dropped_by(later.call) else [call]
             yield Fix(call, MESSAGE, *(change_call(c, keywords={"keepdim": "True"}) for c in calls))

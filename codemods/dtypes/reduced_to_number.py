@@ -10,14 +10,16 @@ cannot be rounded or written as JSON.
 ```
 
 A reduction changes only if it comes from `.data`, since that of a `Variable` was a `Variable`. It
-stays if the result is used as a tensor. Other tensors are converted where they reach `round`.
+stays if the result is used as a tensor. Other tensors are converted where they reach `round`
+or meet the result of `.numpy()`.
 """
 
 import ast
+from itertools import permutations
 
 from torchmigrate.analysis.kinds import Tensor, only, some
-from torchmigrate.analysis.syntax import enclosing_def, parent, source_of, text_of
-from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.syntax import enclosing_def, method_name, parent, source_of, text_of
+from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
 from torchmigrate.analysis.tensors.usage import later_uses
 from torchmigrate.analysis.values import value_of
@@ -39,6 +41,21 @@ def reduction(call: ast.Call) -> Outcomes:
     if not any(needs_tensor(use) or _joins_larger_tensor(use) for use in uses):
         edit = replace(call, "{reduced}.item()", reduced=call)
         yield Fix(call, "a full reduction now gives a tensor, not a Python number", edit)
+
+
+@codemod.on_node(ast.BinOp)
+def with_array(arithmetic: ast.BinOp) -> Outcomes:
+    """Tensors did not mix with arrays, so one without dimensions was a number here."""
+    for number, other in permutations(operands_of(arithmetic)):
+        if method_name(other) == "numpy" and _is_left_a_tensor(number):
+            edit = replace(number, "$builtins.float({number})", number=number)
+            yield Fix(number, "an array does not mix with a tensor", edit, effect=Effect.CRASH)
+
+
+def _is_left_a_tensor(number: ast.expr) -> bool:
+    is_converted = isinstance(number, ast.Call) and _gave_number(number)
+    ranks = {kind.rank for kind in only(value_of(number), Tensor)}
+    return ranks == {0} and not is_converted
 
 
 @codemod.on_call("builtins.round")

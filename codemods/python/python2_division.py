@@ -9,8 +9,8 @@ an index and silently changes everything else.
 ```
 
 In code for Python 2 that lacks `from __future__ import division`, `/` becomes `//` if both sides
-are known to be integers, or if the result is used where only an integer works. In other code it
-takes both, unless nothing in the project is for Python 3 only and the divisor is written out.
+are known to be integers, or if the result is used where only an integer works. In other code
+only that use counts, and it must be on the spot if something in the project is for Python 3 only.
 Where the sides may be integers or floats, a small helper looks at them; in a file that uses torch
 or NumPy, only if something else points to integers. Tensors are left to `integer-division`.
 """
@@ -82,12 +82,11 @@ def function(node: ast.expr) -> Outcomes:
 def _fails_as_size(node: Division) -> bool:
     """Code that shows nothing of Python 3 may be for Python 2, though it shows nothing of that."""
     source = source_of(node)
-    if is_size(node, follow=False, trusts_unseen=False) and _is_whole(node):
-        return not some(value_of(node), Array)
+    if is_size(node, follow=False, trusts_unseen=False):
+        return (_is_whole(node) or _may_be_whole(node)) and not some(value_of(node), Array)
     if imports_future(source, "division") or has_python_3_code(source.project):
         return False
-    is_by_integer = type(literal(operands_of(node)[1])) is int
-    return is_by_integer and _may_be_whole(node) and is_size(node, trusts_unseen=False)
+    return _may_be_whole(node) and is_size(node, trusts_unseen=False)
 
 
 def _through_helper(node: Division) -> Edit:

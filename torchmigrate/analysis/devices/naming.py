@@ -12,6 +12,7 @@ from torchmigrate.analysis.devices.history import (
 )
 from torchmigrate.analysis.devices.models import moves_of
 from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
@@ -28,6 +29,7 @@ from torchmigrate.analysis.devices.weights import (
     is_always_set,
     is_split,
     method_around,
+    own_weight,
     runs_in_init,
     weight_path,
 )
@@ -134,7 +136,10 @@ def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
     if not method and has_parameters(layer) and (not path or some(value_of(layer), Instance)):
         return DeviceOf(f"next({ast.unparse(layer)}.parameters())")
     if path is not None:
-        return DeviceOf(ast.unparse(layer) + path)
+        # Users swap a backbone for another, so a name that reaches less deeply lasts longer.
+        own = own_weight(at) if is_part_of_module(layer) else None
+        named = filter(None, [DeviceOf(ast.unparse(layer) + path), own])
+        return min(named, key=lambda weight: max(weight.tensor.count("."), 2))
     is_part = isinstance(layer, ast.Attribute) and not method and _goes_with_owner(layer)
     return device_of_layer(vars(layer)["value"], at) if is_part else None
 

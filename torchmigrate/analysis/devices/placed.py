@@ -293,5 +293,15 @@ def where_module(module: ast.AST) -> Where:
     uses = uses_of_module(module)
     if any(use and is_part_of_module(use) for use in uses):
         return Where.WEIGHTS
-    is_held = any(path and node for node, path in flow.producers(module))
-    return Where.WEIGHTS if is_held else Where.ARGUMENT if None in uses else Where.CPU
+    if _is_held(module):
+        return Where.WEIGHTS
+    return Where.ARGUMENT if None in uses else Where.CPU
+
+
+def _is_held(module: ast.AST) -> bool:
+    """Whether it is taken from a module's container, or from one that cannot be followed."""
+    parts = flow.trace([Part(module)], lambda part: (part.node and flow.step_back(part)) or ())
+    return any(
+        node and path and (is_part_of_module(node) or flow.step_back(Part(node, path)) is None)
+        for node, path in parts
+    )

@@ -29,6 +29,7 @@ from torchmigrate.analysis.values import library_name, value_of
 
 _ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",
                "format", "list", "tuple", "zip", "enumerate", "reversed")  # fmt: skip
+_WALKS = ("builtins.zip", "builtins.enumerate", "builtins.reversed")
 
 
 def has_operand(user: ast.AST, trail: Trail) -> bool:
@@ -94,7 +95,7 @@ def _is_built_by_name(layer: ast.AST | None) -> bool:
     )
 
 
-def _is_index_tensor(index: ast.expr) -> bool:
+def is_index_tensor(index: ast.expr) -> bool:
     """An element of a tensor selects like an int, from any device."""
     ranks = [kind.rank for kind in only(value_of(index), Tensor)]
     if not ranks or 0 in ranks:
@@ -119,7 +120,8 @@ def unpacked(node: ast.AST) -> Path:
     """The rows of a tensor and the results of `chunk` are where it is."""
     above = parent(node)
     is_split = isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Tuple)
-    return (None,) if is_split or getattr(above, "iter", None) is node else ()
+    is_walked = isinstance(above, ast.Call) and library_name(above.func) in _WALKS
+    return (None,) if is_split or is_walked or getattr(above, "iter", None) is node else ()
 
 
 def updates_of(store: ast.AST) -> list[ast.Attribute]:
@@ -150,7 +152,7 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
 
 
 def index_tensors(subscript: ast.Subscript) -> list[Part]:
-    return [Part(part) for part in comma_separated(subscript.slice) if _is_index_tensor(part)]
+    return [Part(part) for part in comma_separated(subscript.slice) if is_index_tensor(part)]
 
 
 def is_picked_by_list(subscript: ast.Subscript) -> bool:

@@ -16,6 +16,7 @@ from torchmigrate.analysis.kinds import (
     Value,
     items,
     one,
+    only,
     some,
 )
 from torchmigrate.analysis.library.dtypes import dtype_meant, dtype_named, dtype_of, requested
@@ -51,6 +52,8 @@ def function(dotted: str, operands: Operands) -> Value | None:
         return None
     if name not in _RULES:
         return one(Array(dtype_named(dotted), rank_of(data)))
+    if name == "argsort" and only(data, Tensor):
+        return one(Tensor("int", rank_of(data)))
     if some(data, Tensor) and name not in _CONVERTS:
         return UNKNOWN  # NumPy hands many of these back to the tensor.
     return _RULES[name](Array(dtype_of(data), rank_of(data)), operands.after_first())

@@ -1,0 +1,58 @@
+"""Copy a custom function's result that is a view and is edited in place.
+
+A `Function` whose `forward` gives back its input, or a view, makes a result that autograd no longer
+lets anyone change. A gradient reversal followed by `ReLU(inplace=True)` is the usual case.
+
+```diff
+-        return x.view_as(x)
++        return x.view_as(x).clone()
+```
+
+Only a function whose result the project edits changes. The edit no longer reaches the function's
+input, and `backward` always runs; from 0.4 to 1.4 such an edit skipped it without an error.
+"""
+
+import ast
+
+from torchmigrate.analysis.calls import callers
+from torchmigrate.analysis.classes import find_method, is_autograd_function
+from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.scopes import may_be_parameter
+from torchmigrate.analysis.syntax import call_given, method_name, returned, text_of
+from torchmigrate.analysis.tensors.gradients import is_without_grad
+from torchmigrate.analysis.tensors.usage import edits_its_input, is_written_to
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
+
+codemod = Codemod(
+    __name__, __doc__, Effect.CRASH, applies=lambda project: project.may_predate("1.7")
+)
+
+_VIEWS = ("view", "view_as", "t", "transpose", "permute", "squeeze", "unsqueeze", "narrow")
+
+
+@codemod.on_node(ast.ClassDef)
+def function(cls: ast.ClassDef) -> Outcomes:
+    forward = find_method(cls, "forward") if is_autograd_function(cls) else None
+    if forward is None or forward not in cls.body or "mark_dirty" in text_of(forward):
+        return
+    views = [result for result in returned(forward) if result and _is_view(result)]
+    uses = (use for site in callers(forward).sites for use in consumers(site.call))
+    if views and any(map(_is_edited, uses)):
+        for view in views:
+            message = "a view that a custom function gives can no longer be edited in place"
+            yield Fix(view, message, replace(view, "{view}.clone()", view=view))
+
+
+def _is_view(result: ast.expr) -> bool:
+    is_input = isinstance(result, ast.Name) and may_be_parameter(result)
+    return is_input or method_name(result) in _VIEWS
+
+
+def _is_edited(use: ast.AST) -> bool:
+    call = call_given(use)
+    is_edited = is_written_to(use) or bool(
+        call and call.args[:1] == [use] and edits_its_input(call)
+    )
+    return is_edited and not is_without_grad(use)
