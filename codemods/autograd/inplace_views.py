@@ -32,8 +32,6 @@ from torchmigrate.analysis.syntax import (
     is_read,
     last_name,
     literal,
-    method_called_on,
-    method_name,
     parameters,
     parent,
     receiver,
@@ -71,13 +69,12 @@ def editable_unbind(tensor, dim=0):
 
 def _is_edited(node: ast.AST) -> bool:
     above = parent(node)
-    if isinstance(above, ast.Subscript) and above.value is node:
+    if type(above) is ast.Subscript and above.value is node:
         return _is_edited(above)
-    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-        return True
-    name = method_name(method_called_on(node)) or ""
-    is_in_place = name.endswith("_") and not name.endswith(("__", "requires_grad_"))
-    return is_in_place or (isinstance(above, ast.AugAssign) and above.target is node)
+    if type(above) is ast.Attribute and call_of(above):
+        return above.attr.endswith("_") and not above.attr.endswith(("__", "requires_grad_"))
+    is_stored = type(node) is ast.Subscript and type(node.ctx) is ast.Store
+    return is_stored or (type(above) is ast.AugAssign and above.target is node)
 
 
 def _records_graph(node: ast.AST) -> bool:
@@ -117,20 +114,20 @@ def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
     name = str(last_name(whole))
     if name.startswith(("weight", "bias")):
         return True
-    if not _makes_weights(source_of(whole)):
-        return False
-    index, function = source_of(whole).index, enclosing_def(whole)
-    stores = [each for each in index.mentions(name) if not is_read(each)]
-    if function and any(name == parameter.arg for parameter in parameters(function)):
-        stores += index.mentions(function.name)
-    return any(
-        MAKES_WEIGHT.search(text_of(statement_of(store)).partition(":\n")[0]) for store in stores
-    )
+    source, function = source_of(whole), enclosing_def(whole)
+    is_parameter = function and any(name == each.arg for each in parameters(function))
+    uses = source.index.mentions(function.name) if function and is_parameter else ()
+    return _is_given_weight(source, name) or any(map(_speaks_of_weights, uses))
 
 
 @memo
-def _makes_weights(source: Source) -> bool:
-    return bool(MAKES_WEIGHT.search(source.text))
+def _is_given_weight(source: Source, name: str) -> bool:
+    stores = (each for each in source.index.mentions(name) if not is_read(each))
+    return any(map(_speaks_of_weights, stores))
+
+
+def _speaks_of_weights(mention: ast.AST) -> bool:
+    return bool(MAKES_WEIGHT.search(text_of(statement_of(mention)).partition(":\n")[0]))
 
 
 @codemod.on_attribute("chunk", "split")

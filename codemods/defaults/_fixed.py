@@ -8,7 +8,7 @@ from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.flow import assigned, bindings_of
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_read,
     project_of,
+    source_of,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.sources.project import Project
@@ -40,7 +41,7 @@ def is_fixed(node: ast.AST) -> bool:
             if not stores or _is_set_from_outside(node):
                 return node.attr in _OF_MODULES
             return all(map(is_in_constructor, stores))
-        is_option = declarations_of(project_of(node), node.attr)
+        is_option = declarations_near(source_of(node), node.attr)
         changes = filterfalse(is_read, project_of(node).attributes_named(node.attr))
         return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, changes))))
     if isinstance(node, ast.Name):

@@ -17,8 +17,8 @@ import ast
 from torchmigrate.analysis.constructors import constructions_through, unpacked_options
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import UNKNOWN, Items, Scalar, Value, some
-from torchmigrate.analysis.options import declarations_of
-from torchmigrate.analysis.syntax import argument, literal, project_of
+from torchmigrate.analysis.options import declarations_near
+from torchmigrate.analysis.syntax import argument, literal, project_of, source_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -53,7 +53,7 @@ def _may_be_int(value: Value) -> bool:
 def _is_often_int(beta: ast.expr) -> bool:
     """`argparse` does not convert a default that is not a string."""
     read = [made for made, _ in producers(beta) if isinstance(made, ast.Attribute)]
-    declared = [call for each in read for call in declarations_of(project_of(beta), each.attr)]
+    declared = [call for each in read for call in declarations_near(source_of(beta), each.attr)]
     defaults = [literal(argument(call, None, "default")) for call in declared]
     is_unseen = (
         not declared and value_of(beta) >= UNKNOWN and project_of(beta).written_before("2.0")

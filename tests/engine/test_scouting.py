@@ -1,7 +1,7 @@
 import pytest
 from support.migrating import migrate
 
-from torchmigrate.engine import scouting
+from torchmigrate.engine import scouting, stretches
 from torchmigrate.errors import Refusal
 
 FILES = {
@@ -15,8 +15,8 @@ FILES = {
 @pytest.fixture(params=[1000, 40], ids=["one scout", "many scouts"])
 def scouted(request, monkeypatch):
     def migrate_with_scouts(files):
-        monkeypatch.setattr(scouting, "LEAST_PER_SCOUT", 10)
-        monkeypatch.setattr(scouting, "MOST_PER_SCOUT", request.param)
+        monkeypatch.setattr(stretches, "LEAST_PER_SCOUT", 10)
+        monkeypatch.setattr(stretches, "MOST_PER_SCOUT", request.param)
         monkeypatch.setattr(scouting, "usable_cores", lambda: 2)
         return migrate(files).plan
 

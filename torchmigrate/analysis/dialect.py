@@ -40,7 +40,7 @@ def is_python_2(source: Source) -> bool:
     code = source.document.text.encode(errors="replace")
     if _shows_python_3(code):
         return False
-    return _shows_python_2(source, code) or _is_python_2_part(source.project, _top_folder(source))
+    return _shows_python_2(source, code) or _is_python_2_part(source.project, source.top_folder)
 
 
 def _shows_python_3(code: bytes) -> bool:
@@ -62,10 +62,6 @@ def has_python_3_code(project: Project) -> bool:
     return any(_shows_python_3(code) for _, code in project.code)
 
 
-def _top_folder(source: Source) -> str:
-    return source.folder.partition("/")[0]
-
-
 @memo
 def _is_python_2_part(project: Project, top: str) -> bool:
     """A Caffe or TensorFlow version in a folder of its own says nothing of the PyTorch one."""
@@ -83,12 +79,12 @@ def _is_python_2_part(project: Project, top: str) -> bool:
 
 @memo
 def _parts_with_torch(project: Project) -> set[str]:
-    return {_top_folder(source) for source, code in project.code if b"import torch" in code}
+    return {source.top_folder for source, code in project.code if b"import torch" in code}
 
 
 @memo
 def _votes(project: Project, top: str) -> list[bool]:
-    inside = (entry for entry in project.code if _top_folder(entry[0]) == top)
+    inside = (entry for entry in project.code if entry[0].top_folder == top)
     return [_shows_python_2(source, code) for source, code in inside if code.strip()]
 
 

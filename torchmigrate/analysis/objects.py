@@ -73,7 +73,7 @@ def attribute(owner: Kind, node: ast.Attribute) -> Value:
     if made and (given := argument(made, None, node.attr)):
         return values.value_of(given) | UNKNOWN
     if isinstance(owner, Made) and owner.name == "argparse.Namespace":
-        return option_value(project_of(node), node.attr)
+        return option_value(source_of(node), node.attr)
     known = library.attribute(owner, node.attr)
     if isinstance(owner, Unknown) and known == UNKNOWN:
         return UNKNOWN | _namesakes(project_of(node), node.attr, source_of(node).district)

@@ -2,23 +2,39 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.kinds import BOOL, FLOAT, INT, STR, UNKNOWN, Value, items, union
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_of, last_name, literal
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 _TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
 
 
-@memo
 def declarations_of(project: Project, option: str) -> Sequence[ast.Call]:
     """The `add_argument` calls whose value is stored as `args.<option>`."""
+    return _declarations_in(_spelling(project, option), option)
+
+
+@memo
+def declarations_near(source: Source, option: str) -> Sequence[ast.Call]:
+    """Those that can be in one program with a file."""
+    project = source.project
+    related = (other for other in _spelling(project, option) if project.may_meet(source, other))
+    return _declarations_in(related, option)
+
+
+@memo
+def _spelling(project: Project, option: str) -> list[Source]:
     flag = re.escape(option).replace("_", "[-_]")
-    sources = project.matching("add_argument", f"""{flag}(?<=[-'"]{flag})['"]""".encode())
-    return [call for source in sources for call in _by_destination(source).get(option, ())]
+    pattern = re.compile(f"""{flag}(?<=[-'"]{flag})['"]""".encode())
+    return [source for source, code in project.containing("add_argument") if pattern.search(code)]
+
+
+def _declarations_in(sources: Iterable[Source], option: str) -> list[ast.Call]:
+    return [call for source in parsed(sources) for call in _by_destination(source).get(option, ())]
 
 
 @memo
@@ -34,8 +50,8 @@ def _by_destination(source: Source) -> dict[str, list[ast.Call]]:
 
 
 @memo
-def option_value(project: Project, option: str) -> Value:
-    return union(map(_declared_value, declarations_of(project, option))) or UNKNOWN
+def option_value(source: Source, option: str) -> Value:
+    return union(map(_declared_value, declarations_near(source, option))) or UNKNOWN
 
 
 def _declared_value(call: ast.Call) -> Value:

@@ -5,6 +5,7 @@ An `__init__.py` does not settle it. Folders of scripts often have one, and pack
 
 import ast
 import posixpath
+import re
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.import_text import sources_importing
@@ -39,9 +40,11 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
     initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
     if initialiser and (initialiser.problem or initialiser.tree.body):
         return True
+    name = posixpath.basename(folder)
+    whole_word = rb"\b%b\b" % re.escape(name.encode())
     others = [
         source
-        for source in (sources_importing(project, posixpath.basename(folder)) if folder else ())
+        for source in (sources_importing(project, name, whole_word) if folder else ())
         if not f"{source.folder}/".startswith(f"{folder}/") and project.may_import(source, folder)
     ]
     # The nearest are the likeliest, and the rest are then never parsed.

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from torchmigrate.analysis.import_text import sources_importing
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import folders_above, import_root, is_package
 from torchmigrate.analysis.packages import is_imported_by_bare_name, may_be_package, may_be_run
@@ -19,7 +20,7 @@ from torchmigrate.analysis.syntax import parent
 from torchmigrate.rewriting.edit import Edit, Helper, is_helper
 from torchmigrate.rewriting.imports import add_import, before_code, imports_before, spell
 from torchmigrate.rewriting.statements import insert_after
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 MODULE = "torch_compat"
@@ -134,9 +135,8 @@ def _depth_in_package(source: Source) -> int:
 def _is_imported_by_name(project: Project, package: str) -> bool:
     around, name = posixpath.split(package)
     pattern = rb"(?m)^[ \t]*(?:from|import)[ \t]+" + re.escape(name.encode()) + rb"\b"
-    return any(
-        import_root(other, name) in (around, None) for other in project.matching(name, pattern)
-    )
+    importers = parsed(sources_importing(project, name, pattern))
+    return any(import_root(other, name) in (around, None) for other in importers)
 
 
 def _along_import(source: Source, dotted: str) -> Iterator[tuple[str, str]]:

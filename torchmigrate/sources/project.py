@@ -82,6 +82,9 @@ class Project:
         is_near = not top or source.district == self.districts.get(folder, source.district)
         return is_near or source in self._naming(top, *inner[:1])
 
+    def may_meet(self, first: Source, second: Source) -> bool:
+        return self.may_import(first, second.folder) or self.may_import(second, first.folder)
+
     def _naming(self, *folders: str) -> set[Source]:
         """The sources inside the first folder, and those that mention any."""
         if folders not in self._named_by:
@@ -122,7 +125,10 @@ class Project:
 
     @cached_property
     def words(self) -> Words:
-        return Words(self.code)
+        words = Words(self.code)
+        if 2 * len(self.targets) > len(self.sources):
+            words.index()  # So many files will ask for more than plain searches are good for.
+        return words
 
 
 def parsed(sources: Iterable[Source], district: str | None = None) -> Iterator[Source]:

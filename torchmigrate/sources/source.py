@@ -56,6 +56,7 @@ class Source:
         self.project = project
         self.path = path
         self.folder = path.rpartition("/")[0]
+        self.top_folder = self.folder.partition("/")[0]
         self.repairs: Mapping[str, Sequence[Repair]] = {}
 
     def __repr__(self) -> str:

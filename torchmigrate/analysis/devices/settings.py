@@ -10,7 +10,7 @@ from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import COMPARISONS
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
@@ -131,7 +131,7 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
         parts = [part for store in stores for part in flow.assigned(store)]
         if all(enclosing(store, ast.If) for store in stores):
-            declared = _nearest(declarations_of(project_of(node), node.attr), node)
+            declared = _nearest(declarations_near(source_of(node), node.attr), node)
     return [*declared, *(None if path else given for given, path in parts or ())] or [None]
 
 

@@ -9,7 +9,7 @@ from torchmigrate.analysis.devices.takers import is_given_as_device, reaches_tor
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -18,8 +18,8 @@ from torchmigrate.analysis.syntax import (
     literal,
     method_name,
     parent,
-    project_of,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.torch_names import DTYPES
 from torchmigrate.analysis.values import library_name, value_of
@@ -142,7 +142,7 @@ def _is_gpu_number(node: ast.expr) -> bool:
     is_option = (
         isinstance(node, ast.Attribute)
         and name != "device"
-        and declarations_of(project_of(node), name)
+        and declarations_near(source_of(node), name)
     )
     if not is_option and not re.search("gpu|dev(ice)?_?(id|index|num)", name, re.I):
         return False

@@ -17,7 +17,7 @@ from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.scope import is_dotted, variables_given
 from torchmigrate.analysis.devices.settings import setting_on, truth_on
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
@@ -77,7 +77,7 @@ def _declared_switch(at: ast.AST) -> Switch | None:
     """An option such as `--no_cuda`, even one that the program forgot to read."""
     source = source_of(at)
     for option in _OFF_SWITCHES:
-        for declaration in declarations_of(source.project, option):
+        for declaration in declarations_near(source, option):
             is_flag = literal(argument(declaration, None, "action")) == "store_true"
             if is_flag and source_of(declaration) is source and (options := _parsed_options(at)):
                 return Switch(f"{options}.{option}", False, None, checks_hardware=False)

@@ -45,11 +45,7 @@ def _is_same(made: ast.AST | None, mention: ast.expr) -> bool:
 def placing_calls_in(source: Source) -> set[ast.Call]:
     """Also those whose CUDA type is named in another file."""
     project = source.project
-    related = (
-        other
-        for other in _naming_types(project)
-        if project.may_import(source, other.folder) or project.may_import(other, source.folder)
-    )
+    related = (other for other in _naming_types(project) if project.may_meet(source, other))
     found = (call for other in parsed(related) for call in _placed_by(other))
     return {call for call in found if source_of(call) is source}
 
