@@ -42,8 +42,16 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, change_call, rename_attribute, replace, replace_statement
+from torchmigrate.rewriting import (
+    Edit,
+    change_call,
+    rename_attribute,
+    rename_method,
+    replace,
+    replace_statement,
+)
 
+from ._indices import as_device
 from ._intent import asks_tensors_for_cuda
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=asks_tensors_for_cuda)
@@ -95,6 +103,24 @@ def named(choice: ast.IfExp) -> Outcomes:
         yield Fix(whole, _message(leader), replace(whole, "{tensor}.device", tensor=leader))
 
 
+@codemod.on_method("get_device")
+def numbered(call: ast.Call) -> Outcomes:
+    """`if x.is_cuda: device = x.get_device()`, where the number only serves as a device."""
+    above = parent(call)
+    choice = parent(above) if isinstance(above, ast.Assign | ast.Return) else above
+    if not isinstance(choice, Branching):
+        return
+    test, on_cuda, _ = _branches(choice)
+    leader, uses = leader_of(test, choice), final_uses(call)
+    if on_cuda[:1] not in ([call], [above]) or leader != ast.unparse(receiver(call)) or not uses:
+        return
+    moves = [move for move in map(call_given, uses) if move and method_name(move) == "cuda"]
+    others = {node for each in on_cuda for node in ast.walk(each) if isinstance(node, ast.Call)}
+    if test is choice.test and others == {call, *moves} and (device := as_device(call)):
+        renamed = [rename_method(move, "to") for move in moves]
+        yield Fix(test, _message(leader), device, _off_cpu(test, leader), *renamed)
+
+
 @codemod.on_attribute("is_cuda")
 def passed(flag: ast.Attribute) -> Outcomes:
     """A function that is told `x.is_cuda`, and moves what it makes, gives a tensor for `x`."""
@@ -112,6 +138,10 @@ def _guards_move(flag: ast.arg) -> bool:
     choices = [above for above in map(parent, readers(flag)) if isinstance(above, Branching)]
     moves = (node for choice in choices for node in ast.walk(choice))
     return any(method_name(node) == "cuda" for node in moves)
+
+
+def _off_cpu(test: ast.expr, leader: str) -> Edit:
+    return replace(test, '{tensor}.device.type != "cpu"', tensor=leader)
 
 
 def _message(leader: str) -> str:
@@ -186,6 +216,6 @@ def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:
         return replace(choice, "{moved}", moved=choice.body)
     text = text_of(choice)
     if "#" in text or text.startswith("elif") or any(hasattr(s, "body") for s in choice.body):
-        return replace(choice.test, '{tensor}.device.type != "cpu"', tensor=leader)
+        return _off_cpu(choice.test, leader)
     holes = {f"line{index}": statement for index, statement in enumerate(choice.body)}
     return replace_statement(choice, "\n".join(f"{{{name}}}" for name in holes), **holes)

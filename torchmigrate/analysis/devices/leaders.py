@@ -4,16 +4,19 @@ import ast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.conditions import conditions_around
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.spellings import cuda_type
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_of
+from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import (
     Def,
     is_read,
     is_repeatable,
     last_name,
+    method_called_on,
     method_name,
     project_of,
     returned,
@@ -66,9 +69,15 @@ def _asked(test: ast.AST | None) -> ast.expr | None:
         ) if is_tensor(tensor) and not flow.bindings_of(device):
             return tensor
         case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
-            # Without `.data`, it may be there to tell tensors from other things.
-            return tensor if last_name(tensor) == "data" else None
+            # Of anything but a tensor, it may be there to tell tensors from other things.
+            return tensor if last_name(tensor) == "data" or _is_tensor_elsewhere(tensor) else None
     return None
+
+
+def _is_tensor_elsewhere(asked: ast.expr) -> bool:
+    reads = local_readers(asked, asked.id) if isinstance(asked, ast.Name) else ()
+    always_run = (read for read in reads if not any(conditions_around(read)))
+    return is_tensor(asked) or any(method_name(method_called_on(it)) == "size" for it in always_run)
 
 
 def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
@@ -79,8 +88,11 @@ def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
         tensor = tensor.value
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
         return tensor if method_name(tensor.args[0]) == "parameters" else None
+    while isinstance(tensor, ast.Subscript) and isinstance(tensor.slice, ast.Tuple | ast.Slice):
+        tensor = tensor.value
     value = value_of(tensor)
-    kinds = value - UNKNOWN - NONE - {*some(value, Items)}  # Those have no `is_cuda` to read.
+    lacking_it = {*some(value, Items), *some(value, Array)}
+    kinds = value - UNKNOWN - NONE - lacking_it
     may_be_tensor = not kinds or only(kinds, Tensor)
     # Options often have an `is_cuda` of their own.
     is_option = not kinds and _is_ever_set(project_of(tensor))

@@ -79,4 +79,6 @@ def _hands_on(use: ast.AST) -> bool:
     above, call = parent(use), call_given(use)
     if isinstance(above, ast.Assign | ast.AnnAssign | ast.Return | ast.arguments):
         return True
+    if method_name(call) == "to" and is_given_as_device(use):
+        return False  # A subclass's own `to` passes it to torch's.
     return method_name(call) == "add_argument" or bool(flow.destinations(Part(use)))
