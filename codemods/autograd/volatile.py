@@ -33,7 +33,13 @@ from torchmigrate.sources.project import Project
 from ._volatile_flow import Flag, Flows, Start
 from ._volatility import is_setting, reads_after
 
-codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.4")
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.SILENT,
+    only_before="0.4",
+    applies=lambda project: project.target_mentions("volatile"),
+)
 
 MESSAGE = "since PyTorch 0.4, `volatile` no longer stops the graph from being recorded"
 REMEDY = "run the code that uses this tensor under `torch.no_grad()`"

@@ -50,6 +50,10 @@ class Project:
     def mentions(self, word: str) -> bool:
         return any(self.mentioning(word))
 
+    def target_mentions(self, word: str) -> bool:
+        """Whether a file that is to be migrated does."""
+        return any(source.path in self.targets for source, _ in self.containing(word))
+
     def mentioning(self, word: str) -> Iterator[Source]:
         """The sources that parse and may contain the identifier `word`."""
         return parsed(source for source, _ in self.containing(word))

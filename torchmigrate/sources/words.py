@@ -33,32 +33,39 @@ class Words:
 
     def __init__(self, code: Sequence[Entry]) -> None:
         self._code = code
-        self._index: dict[bytes, list[Entry]] | None = None
+        self._index: dict[bytes, list[int]] | None = None
+        self._found: dict[tuple[str, Role], list[Entry]] = {}
         self._size = sum(len(text) for _, text in code)
         self._allowance = self._size
 
     def find(self, word: str, role: Role) -> Sequence[Entry]:
-        spelled = word.encode()
+        if (word, role) not in self._found:
+            self._found[word, role] = self._search(word.encode(), role)
+        return self._found[word, role]
+
+    def _search(self, word: bytes, role: Role) -> list[Entry]:
+        spellings = [mark + word for mark in ([role] if role else Role)]
         if self._index is None:
-            candidates = [entry for entry in self._code if spelled in entry[1]]
+            candidates = [entry for entry in self._code if word in entry[1]]
             self._allowance -= self._size // _SEARCHES_BEFORE_INDEXING
             self._allowance -= sum(len(text) for _, text in candidates)
             if self._allowance > 0:
-                return [entry for entry in candidates if role + spelled in _marked_words(entry[1])]
-        return self.index().get(role + spelled, ())
+                return [it for it in candidates if not _marked_words(it[1]).isdisjoint(spellings)]
+        index = self.index()
+        places = {place for spelling in spellings for place in index.get(spelling, ())}
+        return [self._code[place] for place in sorted(places)]
 
-    def index(self) -> dict[bytes, list[Entry]]:
+    def index(self) -> dict[bytes, list[int]]:
         if self._index is None:
-            self._index = defaultdict(list)
-            for entry in self._code:
-                for word in _marked_words(entry[1]):
-                    self._index[word].append(entry)
+            index = self._index = defaultdict(list)
+            for place, (_, text) in enumerate(self._code):
+                for word in _marked_words(text):
+                    index[word].append(place)
         return self._index
 
 
 def _marked_words(code: bytes) -> set[bytes]:
-    """Each word, bare and after the mark of each role that it has."""
+    """Each word, after the mark of its role if it has one."""
     text = code.translate(_KEEP_WORDS).replace(b"def ", b"def " + Role.FUNCTION)
     text = text.replace(b" self.", b" self " + Role.OWN_ATTRIBUTE).replace(b".", b" .")
-    marked = set(text.split())
-    return marked.union(b" ".join(marked).translate(None, _MARKS).split())
+    return set(text.split())
