@@ -10,17 +10,22 @@ concatenated, and their gradient can no longer be a vector, as it is in most WGA
 +error.backward(minus_one.reshape_as(error))
 ```
 
-Where the ranks of the concatenated tensors are not known, the call stays.
+Tensors of which only some are seen to be single numbers, or that an unseen criterion gives, go
+through `torch.atleast_1d`. Where nothing shows a single number, the call stays.
 """
 
 import ast
 
 from torchmigrate.analysis import library
-from torchmigrate.analysis.kinds import Tensor, Value, only, some
+from torchmigrate.analysis.kinds import Items, Tensor, Value, only, some
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
+    calls_under,
     is_repeatable,
+    last_name,
     literal,
+    method_called_on,
     method_name,
     project_of,
     receiver,
@@ -37,6 +42,8 @@ codemod = Codemod(
     applies=lambda project: project.may_predate("1.5"),
 )
 
+SEED = "a gradient must have the shape of its tensor, and a loss has no dimension"
+
 
 def _ranks(value: Value) -> set[int | None]:
     return {tensor.rank for tensor in only(value, Tensor)}
@@ -47,26 +54,69 @@ def concatenated(call: ast.Call) -> Outcomes:
     dim = argument(call, 1, "dim")
     if (dim and literal(dim) not in (0, -1)) or not project_of(call).may_predate("1.0"):
         return
-    ranks = _ranks(library.element(value_of(argument(call, 0, "tensors", "seq"))))
+    parts = argument(call, 0, "tensors", "seq")
+    each = library.element(value_of(parts))
+    ranks = _ranks(each)
     message = "tensors with no dimension cannot be concatenated"
     if ranks == {0}:
         yield Fix(call, message, replace(call.func, "$torch.stack"))
-    elif ranks == {0, 1} and call.args:
-        parts = call.args[0]
+    elif parts and method_name(parts) != "atleast_1d" and _may_hold_numbers(call, each):
         yield Fix(call, message, replace(parts, "$torch.atleast_1d({all})", all=parts))
+
+
+def _may_hold_numbers(call: ast.Call, each: Value) -> bool:
+    """Also if the result is only reduced again, as a list of losses is."""
+    ranks = {tensor.rank for tensor in some(each, Tensor)}
+    if _ranks(each) == {0, 1}:
+        return True
+    if not project_of(call).written_before("0.4") or not ranks <= {0, 1, None}:
+        return False
+    reducer = method_called_on(call) or call_given(call)
+    is_total = (
+        reducer and last_name(reducer.func) in ("sum", "mean") and reducer.args in ([], [call])
+    )
+    return 0 in ranks or (bool(is_total) and ranks <= {None})
 
 
 @codemod.on_method("backward")
 def seeded(call: ast.Call) -> Outcomes:
     seed, loss = argument(call, 0, "gradient"), receiver(call)
-    if not seed or method_name(seed) in ("reshape_as", "squeeze") or _ranks(value_of(seed)) != {1}:
+    yield from _fitted(seed, loss) if seed else ()
+
+
+@codemod.on_call("torch.autograd.backward", "torch.autograd.grad")
+def seeded_by_function(call: ast.Call) -> Outcomes:
+    at = 2 if last_name(call.func) == "grad" else 1
+    seeds = argument(call, at, "grad_outputs", "grad_tensors", "grad_variables")
+    losses = argument(call, 0, "outputs", "tensors", "variables")
+    if not seeds or not losses:
         return
-    ranks = {tensor.rank for tensor in some(value_of(loss), Tensor)}
-    if ranks <= {0, None}:
-        message = "a gradient must have the shape of its tensor, and a loss has no dimension"
-        if is_repeatable(loss):
-            yield Fix(
-                seed, message, replace(seed, "{seed}.reshape_as({loss})", seed=seed, loss=loss)
-            )
-        elif ranks == {0}:
-            yield Fix(seed, message, replace(seed, "{seed}.squeeze()", seed=seed))
+    if not only(value_of(seeds), Items):
+        yield from _fitted(seeds, losses)
+        return
+    are_vectors = _ranks(library.element(value_of(seeds))) == {1} and not _is_fitted(seeds)
+    if (
+        are_vectors
+        and not calls_under(losses)
+        and _may_be_number(library.element(value_of(losses)))
+    ):
+        template = "[g.reshape_as(y) for y, g in $builtins.zip({losses}, {seeds})]"
+        yield Fix(seeds, SEED, replace(seeds, template, losses=losses, seeds=seeds))
+
+
+def _fitted(seed: ast.expr, loss: ast.expr) -> Outcomes:
+    if _is_fitted(seed) or not _may_be_number(value_of(loss)):
+        return
+    given, is_number = _ranks(value_of(seed)), _ranks(value_of(loss)) == {0}
+    if is_repeatable(loss) and (given == {1} or (is_number and given == {None})):
+        yield Fix(seed, SEED, replace(seed, "{seed}.reshape_as({loss})", seed=seed, loss=loss))
+    elif is_number and given == {1}:
+        yield Fix(seed, SEED, replace(seed, "{seed}.squeeze()", seed=seed))
+
+
+def _may_be_number(loss: Value) -> bool:
+    return not some(loss, Items) and all(kind.rank in (0, None) for kind in some(loss, Tensor))
+
+
+def _is_fitted(seed: ast.expr) -> bool:
+    return method_name(getattr(seed, "elt", seed)) in ("reshape_as", "squeeze")

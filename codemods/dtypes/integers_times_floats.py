@@ -1,29 +1,42 @@
-"""Report arithmetic between an integer tensor and a float.
+"""Mend or report arithmetic between an integer tensor and a float.
 
 Before PyTorch 1.3 the float was cut to an integer and the result stayed an integer tensor, so
 `counts * 0.5` was all zeros and `100. * correct / n` lost its fraction. Today the result is a
 float tensor, or in place an error.
 
-```python
-accuracy = 100. * correct / total
+```diff
+-counts -= 1.0
++counts -= 1
 ```
 
-The old result was usually a bug, so the code is left as it is.
+A whole float becomes an integer where the float would fail: in place, and in an index. A moving
+average of a `state_dict` skips its integer entries, the batch norms' counters. Anywhere else, as in
+`100. * correct / total`, the old result was usually a bug, so the code is left and reported.
 """
 
 import ast
 
 from torchmigrate.analysis.kinds import Scalar, only
-from torchmigrate.analysis.syntax import literal, parent
+from torchmigrate.analysis.syntax import (
+    literal,
+    method_name,
+    parent,
+    receiver,
+    statement_of,
+)
+from torchmigrate.analysis.tensors.usage import uses_as_index
 from torchmigrate.analysis.values import scalar_types, value_of
-from torchmigrate.engine.codemod import Codemod, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
 
+from ._counters import skipping_counters
 from ._integers import is_float, is_whole, is_whole_tensor, old_value
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.3")
 
 ARITHMETIC = ast.Mult | ast.Div | ast.Add | ast.Sub
+UPDATE = "an integer tensor cannot be updated with a float, which used to be cut off"
 
 
 @codemod.on_node(ast.BinOp)
@@ -31,7 +44,13 @@ def arithmetic(node: ast.BinOp) -> Outcomes:
     if not isinstance(node.op, ARITHMETIC):
         return
     for number, other in ((node.left, node.right), (node.right, node.left)):
-        if _has_fraction(number, node) and _is_integer_tensor(other):
+        if (
+            _is_whole_float(number, node)
+            and _is_integer_tensor(other)
+            and uses_as_index(node, True)
+        ):
+            yield _as_integer(number)
+        elif _has_fraction(number, node) and _is_integer_tensor(other):
             yield Report(
                 node,
                 "an integer tensor and a float gave integers, and now give floats",
@@ -41,11 +60,43 @@ def arithmetic(node: ast.BinOp) -> Outcomes:
 
 @codemod.on_node(ast.AugAssign)
 def in_place(node: ast.AugAssign) -> Outcomes:
-    if not isinstance(node.op, ARITHMETIC) or scalar_types(node.value) != {"float"}:
+    if not isinstance(node.op, ARITHMETIC):
         return
-    if all(map(is_whole_tensor, old_value(node.target))):
-        message = "an integer tensor cannot be updated with a float, which used to be cut off"
-        yield Report(node, message, "make the tensor a float one, or use `int()`", Effect.CRASH)
+    if _scales(node) or _scales(node.value):
+        yield from _of_state(node, node.target)
+    if scalar_types(node.value) == {"float"} and all(map(is_whole_tensor, old_value(node.target))):
+        remedy = "make the tensor a float one, or use `int()`"
+        is_exact = _is_whole_float(node.value, node)
+        yield _as_integer(node.value) if is_exact else Report(node, UPDATE, remedy, Effect.CRASH)
+
+
+@codemod.on_method("mul_", "div_", "add_", "sub_")
+def in_place_method(call: ast.Call) -> Outcomes:
+    name, given = method_name(call), call.args
+    if name in ("mul_", "div_") or given[1:] or call.keywords or any(map(_scales, given)):
+        yield from _of_state(statement_of(call), receiver(call))
+    if name != "div_" and len(given) == 1 and _is_whole_float(given[0], call):
+        yield from [_as_integer(given[0])] if _is_integer_tensor(receiver(call)) else ()
+
+
+def _scales(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.Mult | ast.Div)
+
+
+def _is_whole_float(number: ast.expr, arithmetic: ast.AST) -> bool:
+    value = literal(number)
+    is_division = isinstance(getattr(arithmetic, "op", None), ast.Div)
+    return type(value) is float and value.is_integer() and not is_division
+
+
+def _as_integer(number: ast.expr) -> Fix:
+    message = "a float now makes the integer tensor's result a float one"
+    return Fix(number, message, replace(number, str(int(literal(number)))), effect=Effect.CRASH)
+
+
+def _of_state(update: ast.stmt, entry: ast.expr) -> Outcomes:
+    if edit := skipping_counters(update, entry):
+        yield Fix(update, UPDATE, edit, effect=Effect.CRASH)
 
 
 def _is_integer_tensor(node: ast.expr) -> bool:

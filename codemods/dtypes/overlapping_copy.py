@@ -8,13 +8,15 @@ the memory that they write. PyTorch now detects the overlap and raises an error.
 +frames[:-1] = frames[1:].clone()
 ```
 
-A shift towards the end could repeat elements that it had just written; it now shifts them all.
-Lists and NumPy arrays stay.
+`copy_`, a slice kept in a variable and scaling by an element, as in `point /= point[2]`, are
+covered too. A shift towards the end could repeat elements that it had just written; it now
+shifts them all. Lists and NumPy arrays stay.
 """
 
 import ast
 
-from torchmigrate.analysis.syntax import comma_separated, same_code
+from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.syntax import comma_separated, last_name, receiver, same_code
 from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -33,10 +35,35 @@ def assignment(statement: ast.Assign) -> Outcomes:
     if not isinstance(part, ast.Subscript):
         return
     read = [each for each in (part.slice, value) if same_code(each, part.value)]
-    if isinstance(value, ast.Subscript) and _is_shift(part, value):
+    if _reads_shifted(part, value):
         read.append(value)
-    for each in read if read and is_tensor_elsewhere(part.value) else ():
-        yield Fix(each, MESSAGE, replace(each, "{it}.clone()", it=each))
+    if read and (last_name(part.value) == "data" or is_tensor_elsewhere(part.value)):
+        yield from map(_cloned, read)
+
+
+@codemod.on_method("copy_")
+def copy(call: ast.Call) -> Outcomes:
+    part = receiver(call)
+    if isinstance(part, ast.Subscript) and call.args and _reads_shifted(part, call.args[0]):
+        yield _cloned(call.args[0])
+
+
+@codemod.on_node(ast.AugAssign)
+def update(statement: ast.AugAssign) -> Outcomes:
+    whole, part = statement.target, statement.value
+    if isinstance(part, ast.Subscript) and same_code(whole, part.value):
+        yield from [_cloned(part)] if is_tensor_elsewhere(part.value) else ()
+
+
+def _cloned(read: ast.expr) -> Fix:
+    return Fix(read, MESSAGE, replace(read, "{it}.clone()", it=read))
+
+
+def _reads_shifted(written: ast.Subscript, value: ast.expr) -> bool:
+    is_sliced = any(isinstance(each, ast.Slice) for each in comma_separated(written.slice))
+    held = origins(value) if is_sliced and isinstance(value, ast.Name) else None
+    reads = [made for made, path in held if not path] if held else [value]
+    return any(isinstance(read, ast.Subscript) and _is_shift(written, read) for read in reads)
 
 
 def _is_shift(written: ast.Subscript, read: ast.Subscript) -> bool:

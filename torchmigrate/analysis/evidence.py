@@ -119,8 +119,10 @@ def tensor_shown_by_uses(binding: ast.AST) -> Value:
     return TENSOR
 
 
-def _demands_tensor(use: ast.Name) -> bool:
+def _demands_tensor(use: ast.expr) -> bool:
     above = parent(use)
+    if isinstance(above, ast.Compare) and isinstance(above.comparators[0], ast.Constant):
+        return last_name(parent(above)) in ("float", "cpu", "numpy") or _demands_tensor(above)
     if isinstance(above, ast.Attribute):
         # NumPy's `size` is a number, not a method.
         return above.attr in TENSOR_ONLY_ATTRIBUTES or (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.instances import calls_through, constructions
-from torchmigrate.analysis.kinds import Made, only
+from torchmigrate.analysis.kinds import Made, only, some
 from torchmigrate.analysis.library.functional import SAME_RANK
 from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
 from torchmigrate.analysis.library.ranks import rank_of
@@ -14,19 +14,22 @@ from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
-from torchmigrate.analysis.syntax import call_given, enclosing_def, last_name
+from torchmigrate.analysis.syntax import argument, call_given, enclosing_def, last_name, literal
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 
 _MAX_TRACE = 80
-_TRANSPOSES = words("t transpose permute swapaxes einsum")
-_TRANSPOSE_ARRAYS = ("numpy.transpose", "numpy.swapaxes", "numpy.moveaxis", "numpy.rollaxis")
-_COPY_ARRAYS = ("numpy.array", "numpy.asarray", "numpy.expand_dims")
+_TRANSPOSES = words("t transpose permute swapaxes einsum svd")
+_TRANSPOSE_ARRAYS = {
+    f"numpy.{name}" for name in words("transpose swapaxes moveaxis rollaxis rot90 asfortranarray")
+}
+_COPY_ARRAYS = ("numpy.array", "numpy.asarray", "numpy.expand_dims", "copy.deepcopy")
 _SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze chunk split unbind as_tensor")
 _ELEMENTWISE = CASTS | words(REAL_FUNCTIONS) | SAME_RANK
 _CONTIGUOUS = words("softmax log_softmax inverse pinverse cholesky linear")
 _KEEPS_STRIDES = (_ELEMENTWISE - _CONTIGUOUS) | words("""
+    Tensor FloatTensor DoubleTensor LongTensor
     clone to type type_as eq ne lt le gt ge add sub mul div pow neg abs clamp clamp_min clamp_max
     sign round floor ceil trunc frac fmod remainder lerp addcmul addcdiv atan2 isnan where flip max
     min astype sort argsort index_fill pad cat tensor new_tensor zeros_like ones_like empty_like
@@ -118,5 +121,13 @@ def _transposes(node: ast.AST) -> bool:
         return node.attr == "T"
     if isinstance(node, ast.Call) and qualified_name(node.func) in _TRANSPOSE_ARRAYS:
         return True
-    done = operation(node)
-    return done is not None and done.name in _TRANSPOSES
+    if done := operation(node):
+        return done.name in _TRANSPOSES or _puts_batch_first(done.call)
+    layers = some(value_of(node.func), Made) if isinstance(node, ast.Call) else []
+    return any(layer.call and _puts_batch_first(layer.call) for layer in layers)
+
+
+def _puts_batch_first(call: ast.Call) -> bool:
+    """Recurrent layers work with time first, and transpose their result."""
+    is_recurrent = last_name(call.func) in ("RNN", "LSTM", "GRU", "pad_packed_sequence")
+    return is_recurrent and literal(argument(call, None, "batch_first")) is True
