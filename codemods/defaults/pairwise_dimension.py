@@ -46,4 +46,4 @@ def distance(reference: ast.expr) -> Outcomes:
 
 def _has_many_dimensions(side: ast.expr) -> bool:
     ranks = [tensor.rank or 0 for tensor in some(value_of(side), Tensor)]
-    return method_name(side) != "movedim" and max(ranks, default=0) > 2
+    return method_name(side) != "movedim" and max(ranks, default=0) > 2 and 1 not in ranks

@@ -40,12 +40,14 @@ from ._default import STATE_TO
 from ._exempt import (
     is_made_from,
     may_be_number,
+    may_be_unseen_number,
     may_join_as_number,
     meets_only_itself,
     starts_as_number,
 )
 
 _MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
+_IF_TENSOR = "{x}.to({device}) if $torch.is_tensor({x}) else {x}"
 _REMEDY = "move it with `.to(...)` to the device of what it is used with"
 
 
@@ -102,10 +104,15 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
         return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
     edit = None
     if device := _device_at_use(meeting, operand):
+        if is_made_from(operand, device):
+            return None
         is_one = not path and (not meeting.is_state or is_listed)
-        edit = (
-            _rebound(operand, device) if _is_written(operand) else _moved(operand, device, is_one)
-        )
+        if _is_written(operand):
+            edit = _rebound(operand, device)
+        elif is_one and may_be_unseen_number(operand, meeting):
+            edit = replace(operand, _IF_TENSOR, x=operand, device=device.text)
+        else:
+            edit = _moved(operand, device, is_one)
         if not edit and meeting.is_state:
             moved = Code("{move}({state}, {to})", move=STATE_TO, state=operand, to=device.text)
             edit = replace(operand, moved)

@@ -8,8 +8,9 @@ from torchmigrate.analysis.devices.meeting import Meeting
 from torchmigrate.analysis.devices.placed import Trail, Where, step_back, upstream
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf
-from torchmigrate.analysis.kinds import NONE, Scalar, some
-from torchmigrate.analysis.syntax import enclosing_def, parent, source_of
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Scalar, some
+from torchmigrate.analysis.syntax import enclosing_def, is_repeatable, parent, source_of
+from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.analysis.values import value_of
 
 from ._sites import sites_in
@@ -49,6 +50,13 @@ def starts_as_number(total: ast.AST) -> bool:
 def may_join_as_number(operand: ast.expr, meeting: Meeting) -> bool:
     found = shared_by(meeting.operation)
     return bool(found and found.takes_numbers and is_sometimes_number(operand))
+
+
+def may_be_unseen_number(operand: ast.expr, meeting: Meeting) -> bool:
+    """As a weight is that callers may give as a tensor or as a number."""
+    found = shared_by(meeting.operation)
+    is_open = found and found.takes_numbers and value_of(operand) >= UNKNOWN
+    return bool(is_open) and is_repeatable(operand) and not is_tensor_elsewhere(operand)
 
 
 def may_be_number(node: ast.AST) -> bool:

@@ -16,6 +16,7 @@ from torchmigrate.sources.source import Source
 
 _ABOUT_DEVICES = ("cuda", "gpu", "device", "mps", ".to(", "accelerat", "lightning")
 _MAKES_CUDA_TYPE = rb"torch\.cuda\.\w+Tensor\("
+_SHOWCASE = re.compile(r"(^|/)(docs?|examples?|tutorials?|notebooks?)/|\.ipynb$")
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
@@ -56,6 +57,15 @@ def is_meant_for_cpu(node: ast.AST) -> bool:
     if in_dataset(node) or _in_cpu_test(node):
         return True
     return any(chooses_cuda(test, not outcome) for test, outcome in conditions)
+
+
+def is_only_shown(origin: ast.AST, use: ast.AST) -> bool:
+    """Whether a test or an example hands its tensor to the library, which is not at fault."""
+    return _is_client(source_of(origin)) and not _is_client(source_of(use))
+
+
+def _is_client(source: Source) -> bool:
+    return bool(_TEST_FILE.search(source.path) or _SHOWCASE.search(source.path))
 
 
 def _in_cpu_test(node: ast.AST) -> bool:

@@ -49,7 +49,7 @@ from ._at_hand import any_weight
 from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
 from ._copies import is_edited_later
 from ._exempt import is_followed
-from ._intent import is_meant_for_cpu, minds_devices, predates_mps
+from ._intent import is_meant_for_cpu, is_only_shown, minds_devices, predates_mps
 
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
@@ -98,7 +98,8 @@ def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:
     is_empty = (
         factory_name(origin)
         and isinstance(origin, ast.Call)
-        and not (origin.args or origin.keywords)
+        and not origin.keywords
+        and [*map(ast.unparse, origin.args)] in ([], ["[]"])
     )
     is_extended = last_name(getattr(meeting.operation, "func", origin)) == "cat"
     return bool(is_empty and (meeting.entry or not is_extended))
@@ -134,8 +135,14 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
         or _moved_when_returned(origin, meeting)
         or moved_when_used(meeting, _is_state(meeting))
         for meeting in meetings
+        if not is_only_shown(origin, _place_of_move(meeting))
     )
     return list(dict.fromkeys(filter(None, moves)))
+
+
+def _place_of_move(meeting: Meeting) -> ast.AST:
+    entry = meeting.entry
+    return entry if entry and device_at(meeting, entry) else meeting.operation
 
 
 def _following_partner(meeting: Meeting) -> Move | None:

@@ -20,11 +20,13 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from torchmigrate.analysis import calls
+from torchmigrate.analysis.conditions import conditions_around
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.spellings import is_device_object
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
+from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
@@ -39,7 +41,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     text_of,
 )
-from torchmigrate.analysis.values import is_tensor
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import (
@@ -75,7 +77,7 @@ def move(call: ast.Call) -> Outcomes:
     only_moves = _only_moves(on_cuda, other)
     if isinstance(test, ast.BoolOp) and not only_moves:
         return
-    if only_moves and test is choice.test:
+    if only_moves and test is choice.test and not any(map(_may_move_none, moves)):
         opening = _unconditional(choice, leader)
     elif only_moves or _runs_anywhere(on_cuda):
         relation = "!=" if test is choice.test else "=="
@@ -166,6 +168,13 @@ def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
         return [*map(literal, node.args)] == ["cuda"]
     is_leaders = (method_name(n) == "get_device" or last_name(n) == "device" for n in node.args)
     return all(is_leaders) and (name == "cpu" or not calls.sites(node))
+
+
+def _may_move_none(move: ast.Call) -> bool:
+    """That has always failed on CUDA, but must not start to on the CPU."""
+    moved = receiver(move)
+    is_checked = any(ast.unparse(moved) in ast.unparse(it.test) for it in conditions_around(move))
+    return value_of(moved) >= NONE and not is_checked
 
 
 def _only_moves(on_cuda: Sequence[ast.AST], other: Sequence[ast.AST]) -> bool:

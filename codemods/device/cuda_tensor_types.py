@@ -21,6 +21,7 @@ from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
 from torchmigrate.analysis.devices.switches import switch_in_scope
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only
+from torchmigrate.analysis.library import element
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
@@ -28,6 +29,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
     keyword,
+    last_name,
     method_name,
     parent,
     source_of,
@@ -140,13 +142,14 @@ def _made(call: ast.Call, name: str, dtype: Code, choice: Choice | None) -> list
 
 def _factory(call: ast.Call) -> str | None:
     """Today's function for a constructor's arguments, if they are surely sizes or surely data."""
-    if len(call.args) != 1 or isinstance(call.args[0], ast.Starred):
+    if len(call.args) != 1:
         return "empty"
     given = call.args[0]
+    if isinstance(given, ast.Starred):
+        is_shape = last_name(getattr(given.value, "func", given.value)) in ("size", "shape")
+        return "empty" if is_shape or only(element(value_of(given.value)), Scalar) else None
     value = value_of(given)
-    if method_name(given) == "size":
-        return "empty"
-    if only(value, Scalar):
+    if method_name(given) == "size" or only(value, Scalar):
         return "empty"
     if only(value, Tensor):
         return "as_tensor"

@@ -16,7 +16,7 @@ bool already. An index is cast only if something shows that it is a mask. Readin
 
 import ast
 
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, only
 from torchmigrate.analysis.library.tensors import MASKED
 from torchmigrate.analysis.scripting import is_scripted
 from torchmigrate.analysis.syntax import (
@@ -87,7 +87,8 @@ def combined_in_place(node: ast.AugAssign) -> Outcomes:
 def filled_through_index(statement: ast.Assign) -> Outcomes:
     """Assigning one value through a mask is `masked_fill_` underneath."""
     if isinstance(target := statement.targets[0], ast.Subscript):
-        yield from _assigned_at(target.slice)
+        fixes = [*_assigned_at(target.slice)]
+        yield from () if fixes and only(value_of(target.value), Items) else fixes
 
 
 @codemod.on_method("index_put", "index_put_")

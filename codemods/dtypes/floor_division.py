@@ -15,7 +15,7 @@ not seen to be a tensor. What is only sometimes a tensor goes through a small he
 import ast
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only
+from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Tensor, only, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import enclosing_def, last_name, method_called_on, method_name
@@ -78,7 +78,12 @@ def method(call: ast.Call) -> Outcomes:
 
 
 def _is_sometimes_tensor(node: ast.AST) -> bool:
-    return isinstance(node, ast.BinOp) and any(map(is_whole_tensor, old_value(node.left)))
+    """An attribute that is also a Python number is a size, which only seems to hold tensors."""
+    if not isinstance(node, ast.BinOp):
+        return False
+    value = old_value(node.left)
+    is_size = isinstance(node.left, ast.Attribute) and some(value, Scalar)
+    return not is_size and any(map(is_whole_tensor, value))
 
 
 def _is_used_as_tensor(node: ast.AST) -> bool:

@@ -8,13 +8,14 @@ an integer tensor, which losses refuse and which cuts off any fraction stored in
 +label = torch.full((4,), real_label, dtype=torch.float)
 ```
 
-Calls with `dtype=` or `out=`, with a float, or with a cast straight after them stay.
+Indices stay, and so do calls with `dtype=`, `out=`, a float, or a cast straight after them.
 """
 
 import ast
 
 from torchmigrate.analysis.constructors import calls_of, given
 from torchmigrate.analysis.syntax import project_of
+from torchmigrate.analysis.tensors.usage import uses_as_index
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -35,6 +36,8 @@ def _filled(call: ast.Call) -> Outcomes:
     fill = value_of(given(call, 1, "fill_value"))
     if all(map(is_float, fill)) or not has_default_dtype(call):
         return
+    if uses_as_index(call, nearby=True):
+        return  # Floats were no indices, so this line is newer than the rest.
     if any(map(is_whole, fill)) or project_of(call).written_before("1.7"):
         message = "`torch.full` now takes its dtype from the fill value"
         yield Fix(call, message, with_float_dtype(call))

@@ -56,6 +56,86 @@ def pick(data, at):
 print(pick(eval("'abc'"), [slice(1), slice(2)]), pick(eval("'abc'"), 1))
 """,
     ),
+    "a branch for releases after the pinned one": (
+        "torch==1.4",
+        "if torch.__version__ >= '1.7':\n    print(torch.tensor([1]) / 2, torch.full((1,), 1))",
+    ),
+    "a removed name that the file supplies": (
+        "torch==1.4",
+        "np.float = np.float32\nprint(np.float(1).dtype)",
+    ),
+    "an index that is filled with an integer": (
+        "torch==1.4",
+        "rows = torch.full((2,), 1)\nprint(torch.arange(3.0)[rows])",
+    ),
+    "a dictionary with a uint8 key": (
+        "torch==1.0",
+        "seen, key = {}, torch.ones(2).byte()\nseen[key] = 1\nprint(seen[key])",
+    ),
+    "losses that are given a dimension before they are joined": (
+        "torch==0.4",
+        """
+terms = [torch.ones(2).sum() for _ in range(2)]
+for i in range(2):
+    terms[i] = terms[i].view(1)
+print(torch.cat(terms).shape)
+""",
+    ),
+    "a model that is handed to TorchScript": (
+        "torch==1.4",
+        """
+class Windows(torch.nn.Module):
+    def forward(self, lengths, width: int):
+        return (lengths + width - 1) / width
+print(torch.jit.script(Windows())(torch.ones(1), 2))
+""",
+    ),
+    "a trial of CUDA that catches several errors": (
+        "torch==1.0",
+        """
+try:
+    print(torch.zeros(1, device="cuda"))
+except (RuntimeError, AssertionError):
+    print("no CUDA")
+""",
+    ),
+    "a weight that may be a list or a number": (
+        "torch==1.0",
+        """
+class Weighted(torch.nn.Module):
+    def __init__(self, alpha):
+        super().__init__()
+        self.alpha = torch.Tensor(alpha) if isinstance(alpha, list) else alpha
+    def forward(self, x):
+        return self.alpha * x
+print(globals()["Weighted"](0.5)(torch.ones(1)))
+""",
+    ),
+    "a field that is a tensor in one record and a number in another": (
+        "torch==1.9",
+        """
+from typing import NamedTuple
+class Lif(NamedTuple):
+    limit: torch.Tensor
+class Izhikevich(NamedTuple):
+    limit: float
+class Cell(torch.nn.Module):
+    def forward(self, v, p):
+        return v - p.limit
+Cell()(torch.ones(1), Lif(torch.ones(1)))
+print(Cell()(torch.ones(1), eval("Izhikevich(0.5)")))
+""",
+    ),
+    "an optional weight that follows a tensor to CUDA": (
+        "torch==1.0",
+        """
+def weigh(x, weight=None):
+    if x.is_cuda:
+        weight = weight.cuda()
+    return weight
+print(weigh(torch.ones(1)))
+""",
+    ),
 }
 
 
@@ -65,3 +145,18 @@ def test_prints_the_same(requirement, code):
     migrated = migrate(files).files
     assert run(migrated, "cpu", []) == run(files, "cpu", [])
     assert migrate(migrated).files == migrated
+
+
+def test_unpacked_arguments_of_a_cuda_type_may_be_data():
+    code = (
+        HEADER + "def make(*given):\n    return torch.cuda.LongTensor(*given)\nprint(make([5]))\n"
+    )
+    assert run(migrate(code).files) == "tensor([5])\n"
+
+
+def test_a_test_with_cpu_tensors_moves_nothing_in_the_library():
+    holder = "class Held:\n    def __init__(self, x):\n        self.x = x\n"
+    holder += "    def times(self, y):\n        return self.x * y.to('cuda')\n"
+    test = "import torch\nfrom held import Held\ndef make():\n    return Held(torch.ones(2))\n"
+    files = {"held.py": f"import torch\n{holder}", "tests/common.py": test}
+    assert not migrate(files, "cpu-tensor", torch="1.0").plan.steps

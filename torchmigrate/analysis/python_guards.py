@@ -7,7 +7,15 @@ from torchmigrate.analysis.conditions import attempts_around, conditions_around,
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.names import qualified_name, referents
 from torchmigrate.analysis.scopes import definitions
-from torchmigrate.analysis.syntax import calls_under, last_name, literal, parent
+from torchmigrate.analysis.syntax import (
+    calls_under,
+    is_read,
+    last_name,
+    literal,
+    parent,
+    same_code,
+    source_of,
+)
 
 _NAMES_A_VERSION = re.compile(
     r"(?i)version_info|hexversion|__version__|_?(is_?)?py(thon)?_?([23]\w*|ver\w*|major\w*)"
@@ -29,6 +37,15 @@ def has_alternative(node: ast.AST) -> bool:
         for attempt, part in attempts_around(node)
         if part in attempt.body or part in attempt.handlers
     )
+
+
+def is_patched(node: ast.AST) -> bool:
+    """Whether the file itself sets the library's name, as `np.float = np.float32` does."""
+    used = getattr(node, "func", node)
+    others = source_of(used).index.attributes[used.attr] if type(used) is ast.Attribute else ()
+    stores = [each for each in others if not is_read(each)]
+    name = qualified_name(used) if stores and is_read(used) else None
+    return bool(name) and any(same_code(each, used) for each in stores)
 
 
 def is_projects_own(node: ast.AST) -> bool:

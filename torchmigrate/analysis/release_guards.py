@@ -22,6 +22,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
+from torchmigrate.release import Release
 
 # `torch.solve`, `eig`, `symeig` and `lstsq` are not here: they exist, and raise when called.
 _ABSENT = re.compile(
@@ -46,10 +47,21 @@ def is_for_other_releases(node: ast.AST) -> bool:
 
 def never_runs(node: ast.AST) -> bool:
     """Whether a test of the version surely keeps the target from the node; `hasattr` may not."""
-    return any(
-        _is_torch(test) and not any(map(_probed, ast.walk(test))) and _outcome(test) == (not wanted)
+    return _is_skipped_by(project_of(node).target, node)
+
+
+def is_for_later_releases(node: ast.AST) -> bool:
+    """Whether a test of the version kept the source release from the node."""
+    written_for = project_of(node).source_release.release
+    return written_for is not None and _is_skipped_by(written_for, node)
+
+
+def _is_skipped_by(release: Release, node: ast.AST) -> bool:
+    return "__version__" in source_of(node).index.attributes and any(
+        _is_torch(test)
+        and not any(map(_probed, ast.walk(test)))
+        and _outcome(test, release) == (not wanted)
         for test, wanted in conditions_around(node)
-        if "__version__" in source_of(node).index.attributes
     )
 
 
@@ -57,7 +69,7 @@ def _verdicts(node: ast.AST) -> Iterator[bool | None]:
     """For each guard around the node, whether the target relies on it; None if unclear."""
     for test, wanted in conditions_around(node):
         if _is_about_release(test):
-            outcome = _outcome(test)
+            outcome = _outcome(test, project_of(test).target)
             yield None if outcome is None else outcome == wanted
     for attempt, part in attempts_around(node):
         yield from _attempt(attempt, part, node)
@@ -124,25 +136,24 @@ def _probed(node: ast.AST) -> str | None:
     return None
 
 
-def _outcome(test: ast.expr, depth: int = 0) -> bool | None:
+def _outcome(test: ast.expr, release: Release, depth: int = 0) -> bool | None:
     test = _definition(test) if depth < 4 else test
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        inner = _outcome(test.operand, depth + 1)
+        inner = _outcome(test.operand, release, depth + 1)
         return None if inner is None else not inner
     if isinstance(test, ast.BoolOp):
-        parts = {_outcome(part, depth + 1) for part in test.values}
+        parts = {_outcome(part, release, depth + 1) for part in test.values}
         decisive = isinstance(test.op, ast.Or)
         return decisive if decisive in parts else None if None in parts else not decisive
     if probed := _probed(test):
         return not _ABSENT.match(probed)
-    target = project_of(test).target
     if isinstance(test, ast.Call) and method_name(test) == "startswith" and _is_torch(test.func):
         prefix = _release_in(test.args[0]) if test.args else None
-        return target[: len(prefix)] == prefix if prefix else None
+        return release[: len(prefix)] == prefix if prefix else None
     if isinstance(test, ast.Compare) and len(test.ops) == 1 and _is_torch(test.left):
         other, compare = _release_in(test.comparators[0]), COMPARISONS.get(type(test.ops[0]))
         if other and len(other) > 1 and compare:
-            return bool(compare(target[: len(other)], other))
+            return bool(compare(release[: len(other)], other))
     return None
 
 

@@ -5,23 +5,25 @@ import re
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import calls_in, qualified_name
 from torchmigrate.analysis.syntax import (
     AnyFunction,
+    argument,
     enclosing_def,
     project_of,
     source_of,
 )
+from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 _COMPILERS = ("torch.jit.script", "torch.jit.script_method")
-_DECORATOR = re.compile(rb"@[\w.]*script")
+_COMPILING = re.compile(rb"@[\w.]*script|\bscript\(")
 
 
 def is_scripted(node: ast.AST) -> bool:
-    """In a function that is decorated to be compiled, or one that such a function calls."""
+    """In a function that is decorated or handed over to be compiled, or one that it calls."""
     project, folder = project_of(node), source_of(node).folder
     related = (source for source in _scripting(project) if project.may_import(source, folder))
     return any(enclosing_def(node) in _compiled_by(source) for source in parsed(related))
@@ -29,7 +31,7 @@ def is_scripted(node: ast.AST) -> bool:
 
 @memo
 def _scripting(project: Project) -> list[Source]:
-    return [source for source, code in project.containing("jit") if _DECORATOR.search(code)]
+    return [source for source, code in project.containing("jit") if _COMPILING.search(code)]
 
 
 @memo
@@ -39,4 +41,6 @@ def _compiled_by(source: Source) -> set[AnyFunction]:
         for function in source.index.of_type(ast.FunctionDef)
         if any(qualified_name(each) in _COMPILERS for each in function.decorator_list)
     ]
-    return set(reachable(decorated, calls.functions_called_in))
+    handed = (value_of(argument(call, 0, "obj")) for call in calls_in(source, _COMPILERS[0]))
+    run = [it.node for value in handed for kind in value for it in calls.functions_run_by(kind)]
+    return set(reachable([*decorated, *run], calls.functions_called_in))

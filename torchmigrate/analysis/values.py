@@ -339,7 +339,7 @@ _EVALUATORS: dict[type, Callable[[Any], Value]] = {
     ast.List: lambda node: items("list", _filled(_elements(node.elts), node, not node.elts)),
     ast.Set: lambda node: items("set", _elements(node.elts)),
     ast.Dict: _dict,
-    ast.ListComp: lambda node: items("list", value_of(node.elt)),
+    ast.ListComp: lambda node: items("list", value_of(node.elt) | _added(node)),
     ast.SetComp: lambda node: items("set", value_of(node.elt)),
     ast.DictComp: lambda node: items("dict", value_of(node.value)),
     ast.GeneratorExp: lambda node: items("iterator", value_of(node.elt)),

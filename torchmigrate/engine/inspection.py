@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from torchmigrate.analysis.release_guards import never_runs
+from torchmigrate.analysis.python_guards import is_patched
+from torchmigrate.analysis.release_guards import is_for_later_releases, never_runs
 from torchmigrate.analysis.syntax import ancestors, source_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
 from torchmigrate.engine.dispatch import Dispatcher
@@ -110,9 +111,7 @@ class Inspector:
         at = outcome.at
         if not self.is_wanted(region_of(at)):
             return
-        if isinstance(at, ast.AST) and is_spared(codemod, source_of(at), at):
-            return
-        if isinstance(at, ast.AST) and (any(map(is_helper, ancestors(at))) or never_runs(at)):
+        if isinstance(at, ast.AST) and _stays(codemod, at):
             return
         gate = None if isinstance(outcome, Fix) and outcome.sure else codemod.only_before
         if gate and self.project.written_before(gate) is None:
@@ -135,6 +134,17 @@ class Inspector:
         self.notes.findings.append(
             finding(codemod, region, report.message, report.effect, report.remedy)
         )
+
+
+def _stays(codemod: Codemod, node: ast.AST) -> bool:
+    """The reasons for leaving code alone that hold for every codemod."""
+    return (
+        is_spared(codemod, source_of(node), node)
+        or any(map(is_helper, ancestors(node)))
+        or never_runs(node)
+        or (bool(codemod.only_before) and is_for_later_releases(node))
+        or is_patched(node)
+    )
 
 
 def by_hand(codemod: Codemod) -> str:

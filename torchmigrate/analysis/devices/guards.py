@@ -9,7 +9,7 @@ import re
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.conditions import Condition, recovers_from
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
@@ -91,12 +91,10 @@ def _protects(above: ast.AST, node: ast.AST) -> bool:
         return _is_skipped(above)
     if not isinstance(above, ast.Try) or not above.handlers or len(above.body) > 2:
         return False
-    caught = [
-        last_name(handler.type) if handler.type else "Exception" for handler in above.handlers
-    ]
+    caught = {name for handler in above.handlers for name in recovers_from(handler)}
     is_probe = not any(hasattr(statement, "body") for statement in above.body)
     in_body = position(node) < position(above.handlers[0])
-    return is_probe and in_body and bool({"Exception", "AssertionError"} & set(caught))
+    return is_probe and in_body and bool({"BaseException", "Exception", "AssertionError"} & caught)
 
 
 @memo

@@ -198,7 +198,9 @@ def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
 
 
 def _tensor_followed(device: ast.expr) -> ast.expr | None:
-    """`x` in `x.device` and `x.type()`, also by way of a local variable."""
+    """`x` in `.to(x)`, `x.device` and `x.type()`, also by way of a local variable."""
+    if only(value_of(device), Tensor):
+        return device
     given = flow.origins(device) if isinstance(device, ast.Name) else None
     asked = given[0].node if given and len(given) == 1 and not given[0].path else device
     if asked is None or enclosing_def(asked) is not enclosing_def(device):
