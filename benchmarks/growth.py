@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from textwrap import indent
 
 HEAD = (
     "import numpy as np\nimport torch\nfrom torch import nn\nfrom torch.autograd import Variable\n"
@@ -23,6 +24,18 @@ class Tagger{number}(nn.Module):
 def loss{number}(x):
     return Tagger{number}().cuda()(x.cuda()).sum().data[0]
 """
+TRAINER = """
+model = nn.Linear(1, 1).cuda()
+optimiser = torch.optim.Adam(model.parameters())
+scheduler = torch.optim.lr_scheduler.StepLR(optimiser, 1)
+"""
+LOOP = """
+for epoch in range(3):
+    scheduler.step()
+    optimiser.zero_grad()
+    model(torch.ones(1).cuda()).backward()
+    optimiser.step()
+"""
 
 
 def files(count: int) -> dict[str, str]:
@@ -36,6 +49,24 @@ def file_length(count: int) -> dict[str, str]:
 def edits_in_a_file(count: int) -> dict[str, str]:
     line = "x = torch.from_numpy(np.ones({}, dtype=np.float)).cuda()\n"
     return PIN | {"main.py": HEAD + "".join(map(line.format, range(count)))}
+
+
+def _in_forward(lines: str, count: int) -> dict[str, str]:
+    start = MODEL.format(number="").partition("        state")[0]
+    body = indent("".join(map(lines.format, range(count))) + "return x\n", " " * 8)
+    return PIN | {"main.py": HEAD + start + body}
+
+
+def uses_of_a_layer(count: int) -> dict[str, str]:
+    return _in_forward("h = torch.zeros(1, {}, 4)\nx, _ = self.lstm(x, (h, h))\n", count)
+
+
+def conditions(count: int) -> dict[str, str]:
+    return _in_forward("if self.mode == {}:\n    x = x.cuda()\n", count)
+
+
+def training_loops(count: int) -> dict[str, str]:
+    return PIN | {"main.py": HEAD + TRAINER + LOOP * count}
 
 
 def call_depth(count: int) -> dict[str, str]:
@@ -57,6 +88,9 @@ SHAPES: dict[str, tuple[Callable[[int], dict[str, str]], int]] = {
     "files": (files, 200),
     "file length": (file_length, 200),
     "edits in a file": (edits_in_a_file, 500),
+    "uses of one layer": (uses_of_a_layer, 100),
+    "conditions on one variable": (conditions, 30),
+    "training loops in a script": (training_loops, 30),
     "depth of a call chain": (call_depth, 100),
     "cells of a notebook": (notebook_cells, 100),
 }

@@ -49,7 +49,7 @@ _PICKERS = {"builtins.getattr", "builtins.max", "builtins.min", "random.choice",
 def trains_same_weights(zero_grad: ast.Call) -> bool:
     """True only where each optimiser has one step, whose losses are always computed alike."""
     scope = running_scope(zero_grad)
-    steps = [step for step in _calls_in(scope, "step") if is_optimiser_step(step)]
+    steps = _optimiser_steps(scope)
     steps = [step for step in steps if same_code(receiver(step), receiver(zero_grad))] or steps
     return (
         bool(steps)
@@ -59,10 +59,16 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
     )
 
 
+@memo
+def _optimiser_steps(scope: ast.AST) -> list[ast.Call]:
+    return list(filter(is_optimiser_step, _calls_in(scope, "step")))
+
+
 def _is_sometimes_volatile(node: ast.AST) -> bool:
     return isinstance(node, ast.keyword) and node.arg == "volatile" and not is_fixed(node.value)
 
 
+@memo
 def _calls_in(scope: ast.AST, method: str) -> list[ast.Call]:
     calls = map(call_of, source_of(scope).index.attributes.get(method, ()))
     return [call for call in calls if call and running_scope(call) is scope]

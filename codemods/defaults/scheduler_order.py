@@ -22,16 +22,16 @@ the code may have been updated for 1.1, by its dates or a bound such as `torch>=
 
 import ast
 
-from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.calls import functions_called_in
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Made, only, some
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Loop,
     argument,
     call_of,
-    calls_under,
     is_inside,
     is_read,
     is_super,
@@ -175,28 +175,29 @@ def _can_move(call: ast.Call, maker: ast.Call, uses: list[ast.AST]) -> bool:
         return False
     if any(isinstance(node, ast.Continue | ast.Break | ast.Return) for node in own_nodes(loop)):
         return False
-
-    def is_unaffected(use: ast.AST) -> bool:
-        return is_inside(use, loop) and position(use) >= position(statement)
-
+    others = [use for use in uses if use not in (call.func, parent(maker))]
+    if any(getattr(use, "attr", None) != "get_lr" for use in others) or _has_comment(statement):
+        return False
     optimiser = argument(maker, 0, "optimizer")
     optimisers = [kind.call for kind in only(value_of(optimiser), Made) if kind.call]
-    afterwards = calls_under(*statements_after(loop))
-    run_later = {site.function for later in afterwards for site in sites(later)}
-    later_reads = [
+    return bool(optimisers) and all(
+        is_inside(use, loop) and position(use) >= position(statement)
+        for use in (*others, *_reads_after(loop, optimisers))
+    )
+
+
+def _reads_after(loop: Loop, optimisers: list[ast.Call]) -> list[ast.AST]:
+    run_later = {function for later in statements_after(loop) for function in _run_by(later)}
+    return [
         use
         for made in optimisers
         for use in consumers(made)
         if running_scope(use) in run_later
-        or (running_scope(use) is scope and position(use) > position(loop))
+        or (running_scope(use) is running_scope(loop) and position(use) > position(loop))
     ]
-    others = [use for use in uses if use not in (call.func, parent(maker))]
-    return (
-        bool(optimisers)
-        and all(getattr(use, "attr", None) == "get_lr" for use in others)
-        and all(map(is_unaffected, [*others, *later_reads]))
-        and not _has_comment(statement)
-    )
+
+
+_run_by = memo(functions_called_in)
 
 
 def _has_comment(statement: ast.stmt) -> bool:

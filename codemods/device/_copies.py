@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.models import moves_module
@@ -158,7 +159,8 @@ def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST
         carried = [each for each in updated if type(each) is ast.Name and each in definitions(each)]
         return [*carried, *(use for read in _later_reads(original, move) for use in _views(read))]
     homes = {running_scope(maker) for maker in lasting} - {running_scope(move)}
-    uses = [view for maker in lasting for use in flow.consumers(maker) for view in _views(use)]
+    reads = dict.fromkeys(chain.from_iterable(map(flow.consumers, lasting)))
+    uses = [view for read in reads for view in _views(read)]
     return [use for use in (*uses, *updated) if running_scope(use) not in homes or use in updated]
 
 
@@ -166,8 +168,7 @@ def _later_reads(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast
     holders = [each for each in flow.bindings_of(original) if not isinstance(each, ast.Call)]
     return [
         read
-        for holder in holders
-        for read in flow.reads_of(holder)
+        for read in dict.fromkeys(chain.from_iterable(map(flow.reads_of, holders)))
         if read is not original
         and (running_scope(read) is not running_scope(move) or position(read) > position(move))
     ]

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
@@ -13,7 +14,6 @@ from torchmigrate.analysis.syntax import (
     parent,
     position,
     statement_of,
-    statements_before,
 )
 
 COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
@@ -47,10 +47,16 @@ def conditions_around(node: ast.AST) -> Iterator[Condition]:
     """Innermost first: the branches that hold a node, and its function's early returns."""
     for child in (node, *ancestors(node)):
         yield from set_by_parent(child)
-        if isinstance(child, ast.stmt) and isinstance(parent(child), Def):
-            for earlier in statements_before(child):
-                if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], ast.Return):
+        if isinstance(child, ast.stmt) and isinstance(function := parent(child), Def):
+            for earlier in _early_returns(function):
+                if position(earlier) < position(child):
                     yield Condition(earlier.test, False)
+
+
+@memo
+def _early_returns(function: Def) -> list[ast.If]:
+    tests = (each for each in function.body if isinstance(each, ast.If))
+    return [test for test in tests if isinstance(test.body[-1], ast.Return)]
 
 
 def precedes(statement: ast.stmt, node: ast.AST) -> bool:

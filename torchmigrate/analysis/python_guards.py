@@ -5,6 +5,7 @@ import re
 
 from torchmigrate.analysis.conditions import attempts_around, conditions_around, recovers_from
 from torchmigrate.analysis.flow import producers
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name, referents
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -16,6 +17,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
+from torchmigrate.sources.source import Source
 
 _NAMES_A_VERSION = re.compile(
     r"(?i)version_info|hexversion|__version__|_?(is_?)?py(thon)?_?([23]\w*|ver\w*|major\w*)"
@@ -42,10 +44,14 @@ def has_alternative(node: ast.AST) -> bool:
 def is_patched(node: ast.AST) -> bool:
     """Whether the file itself sets the library's name, as `np.float = np.float32` does."""
     used = getattr(node, "func", node)
-    others = source_of(used).index.attributes[used.attr] if type(used) is ast.Attribute else ()
-    stores = [each for each in others if not is_read(each)]
+    stores = _stores_of(source_of(used), used.attr) if type(used) is ast.Attribute else ()
     name = qualified_name(used) if stores and is_read(used) else None
     return bool(name) and any(same_code(each, used) for each in stores)
+
+
+@memo
+def _stores_of(source: Source, attribute: str) -> list[ast.Attribute]:
+    return [each for each in source.index.attributes[attribute] if not is_read(each)]
 
 
 def is_projects_own(node: ast.AST) -> bool:

@@ -246,7 +246,10 @@ def is_repeatable(node: ast.AST) -> bool:
 
 def same_code(first: ast.AST, second: ast.AST) -> bool:
     is_alike = type(first) is type(second) and last_name(first) == last_name(second)
-    return is_alike and ast.unparse(first) == ast.unparse(second)
+    return is_alike and _code_of(first) == _code_of(second)
+
+
+_code_of = memo(ast.unparse)
 
 
 def declares_field(statement: ast.AST) -> bool:

@@ -14,7 +14,7 @@ from torchmigrate.analysis.kinds import (
     only,
 )
 from torchmigrate.analysis.library.layers import demands_module, is_module
-from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.syntax import (
     call_given,
     last_name,
@@ -71,7 +71,12 @@ def _unmoved(maker: ast.AST) -> ast.AST:
 @recursive(empty=(), too_deep=())
 def moves_of(module: ast.AST) -> Sequence[ast.Call]:
     """The `.cuda()` and `.to(device)` calls on a module."""
-    called = (method_called_on(use) for use in uses_of_module(module) if use)
+    return _moves_among(tuple(uses_of_module(module)))
+
+
+@derived
+def _moves_among(uses: tuple[ast.AST | None, ...]) -> Sequence[ast.Call]:
+    called = (method_called_on(use) for use in uses if use)
     return tuple(call for call in called if call and is_move(call))
 
 
