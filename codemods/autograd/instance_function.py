@@ -31,10 +31,12 @@ from torchmigrate.analysis.names import qualified_name, references_in
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     call_of,
     is_inside,
     last_name,
+    literal,
     method_name,
     parent,
     project_of,
@@ -150,7 +152,13 @@ def _is_applied(cls: ast.ClassDef) -> bool:
     if forward and not self_parameter(forward):
         return True
     uses = [*(use for mention in readers(cls) for use in consumers(mention)), *_instances(cls)]
-    return any(last_name(parent(use)) == "apply" for use in uses)
+    return any(_attribute_taken(use) == "apply" for use in uses)
+
+
+def _attribute_taken(use: ast.AST) -> object:
+    call = call_given(use)
+    is_lookup = call and last_name(call.func) == "getattr"
+    return literal(argument(call, 1)) if call and is_lookup else last_name(parent(use))
 
 
 def _instances(cls: ast.ClassDef) -> list[ast.AST]:

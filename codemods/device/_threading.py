@@ -15,6 +15,7 @@ from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
+    calls_under,
     keyword,
     last_name,
     literal,
@@ -138,8 +139,14 @@ def _is_free(name: str, function: Def) -> bool:
     # Another fix may make the function read a global of that name.
     if not is_free(name, function) or device_in_scope(function.body[0]) == name:
         return False
+    if any(map(_reads_all_arguments, calls_under(function))):
+        return False
     # `**kwargs` may already carry a value of that name.
     return function.args.kwarg is None or not (
         any(keyword(site.call, name) for site in calls.callers(function).sites)
         or name in {literal(node) for node in ast.walk(function)}
     )
+
+
+def _reads_all_arguments(call: ast.Call) -> bool:
+    return last_name(call.func) in ("locals", "vars", "save_hyperparameters") and not call.args

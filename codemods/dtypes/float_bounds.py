@@ -8,13 +8,15 @@ float, which is no index, and `clamp_` raises an error.
 +    rows = cells.clamp_(0, int(gain[1] - 1))
 ```
 
-The tensor must be known to hold integers, and the bound to be a float or a float tensor.
+The tensor must be known to hold integers, and the bound to be a float or a float tensor. An epsilon
+stays.
 """
 
 import ast
 
 from torchmigrate.analysis.syntax import literal, text_of
 from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.values import constant_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -34,6 +36,8 @@ def clamping(call: ast.Call) -> Outcomes:
     if not done or not bounds or not all(map(is_whole_tensor, old_value(done.subject))):
         return
     for bound in bounds:
+        if done.name == "clamp" and type(least := constant_of(bound)) is float and 0 < least < 1:
+            continue  # It guards a division, which the old bound of 0 failed to do.
         if all(map(is_float, old_value(bound))) and "inf" not in text_of(bound).lower():
             edit = replace(bound, "$builtins.int({bound})", bound=bound)
             yield Fix(bound, "a float bound now makes an integer tensor a float one", edit)

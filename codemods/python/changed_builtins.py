@@ -15,7 +15,7 @@ took characters to delete.
 import ast
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.dialect import is_python_2, never_ran_on_python_3
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import last_name, literal, source_of, unpacks_arguments
@@ -42,7 +42,7 @@ def round_half_away(number):
 
 @codemod.on_call("builtins.round")
 def rounding(call: ast.Call) -> Outcomes:
-    if len(call.args) + len(call.keywords) != 1 or not is_python_2(source_of(call)):
+    if len(call.args) + len(call.keywords) != 1 or not never_ran_on_python_3(source_of(call)):
         return
     # A float was no size, so such a line was written for Python 3.
     if not is_size(call):

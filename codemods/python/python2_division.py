@@ -17,13 +17,17 @@ or NumPy, only if something else points to integers. Tensors are left to `intege
 
 import ast
 
-from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
+from torchmigrate.analysis.dialect import (
+    has_python_3_code,
+    imports_future,
+    is_python_2,
+    never_ran_on_python_3,
+)
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import (
-    enclosing_def,
     is_repeatable,
     literal,
     parent,
@@ -34,7 +38,6 @@ from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace, replace_operator, replace_statement
-from torchmigrate.rewriting.edit import is_helper
 
 from .._shared.whole_division import is_rounded_down, reads_as_whole
 from ._sizes import KEEPS_WHOLE, is_size
@@ -66,9 +69,11 @@ def division(node: Division) -> Outcomes:
         if _fails_as_size(node):
             message = "`/` gives a float, and an integer is needed here"
             yield Fix(node, message, replace_operator(node, "//"), effect=Effect.CRASH)
+    elif not never_ran_on_python_3(source) and not is_size(node):
+        return
     elif _is_whole(node) or (_may_be_whole(node) and is_size(node)):
         yield Fix(node, MESSAGE, replace_operator(node, "//"))
-    elif _is_often_whole(node) and not is_helper(enclosing_def(node)):
+    elif _is_often_whole(node):
         yield Fix(node, MESSAGE, _through_helper(node))
 
 

@@ -126,6 +126,19 @@ Cell()(torch.ones(1), Lif(torch.ones(1)))
 print(Cell()(torch.ones(1), eval("Izhikevich(0.5)")))
 """,
     ),
+    "a count that is kept above zero": (
+        "torch==1.4",
+        "print(torch.ones(2) / torch.tensor([0, 2]).clamp(min=1e-9))",
+    ),
+    "a Function whose `apply` is fetched by name": (
+        "torch==1.0",
+        """
+class Twice(torch.autograd.Function):
+    def forward(self, x):
+        return x * 2
+print(getattr(Twice, "apply")(torch.ones(1)))
+""",
+    ),
     "an optional weight that follows a tensor to CUDA": (
         "torch==1.0",
         """
@@ -160,3 +173,22 @@ def test_a_test_with_cpu_tensors_moves_nothing_in_the_library():
     test = "import torch\nfrom held import Held\ndef make():\n    return Held(torch.ones(2))\n"
     files = {"held.py": f"import torch\n{holder}", "tests/common.py": test}
     assert not migrate(files, "cpu-tensor", torch="1.0").plan.steps
+
+
+def test_a_leftover_of_python_2_does_not_round_a_ported_file():
+    files = {
+        "main.py": "import stats\nprint(f'{stats.mean([1, 2])}')\n",
+        "stats.py": "def mean(xs):\n    return sum(xs) / len(xs) + round(0.5)\n"
+        "def unused():\n    for i in xrange(2):\n        pass\n",
+    }
+    assert run(migrate(files).files) == "1.5\n"
+
+
+def test_a_function_that_records_its_arguments_gets_no_new_one():
+    code = """
+def make(size):
+    print(sorted(locals()))
+    return torch.zeros(size, device="cuda")
+make(1)
+"""
+    assert run(migrate(HEADER + code).files) == "['size']\n"

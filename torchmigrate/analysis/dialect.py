@@ -43,6 +43,13 @@ def is_python_2(source: Source) -> bool:
     return _shows_python_2(source, code) or _is_python_2_part(source.project, source.top_folder)
 
 
+def never_ran_on_python_3(source: Source) -> bool:
+    """One that parses, in a project for Python 3, only has leftovers such as an unused `xrange`."""
+    if not is_python_2(source) or source.repairs:
+        return is_python_2(source)
+    return not has_python_3_code(source.project) and _stated_versions(source.project, "") != {"3"}
+
+
 def _shows_python_3(code: bytes) -> bool:
     has_word = any(word in code for word in _ONLY_3_WORDS)
     return has_word or bool(_F_STRING.search(code) or _RETURN_TYPE.search(code))
