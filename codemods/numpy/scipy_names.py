@@ -8,21 +8,18 @@
 +from scipy.special import logsumexp
 ```
 
-The image functions and `interp2d` are reported: their successors scale or sample differently.
-If only a few functions use one, its import moves into them, so that the rest of the file works.
+The image functions become helpers on Pillow, which they always needed, that scale and sample as
+they did. `interp2d` is reported, since its successors sample differently.
 """
 
 import ast
 
-from torchmigrate.analysis.names import imported_name, qualified_name
 from torchmigrate.analysis.python_guards import is_excused
-from torchmigrate.analysis.readers import is_reexported, readers
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.engine.moves import Moves, Successor
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import remove_import
 
-from .._shared.late_imports import deferred
+from ._images import IMAGE_ROWS
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -37,7 +34,12 @@ FROM_NUMPY = (
     "maximum", "mean", "median", "meshgrid", "minimum", "nan", "ndarray", "newaxis", "ones", "pi",
     "random", "reshape", "sin", "std", "sum", "uint8", "vstack", "where", "zeros", "zeros_like",
 )  # fmt: skip
+ARPACK = "scipy.sparse.linalg.eigen.arpack"
 ROWS: dict[str, Successor] = {
+    **{
+        f"{ARPACK}.{name}": f"scipy.sparse.linalg.{name}"
+        for name in ("eigs", "eigsh", "ArpackNoConvergence")
+    },
     **{f"scipy.misc.{name}": f"scipy.special.{name}" for name in SPECIAL},
     **{f"scipy.signal.{name}": f"scipy.signal.windows.{name}" for name in WINDOWS},
     **{f"scipy.{name}": f"numpy.{name}" for name in FROM_NUMPY},
@@ -48,33 +50,13 @@ ROWS: dict[str, Successor] = {
     "scipy.linalg.triu": "numpy.triu",
     "scipy.signal.hanning": "scipy.signal.windows.hann",
 }
-READ = "use `np.array(PIL.Image.open(path))`"
-SCALED = "; the old function first scaled a float image to fill 0 to 255"
-NO_EQUAL = {
-    "scipy.misc.imread": READ,
-    "scipy.ndimage.imread": READ,
-    "scipy.misc.fromimage": "use `np.array(image)`",
-    "scipy.misc.imresize": "use Pillow's `resize`, which takes the width first" + SCALED,
-    "scipy.misc.imrotate": "use Pillow's `rotate`" + SCALED,
-    "scipy.misc.imsave": "use Pillow's `save`" + SCALED,
-    "scipy.misc.toimage": "use `PIL.Image.fromarray`" + SCALED,
-    "scipy.interpolate.interp2d": "use `RectBivariateSpline`, whose result is transposed",
-}
+INTERP2D = "scipy.interpolate.interp2d"
 
-Moves(codemod, ROWS, skip=is_excused).subscribe()
+Moves(codemod, ROWS | IMAGE_ROWS, emptied=(ARPACK,), skip=is_excused).subscribe()
 
 
-@codemod.on_reference(*NO_EQUAL)
+@codemod.on_reference(INTERP2D)
 def without_equal(node: ast.expr) -> Outcomes:
-    name = str(qualified_name(node))
     if not is_excused(node):
-        yield Report(node, f"SciPy removed `{name}`", NO_EQUAL[name])
-
-
-@codemod.on_import(*NO_EQUAL)
-def imported(alias: ast.alias) -> Outcomes:
-    if is_excused(alias):
-        return
-    is_unused = not readers(alias) and not is_reexported(alias)
-    if edits := [remove_import(alias)] if is_unused else deferred(alias):
-        yield Fix(alias, f"SciPy removed `{imported_name(alias)}`", *edits)
+        remedy = "use `RectBivariateSpline`, whose result is transposed"
+        yield Report(node, f"SciPy removed `{INTERP2D}`", remedy)

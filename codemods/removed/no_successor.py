@@ -21,7 +21,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.engine.moves import drop_import, is_taken
 from torchmigrate.plan import Effect
 
-from .._shared.late_imports import deferred
+from ._late_imports import deferred
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
