@@ -12,18 +12,19 @@ tensor that it came from.
 ```
 
 Elements of `.data` change where their rank is known, unless they are then used as tensors. Other
-elements change only where they are looked up in a dictionary, or added to a counter whose earlier
-values are kept.
+elements change only where they are looked up in a dictionary or put in a set, or added to a counter
+whose earlier values are kept.
 """
 
 import ast
 
 from torchmigrate.analysis.flow import consumers, origins, producers
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.scopes import local_readers
-from torchmigrate.analysis.syntax import is_read, last_name, literal, method_name, parent
+from torchmigrate.analysis.syntax import is_read, last_name, literal, method_name, parent, receiver
 from torchmigrate.analysis.tensors.plain import needs_tensor, was_plain_tensor
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace, replace_statement
@@ -43,7 +44,7 @@ SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-"}
 def element(node: ast.Subscript) -> Outcomes:
     if _gave_number(node):
         yield Fix(node, MESSAGE, replace(node, "{element}.item()", element=node))
-    if isinstance(node.slice, ast.Name | ast.Subscript):
+    if isinstance(node.slice, ast.Name | ast.Subscript | ast.Tuple):
         yield from _looked_up(node.slice, node.value)
 
 
@@ -51,6 +52,18 @@ def element(node: ast.Subscript) -> Outcomes:
 def member(test: ast.Compare) -> Outcomes:
     if isinstance(test.ops[0], ast.In | ast.NotIn):
         yield from _looked_up(test.left, test.comparators[0])
+
+
+@codemod.on_method("get", "setdefault", "add")
+def by_method(call: ast.Call) -> Outcomes:
+    if call.args:
+        yield from _looked_up(call.args[0], receiver(call))
+
+
+@codemod.on_call("builtins.set", "collections.Counter")
+def distinct(call: ast.Call) -> Outcomes:
+    if len(call.args) == 1 and is_tensor(whole := call.args[0]):
+        yield Fix(call, MESSAGE, replace(whole, "{whole}.tolist()", whole=whole))
 
 
 @codemod.on_node(ast.AugAssign)
@@ -84,6 +97,10 @@ def _gave_number(node: ast.AST) -> bool:
 
 def _looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
     """A tensor is hashed by its identity, so an element that was just made is never found."""
+    if isinstance(key, ast.Tuple):
+        for part in key.elts if only(value_of(table), Items) else ():
+            yield from _looked_up(part, table)
+        return
     kinds = some(value_of(key), Tensor)
     if not kinds or not any(each.type in ("dict", "set") for each in some(value_of(table), Items)):
         return
@@ -92,15 +109,19 @@ def _looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
         yield Fix(key, MESSAGE, replace(key, "$builtins.int({key})", key=key), effect=Effect.CRASH)
 
 
+def _is_within_tensor(node: ast.AST, path: Path = ()) -> bool:
+    return any(way and some(value_of(maker), Tensor) for maker, way in producers(node, path))
+
+
 def _is_element(key: ast.AST, steps: int = 6) -> bool:
     """Whether it can come from indexing or iterating over a tensor, and is not mended there."""
     if isinstance(key, ast.Subscript) and some(value_of(key.value), Tensor):
         is_loss = last_name(key.value) == "data" and literal(key.slice) == 0  # `scalar-index`
         return not is_loss and not _gave_number(key)
     if isinstance(key, ast.Subscript):
-        return any(path and some(value_of(maker), Tensor) for maker, path in producers(key))
+        return _is_within_tensor(key)
     return steps > 0 and any(
-        some(value_of(maker), Tensor) if path else _is_element(maker, steps - 1)
+        _is_within_tensor(maker, path) if path else _is_element(maker, steps - 1)
         for maker, path in origins(key) or ()
         if maker and not (path and path[0] is not None)
     )

@@ -224,6 +224,8 @@ def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool
         if is_old is None:
             is_old = last_release == "1.0" and _may_be_loss(_variable(node.value))
         is_due = None in ranks and is_old
+    if is_due and isinstance(getattr(parent(node), "targets", [None])[0], ast.Subscript):
+        return True  # The uses of a dictionary's other entries say nothing of this one.
     # Containers blur the uses that lie farther away.
     nearby = (use for use in consumers(node) if enclosing_def(use) is enclosing_def(node))
     return is_due and not any(map(_is_used_as_tensor, nearby))

@@ -20,10 +20,15 @@ flag is reported. Code for 0.4 or later never had the behaviour, and stays.
 import ast
 from collections.abc import Iterator, Sequence
 
+from torchmigrate.analysis.constructors import unpacked_options
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
-from torchmigrate.analysis.syntax import is_read, is_repeatable, parent, statement_of
+from torchmigrate.analysis.names import calls_in
+from torchmigrate.analysis.scopes import running_scope
+from torchmigrate.analysis.syntax import is_inside, is_read, is_repeatable, parent, statement_of
 from torchmigrate.analysis.tensors.gradients import makes_variable
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
+from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -48,7 +53,11 @@ REMEDY = "run the code that uses this tensor under `torch.no_grad()`"
 @codemod.on_project
 def flags(project: Project) -> Outcomes:
     marks = dict(_marks(project))
-    flows = Flows([start for starts, _ in marks.values() for start in starts])
+    unpacked = list(_unpacked(project))
+    flows = Flows([*(start for starts, _ in marks.values() for start in starts), *unpacked])
+    for mark in dict.fromkeys(start.mark for start in unpacked):
+        if edits := flows.edits_for(mark):
+            yield Fix(mark, MESSAGE, *edits)
     for mark, (_, removal) in marks.items():
         edits = flows.edits_for(mark)
         if edits or mark not in flows.lost:
@@ -77,6 +86,17 @@ def _marks(project: Project) -> Iterator[tuple[ast.AST, tuple[list[Start], Edit]
                 marked = reads_after(variable) if isinstance(variable, ast.Name) else []
                 starts = _starts(stored, vars(statement)["value"], marked)
                 yield stored, (starts, delete(statement_of(stored)))
+
+
+def _unpacked(project: Project) -> Iterator[Start]:
+    """`Variable(x, **options)`. The flag stays in the dictionary, which may have other readers."""
+    for source in project.mentioning("volatile"):
+        for call in calls_in(source, VARIABLE):
+            for options, flag in unpacked_options(call, "volatile"):
+                [made, *others] = producers(options)
+                is_sole = made.node and not others and is_inside(flag, made.node)
+                if is_sole and running_scope(flag) is running_scope(call):
+                    yield from _starts(flag, flag, [call])
 
 
 def _starts(mark: ast.AST, flag: ast.expr, marked: Sequence[ast.AST]) -> list[Start]:

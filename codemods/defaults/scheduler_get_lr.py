@@ -9,7 +9,8 @@ decay to the optimiser's rate, which has had it already, so it decays twice at e
 ```
 
 `LambdaLR` and schedulers that define `get_lr` themselves stay. A scheduler that builds its own
-rate on its base class's `get_lr`, or on that of one that it wraps, gets the old formula.
+rate on its base class's `get_lr`, or on that of one that it wraps, gets the old formula. So does
+a read that precedes the first step in code for 1.0, where a scheduler began at epoch -1.
 """
 
 import ast
@@ -18,12 +19,14 @@ from torchmigrate.analysis.classes import own_members, project_lineage
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
+from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
     is_super,
     last_name,
     parent,
+    position,
     project_of,
     receiver,
     same_code,
@@ -33,6 +36,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.era import may_have_run_on
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, rename_method, replace
 
@@ -90,8 +94,25 @@ def get_lr(call: ast.Call) -> Outcomes:
         return
     if _follows_new_epoch(call):
         yield Report(call, MESSAGE, "for another epoch's rate, use `_get_closed_form_lr()`")
+    elif is_scheduler and _precedes_first_step(call):
+        edit = replace(call, "{rates}({it})", rates=RATES_BEFORE_1_1, it=receiver(call))
+        yield Fix(call, MESSAGE, edit)
     else:
         yield Fix(call, MESSAGE, rename_method(call, "get_last_lr"))
+
+
+def _precedes_first_step(call: ast.Call) -> bool:
+    project = project_of(call)
+    if not project.written_before("1.1") or may_have_run_on(project, "1.1"):
+        return False
+    steps = [step for step in _own_steps(call) if running_scope(step) is running_scope(call)]
+    is_counted = not any(step.args or step.keywords for step in steps)
+    return bool(steps) and is_counted and position(call) < min(map(position, steps))
+
+
+def _own_steps(call: ast.Call) -> list[ast.Call]:
+    steps = filter(None, map(call_of, source_of(call).index.attributes.get("step", ())))
+    return [step for step in steps if same_code(receiver(step), receiver(call))]
 
 
 def _follows_new_epoch(call: ast.Call) -> bool:
@@ -119,8 +140,7 @@ def _can_only_be_torch(call: ast.Call) -> bool:
     """Whether it is stepped or gives a list, and no class of the project has such a method."""
     if any("get_lr" in it.index.declarations for it in project_of(call).mentioning("get_lr")):
         return False
-    steps = filter(None, map(call_of, source_of(call).index.attributes.get("step", ())))
-    own_steps = [step for step in steps if same_code(receiver(step), receiver(call))]
+    own_steps = _own_steps(call)
     if any(map(is_optimiser_step, own_steps)):
         return False
     return bool(own_steps) or isinstance(parent(call), ast.Subscript)

@@ -8,7 +8,8 @@ usual test for "nothing found". Today an empty result keeps its dimensions and t
 +if found.numel() == 0:
 ```
 
-A test that tells a single number from a vector, as newer code does before `item()`, stays.
+`if found.size():` meant the same. A test that tells a single number from a vector, as newer
+code does before `item()`, stays.
 """
 
 import ast
@@ -16,7 +17,7 @@ import ast
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.syntax import literal, method_name, parent, receiver, statement_of
 from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
@@ -33,6 +34,18 @@ TESTS = {(ast.Eq, 0), (ast.NotEq, 0), (ast.Gt, 0), (ast.Lt, 1), (ast.GtE, 1)}
 def dimensions(call: ast.Call) -> Outcomes:
     if isinstance(call.func, ast.Attribute) and _tests_emptiness(call, call):
         yield Fix(call, MESSAGE, rename_attribute(call.func, "numel"))
+
+
+@codemod.on_method("size")
+def truth_of_size(call: ast.Call) -> Outcomes:
+    test = parent(call)
+    is_tested = getattr(test, "test", None) is call or type(getattr(test, "op", None)) is ast.Not
+    if is_tested and not call.args and isinstance(call.func, ast.Attribute):
+        yield from (
+            [Fix(call, MESSAGE, rename_attribute(call.func, "numel"))]
+            if is_tensor(receiver(call))
+            else ()
+        )
 
 
 @codemod.on_call("builtins.len")

@@ -21,7 +21,7 @@ from torchmigrate.analysis.kinds import Array, Items, Scalar, only, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,
@@ -29,6 +29,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     is_inside,
     last_name,
+    literal,
     method_called_on,
     method_name,
     parent,
@@ -73,7 +74,7 @@ MESSAGE = "NumPy now needs `dtype=object` for rows of different lengths"
 def array(call: ast.Call) -> Outcomes:
     if len(call.args) != 1 or call.keywords or isinstance(given := call.args[0], ast.Starred):
         return
-    if isinstance(given, ast.List | ast.Tuple) and len(set(map(_length, given.elts)) - {None}) > 1:
+    if _is_written_ragged(given):
         yield Fix(call, MESSAGE, change_call(call, keywords={"dtype": Code("$builtins.object")}))
     elif _needs_helper(given) or _has_column_of_arrays(call):
         yield Fix(call, MESSAGE, replace(call.func, "{helper}", helper=ARRAY_OF_ROWS))
@@ -108,6 +109,11 @@ def _has_column_of_arrays(call: ast.Call) -> bool:
     return any(stack and qualified_name(stack.func) in STACKS for stack in stacks)
 
 
+def _is_written_ragged(node: ast.AST | None) -> bool:
+    rows = node.elts if isinstance(node, ast.List | ast.Tuple) else ()
+    return len(set(map(_length, rows)) - {None}) > 1
+
+
 def _length(row: ast.AST | None) -> int | None:
     """-1 for a constant, which is no row at all."""
     if isinstance(row, ast.Constant):
@@ -124,12 +130,18 @@ def _may_differ(given: ast.expr) -> bool:
     if not some(value, Items) or some(value, Array):
         return False
     parts = trace([Part(given, (None,))], lambda part: (part.node and step_back(part)) or ())
-    if any(path and _is_search(maker) for maker, path in parts):
+    if any(path and (_is_search(maker) or _mixes_in_none(maker, path)) for maker, path in parts):
         return True
     rows = [row for row, path in parts if row and not path]
     if _length(given) == 1:  # Only the fields within that row can differ.
         return any(_varies(row) for row in rows if _length(row))
     return len(set(map(_length, rows)) - {None, -1}) > 1 or any(map(_varies, rows))
+
+
+def _mixes_in_none(maker: ast.AST | None, path: Path) -> bool:
+    """As a table of options does, of which the first is to do nothing."""
+    has_none = None in map(literal, getattr(maker, "elts", ()))
+    return path == (None,) and has_none and _is_written_ragged(maker)
 
 
 def _is_search(node: ast.AST | None) -> bool:
