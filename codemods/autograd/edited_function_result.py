@@ -18,9 +18,9 @@ from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.classes import find_method, is_autograd_function
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.scopes import may_be_parameter
-from torchmigrate.analysis.syntax import call_given, method_name, returned, text_of
+from torchmigrate.analysis.syntax import method_name, returned, text_of
 from torchmigrate.analysis.tensors.gradients import is_without_grad
-from torchmigrate.analysis.tensors.usage import edits_its_input, is_written_to
+from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -51,8 +51,4 @@ def _is_view(result: ast.expr) -> bool:
 
 
 def _is_edited(use: ast.AST) -> bool:
-    call = call_given(use)
-    is_edited = is_written_to(use) or bool(
-        call and call.args[:1] == [use] and edits_its_input(call)
-    )
-    return is_edited and not is_without_grad(use)
+    return (is_written_to(use) or is_edited_by_layer(use)) and not is_without_grad(use)

@@ -42,6 +42,7 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.tensors.operations import operation
+from torchmigrate.analysis.tensors.usage import is_edited_by_layer
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -205,4 +206,4 @@ def _uses_of_pieces(pieces: ast.expr) -> list[ast.AST]:
 
 
 def _is_edited_in_graph(piece: ast.AST) -> bool:
-    return _is_edited(piece) and not is_without_grad(piece)
+    return (_is_edited(piece) or is_edited_by_layer(piece)) and not is_without_grad(piece)

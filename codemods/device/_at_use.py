@@ -11,7 +11,7 @@ from torchmigrate.analysis.devices.history import (
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.models import moves_module, moves_of
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, may_be_placed
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, is_on_cpu, reaches
 from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
@@ -24,6 +24,7 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    receiver,
     same_code,
     source_of,
     statement_of,
@@ -156,7 +157,7 @@ def joining_modules(placement: ast.Call) -> list[Edit]:
     moves = (
         moved_when_used(meeting, is_state=False)
         for meeting in journey_of(placement).meetings
-        if method_around(meeting.operation)
+        if (method_around(meeting.operation) or Where.ARGUMENT in meeting.where)
         and not meeting.operand.calls
         and _is_global(meeting.operand.node)
     )
@@ -178,7 +179,12 @@ def _report(tensor: ast.expr, meeting: Meeting) -> Report:
 
 
 def _as_target(operand: ast.expr) -> ast.expr:
-    """In `out[i] = out[i] + x`, the one move of the target serves the read too."""
+    """In `out[i] = out[i] + x` and `out.mul_(a).add_(x)`, one move of `out` serves every step."""
+    edited = operand
+    while isinstance(edited, ast.Call) and (method_name(edited) or "").endswith("_"):
+        edited = receiver(edited)
+    if is_repeatable(edited) and edited is not operand:
+        return edited
     targets = getattr(statement_of(operand), "targets", ())
     written = (each.value for each in targets if isinstance(each, ast.Subscript))
     return next((each for each in written if same_code(each, operand)), operand)
@@ -216,7 +222,8 @@ def _can_lead(partner: ast.AST) -> bool:
     trail = Trail(partner)
     if some(value_of(partner), Made) or may_be_number(partner):
         return False  # Neither a distribution nor a number has a `device`.
-    return may_be_placed(partner) and not may_be_stray(trail) and not may_become_number(trail)
+    may_be_anywhere = reaches(trail, WITH_MODEL | Where.ARGUMENT)
+    return may_be_anywhere and not may_be_stray(trail) and not may_become_number(trail)
 
 
 def _moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:

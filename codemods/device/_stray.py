@@ -17,6 +17,7 @@ from torchmigrate.analysis.devices.placed import (
     Trail,
     Where,
     is_on_cpu,
+    reaches,
     where,
 )
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -83,8 +84,12 @@ def _meets_only_arguments(meeting: Meeting) -> bool:
     """A CPU tensor that an argument was computed with earlier has joined it by then."""
     if meeting.where & ~(Where.UNKNOWN | Where.CPU) != Where.ARGUMENT:
         return False
-    is_left = meeting.may_be_on_cpu or any(map(_may_be_left, meeting.partners))
+    is_left = meeting.may_be_on_cpu or not any(map(_is_given, meeting.partners))
     return Where.CPU not in meeting.where or not is_left
+
+
+def _is_given(partner: Trail) -> bool:
+    return reaches(partner, Where.ARGUMENT) and not _may_be_left(partner)
 
 
 def _may_be_left(partner: Trail) -> bool:

@@ -14,7 +14,7 @@ Random numbers are still drawn on the CPU. What torch allows stays: 0-dim tensor
 nothing moves, training scripts that never speak of a device, and files for PyTorch 1.12 or later
 that already read `.device`. Where no device can be named, the use is reported. The window of
 `torch.stft` joins its signal, and the lengths from `pad_packed_sequence` and the tensors of a
-distribution join what they meet.
+distribution join what they meet. An index joins a tensor that `.cpu()` fetched.
 """
 
 import ast
@@ -23,23 +23,35 @@ from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
     UNPACK,
     WITH_MODEL,
+    Trail,
     Where,
     is_on_cpu,
     may_be_placed,
+    reaches,
     where,
 )
+from torchmigrate.analysis.devices.sharing import is_drawn_on_cpu
+from torchmigrate.analysis.devices.uses import is_index_tensor
 from torchmigrate.analysis.devices.weights import DeviceOf
-from torchmigrate.analysis.flow import destinations
+from torchmigrate.analysis.flow import destinations, nearby_consumers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import argument, is_repeatable, project_of, source_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    comma_separated,
+    is_repeatable,
+    parent,
+    project_of,
+    source_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import replace
 
-from ._at_use import moved_to, moved_when_used
+from ._at_use import Move, moved_to, moved_when_used, once
 from ._intent import is_cpu_script, is_meant_for_cpu
-from ._stray import FACTORIES, meetings_of, moves_from
+from ._stray import FACTORIES, meetings_of, moves_for, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -48,6 +60,27 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 def made(factory: ast.expr) -> Outcomes:
     if not is_cpu_script(source_of(factory)):
         yield from (move.outcome for move in moves_from(factory) if not move.is_state)
+
+
+@codemod.on_method("sample", "rsample")
+def drawn(call: ast.Call) -> Outcomes:
+    if is_drawn_on_cpu(call) and not is_cpu_script(source_of(call)):
+        yield from (move.outcome for move in moves_for(call))
+
+
+@codemod.on_method("cpu")
+def fetched(call: ast.Call) -> Outcomes:
+    """Since 1.13, a tensor on the CPU refuses an index that is on a device."""
+    for use in nearby_consumers(call):
+        part = parent(use)
+        if isinstance(part, ast.Subscript) and part.value is use and is_on_cpu(use):
+            for index in filter(is_index_tensor, comma_separated(part.slice)):
+                if reaches(Trail(index), WITH_MODEL | Where.ARGUMENT):
+                    edit = replace(index, "{index}.cpu()", index=index)
+                    move = Move(
+                        Fix(index, "a tensor on the CPU needs its index there", edit), False
+                    )
+                    yield once(index, move).outcome
 
 
 @codemod.on_call(UNPACK)

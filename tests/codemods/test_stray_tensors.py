@@ -43,6 +43,50 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "zeros and ones stacked with an argument": """
+def turned(angle):
+    cos = torch.cos(angle)
+    zero, one = torch.zeros(angle.size()), torch.ones(angle.size())
+    return torch.stack([cos, zero, one])
+result = globals()["turned"](x)
+""",
+    "index for an argument that nothing else shows to be a tensor": """
+def first(rows):
+    return rows.gather(0, torch.zeros(1, 2, 3).long())
+result = globals()["first"](x)
+""",
+    "samples of a distribution over numbers": module(
+        f"{LINEAR}; self.noise = torch.distributions.Normal(0, 1)",
+        "return self.fc(x) + self.noise.sample(x.shape)",
+    ),
+    "fetched tensor under a sorted order": module(
+        LINEAR, "kept = x.cpu(); _, order = x[:, 0, 0].sort(); return kept[order]"
+    ),
+    "average updated in a chain": module(
+        "self.mean = torch.zeros(2, 3)", "self.mean.mul_(0.9).add_(x.mean(0)); return x - self.mean"
+    ),
+    "grid of coordinates": module(
+        LINEAR,
+        "a, b = torch.meshgrid([torch.arange(2), torch.arange(3)]); return self.fc(x) * a + b",
+    ),
+    "operands of einsum in a tuple": module(
+        LINEAR, "return torch.einsum('abi,ij->abj', (self.fc(x), torch.eye(3)))"
+    ),
+    "running statistics": module(
+        "self.mean = torch.zeros(2); self.var = torch.ones(2)",
+        "return F.batch_norm(x, self.mean, self.var)",
+    ),
+    "target of a ranking loss": module(
+        f"{LINEAR}; self.rank = nn.MarginRankingLoss()",
+        "return self.rank(self.fc(x), x, torch.ones(x.size()))",
+    ),
+    "sparse matrix": module(
+        f"{LINEAR}; self.a = torch.sparse.FloatTensor(torch.eye(2).long(), torch.ones(2), (2, 2))",
+        "return torch.sparse.mm(self.a, self.fc(x[0]))",
+    ),
+    "range under a sorted order": module(
+        LINEAR, "_, order = x[:, 0, 0].sort(); places = torch.arange(4); return x[places[order]]"
+    ),
     "bounds applied one after the other to an argument": """
 def clip(y):
     y = torch.max(y, torch.zeros(y.shape))

@@ -1,6 +1,7 @@
 """The tensor whose `is_cuda` a test asks, so that other tensors can follow it."""
 
 import ast
+import re
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
@@ -68,9 +69,30 @@ def _asked(test: ast.AST | None) -> ast.expr | None:
             comparators=[ast.Constant(value="cuda")],
         ) if is_tensor(tensor) and not flow.bindings_of(device):
             return tensor
+        case ast.Compare(left=flag, ops=[ast.Eq() | ast.Is()], comparators=[ast.Constant(True)]):
+            return _asked(flag)
+        case ast.Compare(left=ast.Constant("cuda"), ops=[ast.In()], comparators=[text]):
+            return _described_by(text)
+        case ast.Compare(
+            left=ast.Attribute(value=tensor, attr="device"),
+            ops=[ast.NotEq()],
+            comparators=[ast.Call(args=[ast.Constant("cpu")])],
+        ) if is_tensor(tensor):
+            return tensor
         case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
             # Of anything but a tensor, it may be there to tell tensors from other things.
             return tensor if last_name(tensor) == "data" or _is_tensor_elsewhere(tensor) else None
+    return None
+
+
+def _described_by(text: ast.expr) -> ast.expr | None:
+    """`x` in `x.type()` and in `str(x.device)`."""
+    match text:
+        case (
+            ast.Call(func=ast.Attribute(value=tensor, attr="type"), args=[])
+            | ast.Call(func=ast.Name(id="str"), args=[ast.Attribute(value=tensor, attr="device")])
+        ) if is_tensor(tensor):
+            return tensor
     return None
 
 
@@ -88,6 +110,8 @@ def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
         tensor = tensor.value
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
         return tensor if method_name(tensor.args[0]) == "parameters" else None
+    if re.fullmatch(r"list\([\w.]+\.parameters\(\)\)\[0\]", ast.unparse(tensor)):
+        return tensor
     while isinstance(tensor, ast.Subscript) and isinstance(tensor.slice, ast.Tuple | ast.Slice):
         tensor = tensor.value
     value = value_of(tensor)

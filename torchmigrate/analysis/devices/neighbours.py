@@ -67,16 +67,25 @@ def _partners(placement: ast.AST) -> Iterator[DeviceOf]:
         return
     own = journey_of(placement).visited
     for trail in own:
-        user = method_called_on(trail.node) or call_given(trail.node) or parent(trail.node)
-        found = shared_by(user) if enclosing_def(user) is function else None
-        if not found or found.layer or not has_operand(user, trail):
-            continue
-        others = [Trail(node) for node, path in found.operands if node and not path]
+        others = _used_with(trail) if enclosing_def(trail.node) is function else []
         earlier = (each for other in others if other not in own for each in upstream(other))
         for each in earlier:
             name = each.node if isinstance(each, Trail) else None
             if isinstance(name, ast.Name) and _is_given_tensor(name, placement):
                 yield DeviceOf(name.id)
+
+
+def _used_with(trail: Trail) -> list[Trail]:
+    """The other operands of its operation, or the tensor that it indexes."""
+    above = parent(trail.node)
+    holder = parent(above) if isinstance(above, ast.Tuple | ast.List) else above
+    if isinstance(holder, ast.Subscript) and holder.value is not trail.node and not trail.path:
+        return [Trail(holder.value)]
+    user = method_called_on(trail.node) or call_given(trail.node) or above
+    found = shared_by(user)
+    if not found or found.layer or not has_operand(user, trail):
+        return []
+    return [Trail(node) for node, path in found.operands if node and not path]
 
 
 def _is_given_tensor(name: ast.Name, at: ast.AST) -> bool:

@@ -20,7 +20,7 @@ from torchmigrate.analysis.devices.operands import (
     is_part_of_module,
     is_tensor_operand,
 )
-from torchmigrate.analysis.devices.sharing import Shared, shared_by
+from torchmigrate.analysis.devices.sharing import Shared, is_drawn_on_cpu, shared_by
 from torchmigrate.analysis.kinds import (
     NONE,
     UNKNOWN,
@@ -181,7 +181,12 @@ def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = (
 
 def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
     """Where a call puts its result, or the tensor with which it puts it."""
-    if method_name(call) == "cpu" or cpu_type_of(call) or factory_name(call):
+    if (
+        method_name(call) == "cpu"
+        or cpu_type_of(call)
+        or factory_name(call)
+        or is_drawn_on_cpu(call)
+    ):
         return Where.CPU
     if method_name(call) == "type_as":
         return argument(call, 0, "tensor", "other")

@@ -19,11 +19,12 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, element_part
-from torchmigrate.analysis.syntax import argument, keyword, receiver
+from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver
 from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
 
-_FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.nn.utils.rnn", "torch.nn.init")
+_FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.sparse", "torch.nn.utils.rnn",
+              "torch.nn.init")  # fmt: skip
 # The positions, with a method's receiver first, of the operands that share a device.
 _ELEMENTWISE = {
     **dict.fromkeys(("add", "sub", "mul", "div", "pow", "normal", "fmod", "remainder", "max", "min",
@@ -38,19 +39,26 @@ _TENSORS_ONLY = {
                      "masked_select", "logical_and", "logical_or", "solve", "gesv", "embedding",
                      "trtrs", "triangular_solve", "potrs", "cholesky_solve",
                      "grid_sample", "cosine_similarity", "pairwise_distance", "kl_div", "l1_loss",
+                     "spmm", "tensordot", "kron", "prelu", "searchsorted", "bucketize",
+                     "soft_margin_loss", "multi_margin_loss", "hinge_embedding_loss",
+                     "multilabel_margin_loss", "multilabel_soft_margin_loss", "poisson_nll_loss",
                      "log_prob", "mse_loss", "smooth_l1_loss", "backward"), (0, 1)),
     **dict.fromkeys(("masked_scatter", "linear", "conv1d", "conv2d", "conv3d", "conv_transpose1d",
                      "conv_transpose2d", "conv_transpose3d", "cross_entropy", "nll_loss",
                      "binary_cross_entropy", "binary_cross_entropy_with_logits",
-                     "margin_ranking_loss", "cosine_embedding_loss"), (0, 1, 2)),
+                     "triplet_margin_loss", "margin_ranking_loss", "cosine_embedding_loss"),
+                    (0, 1, 2)),
     **dict.fromkeys(("index_select", "gather", "index_fill"), (0, 2)),
-    **dict.fromkeys(("index_add", "index_copy", "scatter_add"), (0, 2, 3)),
+    **dict.fromkeys(("index_add", "index_copy", "scatter_add", "layer_norm", "group_norm"),
+                    (0, 2, 3)),
+    **dict.fromkeys(("batch_norm", "instance_norm", "bilinear", "meshgrid"), (0, 1, 2, 3, 4)),
     "einsum": (1, 2, 3),
 }  # fmt: skip
 _JOINING = ("cat", "stack", "concat", "hstack", "vstack", "pad_sequence")
 _KEYWORDS = ("input", "other", "index", "mask", "src", "source", "weight", "bias", "target", "grid",
              "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx",
-             "gradient", "outputs", "grad_outputs")  # fmt: skip
+             "gradient", "outputs", "grad_outputs", "pos_weight", "running_mean",
+             "running_var")  # fmt: skip
 _SAME_TENSOR = ("data", "grad", "T", "values", "indices")
 _OF_DISTRIBUTION = ("mean", "loc", "scale", "stddev", "variance", "sample", "rsample", "entropy")
 _NOT_TENSORS = ("size", "dim", "ndimension", "numel", "nelement", "item", "tolist", "numpy",
@@ -101,13 +109,15 @@ def _call(call: ast.Call) -> Shared | None:
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if module.startswith("torch.distributions") and name[:1].isupper():
         return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)
+    if module == "torch.sparse" and name.endswith("Tensor") and len(call.args) > 1:
+        return Shared([*map(Part, call.args[:2])])
     if name == "kl_divergence":
         return Shared([*map(Part, call.args)])
     if dotted == "torch.autograd.grad":
         return Shared(_parts(call.args[:3:2], call))
     if layers := layer_names(call):
         has_weights = any(map(layer_has_weights, layers))
-        given = call.args[:2] if "torch.nn.CTCLoss" not in layers else call.args[:1]
+        given = call.args[: 1 if "torch.nn.CTCLoss" in layers else 2 if has_weights else 3]
         return Shared(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
@@ -124,6 +134,15 @@ def distributions_of(node: ast.AST) -> list[ast.Call]:
     """The calls that make it, if it is one of `torch.distributions`."""
     made = only(value_of(node), Made)
     return [it.call for it in made if it.call and it.name.startswith("torch.distributions.")]
+
+
+def is_drawn_on_cpu(call: ast.Call) -> bool:
+    """Whether it draws several samples from a distribution whose parameters are plain numbers."""
+    if method_name(call) not in ("sample", "rsample") or not call.args:
+        return False
+    makers = distributions_of(receiver(call))
+    given = [each for maker in makers for each in (*maker.args, *(k.value for k in maker.keywords))]
+    return bool(given) and all(only(value_of(each), Scalar) for each in given)
 
 
 def _activation(callee: ast.expr) -> str:
@@ -148,6 +167,8 @@ def _function(name: str, given: Sequence[ast.expr], call: ast.Call) -> Shared | 
     positions = _ELEMENTWISE.get(name) or _TENSORS_ONLY.get(name)
     if positions is None:
         return Shared([element_part(first) for first in given[:1]])
+    if name in ("einsum", "meshgrid") and given and isinstance(given[-1], ast.Tuple | ast.List):
+        given = [*given[:-1], *given[-1].elts]
     chosen = [given[index] for index in positions if index < len(given)]
     return Shared(_parts(chosen, call), takes_numbers=name in _ELEMENTWISE)
 

@@ -17,6 +17,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     comma_separated,
     is_read,
+    last_name,
     literal,
     method_called_on,
     method_name,
@@ -100,7 +101,13 @@ def is_index_tensor(index: ast.expr) -> bool:
     ranks = [kind.rank for kind in only(value_of(index), Tensor)]
     if not ranks or 0 in ranks:
         return False
-    return None not in ranks or not any(path for _, path in flow.producers(index))
+    return None not in ranks or not any(map(_is_element, flow.producers(index)))
+
+
+def _is_element(made: Part) -> bool:
+    """Not so the indices that `sort` and `topk` give beside their values."""
+    is_half = made.path == (1,) and last_name(getattr(made.node, "func", None)) in ("sort", "topk")
+    return bool(made.path) and not is_half
 
 
 def takes_any_device(call: ast.Call, node: ast.AST) -> bool:

@@ -7,6 +7,7 @@ from torchmigrate.analysis.kinds import (
     DEVICE,
     INT,
     SHAPE,
+    TENSOR,
     UNKNOWN,
     Array,
     Made,
@@ -59,6 +60,8 @@ def function(dotted: str, operands: Operands) -> Value | None:
         return one(Made(dotted, operands.call))
     if dotted in WRAPPERS or (module == "torch.nn.init" and name != "calculate_gain"):
         return _as_tensor(operands.value(0, "data", "tensor"))
+    if module == "torch.sparse" and name.endswith("Tensor"):
+        return TENSOR
     if module in ("torch", "torch.cuda") and name.endswith("Tensor"):
         return one(constructed(dotted, operands))
     if module == "torch" and name in FACTORIES:

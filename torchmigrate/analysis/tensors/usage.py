@@ -155,3 +155,8 @@ def edits_its_input(call: ast.Call) -> bool:
     made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
     first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
     return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
+
+
+def is_edited_by_layer(use: ast.AST) -> bool:
+    call = call_given(use)
+    return call is not None and call.args[:1] == [use] and edits_its_input(call)
