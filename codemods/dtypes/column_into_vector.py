@@ -1,23 +1,34 @@
-"""Flatten a column that is assigned to a vector.
+"""Fit a column to the vector that it is copied to or compared with.
 
-Before PyTorch 0.4, an assignment to part of a tensor only needed as many elements on both sides.
-Today a column of shape `(n, 1)` does not fit into a slice of shape `(n,)`.
+Before PyTorch 0.4, an assignment, `copy_` and the pointwise losses only needed as many elements on
+both sides. Today a column of shape `(n, 1)` does not fit into `(n,)`, and a loss broadcasts the two
+to `(n, n)`, which changes its value.
 
 ```diff
 -    samples[:, step] = words.data
 +    samples[:, step] = words.data.reshape(-1)
 ```
 
-The slice must be known to have one dimension, and the value to have more or to come from
-`multinomial`, `topk` or `gather`. Wherever that code runs today, the flattening changes nothing.
+A column shows by its rank, or by coming from `multinomial`, `topk`, `gather`, `keepdim=True` or a
+linear layer with one output. A stretch of a flat array is also fitted to the weight that it fills.
 """
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Tensor, only
+from torchmigrate.analysis.instances import calls_through
+from torchmigrate.analysis.kinds import NONE, Made, Tensor, only, some
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.syntax import comma_separated
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import (
+    argument,
+    comma_separated,
+    is_repeatable,
+    literal,
+    method_name,
+    receiver,
+)
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -29,6 +40,10 @@ from ._releases import has_known_release
 codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="0.4", applies=has_known_release)
 
 GIVE_COLUMNS = ("multinomial", "topk", "gather")
+FITTING = ("view", "view_as", "reshape", "reshape_as", "unsqueeze")
+LINEAR = "torch.nn.Linear"
+LOSS_LAYERS = [f"torch.nn.{name}Loss" for name in ("MSE", "L1", "SmoothL1")]
+SMOOTH_L1, MSE = "torch.nn.functional.smooth_l1_loss", "torch.nn.functional.mse_loss"
 
 
 @codemod.on_node(ast.Assign)
@@ -55,5 +70,53 @@ def _takes_one_dimension(part: ast.Subscript) -> bool:
 def _may_be_column(value: ast.AST) -> bool:
     while isinstance(value, ast.Attribute) and value.attr == "data":
         value = value.value
-    made = [done for maker, _ in producers(value) if (done := operation(maker))]
-    return any(done.name in GIVE_COLUMNS for done in made)
+    return any(_makes_column(maker) for maker, _ in producers(value))
+
+
+def _makes_column(maker: ast.AST | None) -> bool:
+    if not isinstance(maker, ast.Call):
+        return False
+    if done := operation(maker):
+        return done.name in GIVE_COLUMNS or literal(done.argument(None, "keepdim")) is True
+    layers = [made.call for made in some(value_of(maker.func), Made) if made.name == LINEAR]
+    return any(layer and literal(argument(layer, 1, "out_features")) == 1 for layer in layers)
+
+
+@codemod.on_method("copy_")
+def copied(call: ast.Call) -> Outcomes:
+    target, given = receiver(call), argument(call, 0)
+    if not given or not is_repeatable(target) or method_name(given) in FITTING:
+        return
+    is_weight = ast.unparse(target).removesuffix(".data").endswith(".weight")
+    is_vector = is_tensor(target) and rank_of(value_of(target)) == 1
+    if (is_weight and _is_stretch(given)) or (is_vector and _may_be_column(given)):
+        edit = replace(given, "{given}.reshape_as({y})", given=given, y=ast.unparse(target))
+        yield Fix(given, "`copy_` no longer takes any shape with as many elements", edit)
+
+
+def _is_stretch(given: ast.expr) -> bool:
+    """`torch.from_numpy(flat[start:end])`, as loaders of Darknet's and Caffe's weights have it."""
+    done = operation(given)
+    part = done.subject if done and done.name == "from_numpy" else given
+    cut = part.slice if isinstance(part, ast.Subscript) else None
+    return isinstance(cut, ast.Slice) and bool(cut.lower and cut.upper)
+
+
+@codemod.on_reference(*LOSS_LAYERS, SMOOTH_L1, MSE)
+def loss(reference: ast.expr) -> Outcomes:
+    name = qualified_name(reference)
+    for made in calls_of(reference):
+        for call in calls_through(made) if name in LOSS_LAYERS else [made]:
+            if len(call.args) > 1 and len(value_of(call.func) - NONE) == 1:
+                yield from _fitted_target(*call.args[:2], may_broadcast=name == MSE)
+
+
+def _fitted_target(scores: ast.expr, target: ast.expr, may_broadcast: bool) -> Outcomes:
+    """`mse_loss` did broadcast a target that required a gradient, as a matrix may have."""
+    rank = rank_of(value_of(target))
+    if rank != 1 and (rank or may_broadcast or _may_be_column(target)):
+        return
+    if _may_be_column(scores) and is_repeatable(scores) and method_name(target) not in FITTING:
+        edit = replace(target, "{y}.reshape_as({x})", y=target, x=ast.unparse(scores))
+        message = "this loss now broadcasts a column against a vector"
+        yield Fix(target, message, edit, effect=Effect.SILENT)

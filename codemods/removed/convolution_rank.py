@@ -15,15 +15,17 @@ that initialises weights does, that test is reported. A kernel that cannot be se
 import ast
 
 from torchmigrate.analysis.kinds import Items, Tensor, only
-from torchmigrate.analysis.names import qualified_name, references
-from torchmigrate.analysis.syntax import argument, call_given, parent, position, project_of
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument
 from torchmigrate.analysis.values import value_of
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute, replace
+
+from ._ranks import renamed, tests_of_class
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
+MESSAGE = "this kernel has more dimensions than the convolution accepts"
 LAYERS = [f"torch.nn.{name}{rank}d" for name in ("Conv", "ConvTranspose") for rank in (1, 2)]
 FUNCTIONS = [f"torch.nn.functional.{name}1d" for name in ("conv", "conv_transpose")]
 
@@ -39,41 +41,17 @@ def layer(call: ast.Call) -> Outcomes:
     else:
         return
     if new := _wider(old, ranks):
-        yield _renamed(call, new)
-        yield from _tests_of_class(call, old, new)
+        yield renamed(call, new, MESSAGE)
+        yield from tests_of_class(call, old, new)
 
 
 @codemod.on_call(*FUNCTIONS)
 def function(call: ast.Call) -> Outcomes:
     weights = only(value_of(argument(call, 1, "weight")), Tensor)
     if new := _wider(str(qualified_name(call.func)), {(kind.rank or 0) - 2 for kind in weights}):
-        yield _renamed(call, new)
+        yield renamed(call, new, MESSAGE)
 
 
 def _wider(old: str, ranks: set[int]) -> str | None:
     rank = min(ranks) if len(ranks) == 1 else 0
     return f"{old[:-2]}{rank}d" if int(old[-2]) < rank <= 3 else None
-
-
-def _renamed(call: ast.Call, new: str) -> Fix:
-    if isinstance(call.func, ast.Attribute):
-        edit = rename_attribute(call.func, new.rpartition(".")[2])
-    else:
-        edit = replace(call.func, f"${new}")
-    return Fix(call, "this kernel has more dimensions than the convolution accepts", edit)
-
-
-def _tests_of_class(call: ast.Call, old: str, new: str) -> Outcomes:
-    for test in sorted(_tests_naming(call, old) ^ _tests_naming(call, new), key=position):
-        yield Report(
-            test,
-            f"some `{old}` layers must become `{new}`, which this test tells apart",
-            "check that it still picks the layers that it should",
-            Effect.SILENT,
-        )
-
-
-def _tests_naming(near: ast.AST, cls: str) -> set[ast.Call]:
-    uses = references(project_of(near), cls)
-    calls = (call_given(parent(use) if type(parent(use)) is ast.Tuple else use) for use in uses)
-    return {call for call in calls if call and qualified_name(call.func) == "builtins.isinstance"}

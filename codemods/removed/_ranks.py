@@ -1,0 +1,33 @@
+"""Giving a layer the class for another number of dimensions."""
+
+import ast
+
+from torchmigrate.analysis.names import qualified_name, references
+from torchmigrate.analysis.syntax import call_given, parent, position, project_of
+from torchmigrate.engine.codemod import Fix, Outcomes, Report
+from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_attribute, replace
+
+
+def renamed(call: ast.Call, new: str, message: str) -> Fix:
+    if isinstance(call.func, ast.Attribute):
+        edit = rename_attribute(call.func, new.rpartition(".")[2])
+    else:
+        edit = replace(call.func, f"${new}")
+    return Fix(call, message, edit)
+
+
+def tests_of_class(call: ast.Call, old: str, new: str) -> Outcomes:
+    for test in sorted(_tests_naming(call, old) ^ _tests_naming(call, new), key=position):
+        yield Report(
+            test,
+            f"some `{old}` layers must become `{new}`, which this test tells apart",
+            "check that it still picks the layers that it should",
+            Effect.SILENT,
+        )
+
+
+def _tests_naming(near: ast.AST, cls: str) -> set[ast.Call]:
+    uses = references(project_of(near), cls)
+    calls = (call_given(parent(use) if type(parent(use)) is ast.Tuple else use) for use in uses)
+    return {call for call in calls if call and qualified_name(call.func) == "builtins.isinstance"}
