@@ -15,7 +15,7 @@ old code does not show which of the two it is, a small helper decides when the c
 import ast
 
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Unknown, some
+from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, Unknown, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.readers import readers
@@ -159,6 +159,8 @@ def _ranks(node: ast.expr) -> set[int | None]:
     A sum starts as the number 0, which has become a tensor by the time that it is indexed.
     """
     kinds = [kind for kind in value_of(_variable(node)) if not _is_number(kind)]
+    if last_name(node) == "data" and all(isinstance(kind, Scalar | Items) for kind in kinds):
+        return {None}  # These have no `data`, so the tensor was stored out of sight.
     return {
         kind.rank if isinstance(kind, Tensor | Array) else None if type(kind) is Unknown else -1
         for kind in kinds
@@ -224,8 +226,6 @@ def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool
         if is_old is None:
             is_old = last_release == "1.0" and _may_be_loss(_variable(node.value))
         is_due = None in ranks and is_old
-    if is_due and isinstance(getattr(parent(node), "targets", [None])[0], ast.Subscript):
-        return True  # The uses of a dictionary's other entries say nothing of this one.
     # Containers blur the uses that lie farther away.
     nearby = (use for use in consumers(node) if enclosing_def(use) is enclosing_def(node))
     return is_due and not any(map(_is_used_as_tensor, nearby))

@@ -17,7 +17,7 @@ through `torch.atleast_1d`. Where nothing shows a single number, the call stays.
 import ast
 
 from torchmigrate.analysis import library
-from torchmigrate.analysis.kinds import Items, Tensor, Value, only, some
+from torchmigrate.analysis.kinds import NONE, Items, Tensor, Value, only, some
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -94,7 +94,8 @@ def seeded_by_function(call: ast.Call) -> Outcomes:
     if not only(value_of(seeds), Items):
         yield from _fitted(seeds, losses)
         return
-    are_vectors = _ranks(library.element(value_of(seeds))) == {1} and not _is_fitted(seeds)
+    each = library.element(value_of(seeds))
+    are_vectors = _ranks(each) == {1} and not each >= NONE and not _is_fitted(seeds)
     if (
         are_vectors
         and not calls_under(losses)

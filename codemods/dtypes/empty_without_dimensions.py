@@ -15,12 +15,20 @@ code does before `item()`, stays.
 import ast
 
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.syntax import literal, method_name, parent, receiver, statement_of
+from torchmigrate.analysis.syntax import (
+    enclosing_def,
+    literal,
+    method_name,
+    parent,
+    receiver,
+    statement_of,
+)
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
+from torchmigrate.rewriting.edit import is_helper
 
 from ._releases import has_known_release
 
@@ -38,9 +46,7 @@ def dimensions(call: ast.Call) -> Outcomes:
 
 @codemod.on_method("size")
 def truth_of_size(call: ast.Call) -> Outcomes:
-    test = parent(call)
-    is_tested = getattr(test, "test", None) is call or type(getattr(test, "op", None)) is ast.Not
-    if is_tested and not call.args and isinstance(call.func, ast.Attribute):
+    if _is_truth_value(call) and not call.args and isinstance(call.func, ast.Attribute):
         yield from (
             [Fix(call, MESSAGE, rename_attribute(call.func, "numel"))]
             if is_tensor(receiver(call))
@@ -55,11 +61,19 @@ def length_of_size(call: ast.Call) -> Outcomes:
         yield Fix(call, MESSAGE, replace(call, "{tensor}.numel()", tensor=receiver(size)))
 
 
+def _is_truth_value(node: ast.AST) -> bool:
+    test = parent(node)
+    return getattr(test, "test", None) is node or type(getattr(test, "op", None)) is ast.Not
+
+
 def _tests_emptiness(count: ast.Call, asking: ast.Call) -> bool:
     test, done = parent(count), operation(asking)
-    if not isinstance(test, ast.Compare) or test.left is not count or done is None:
+    if done is None or is_helper(enclosing_def(count)):
         return False
-    if (type(test.ops[0]), literal(test.comparators[0])) not in TESTS:
+    if isinstance(test, ast.Compare) and test.left is count:
+        if (type(test.ops[0]), literal(test.comparators[0])) not in TESTS:
+            return False
+    elif not _is_truth_value(count):
         return False
-    around = {method_name(node) for node in ast.walk(statement_of(test))}
+    around = {method_name(node) for node in ast.walk(statement_of(count))}
     return rank_of(value_of(done.subject)) != 0 and "item" not in around

@@ -8,13 +8,14 @@ often joined. Now they take only a list or a tuple.
 +both = torch.cat(tuple(state[-2:]), 1)
 ```
 
-The argument must be known to be a tensor.
+The argument must be known to be a tensor, an iterator or a dictionary's `values()`.
 """
 
 import ast
 
-from torchmigrate.analysis.syntax import argument, project_of
-from torchmigrate.analysis.values import is_tensor
+from torchmigrate.analysis.kinds import Items, only
+from torchmigrate.analysis.syntax import argument, method_name, project_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -29,6 +30,7 @@ def joining(call: ast.Call) -> Outcomes:
     rows = argument(call, 0, "tensors")
     if not rows or isinstance(rows, _SEQUENCES) or not project_of(call).may_predate("1.0"):
         return
-    if is_tensor(rows):
+    is_lazy = any(each.type == "iterator" for each in only(value_of(rows), Items))
+    if is_tensor(rows) or is_lazy or method_name(rows) == "values":
         edit = replace(rows, "$builtins.tuple({rows})", rows=rows)
-        yield Fix(call, "a tensor is no longer taken for the sequence of its rows", edit)
+        yield Fix(call, "only a list or a tuple of tensors can now be joined", edit)

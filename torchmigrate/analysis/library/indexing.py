@@ -59,7 +59,12 @@ def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
             return one(type(kind)(kind.dtype, _rank_after(kind.rank, index, evaluate)))
         if isinstance(kind, Items) and kind.type == "dict":
             fields = dict(zip(kind.keys, kind.fields or (), strict=True))
-            return fields.get(literal(index), kind.element)
+            if not fields or type(literal(index)) is not str:
+                return kind.element
+            # Under a new key lies what was added later, which every field counts among its own.
+            return (
+                fields.get(literal(index)) or kind.element.intersection(*fields.values()) or UNKNOWN
+            )
         if isinstance(kind, Items) and isinstance(index, ast.Slice):
             return one(Items(kind.type, kind.element))
         return _element(kind, literal(index) if type(literal(index)) is int else None)
