@@ -9,16 +9,17 @@ lines up the wrong dimensions without an error.
 +shares = x / x.sum(1, keepdim=True).expand_as(x)
 ```
 
-A reduction stays if its result is reshaped at once, or if it may be of a NumPy array. Code that
-was last edited just after 0.2 came out changes only if it expands or squeezes some reduction.
+A reduction stays if it may be of a NumPy array, if its result is reshaped at once, or if that meets
+a vector, which paired with it then and would broadcast now. Code that was last edited just after
+0.2 came out changes only if it expands or squeezes some reduction.
 """
 
 import ast
 
-from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Scalar, only
-from torchmigrate.analysis.syntax import keyword, method_called_on, method_name
-from torchmigrate.analysis.tensors.operations import as_functions, operation
+from torchmigrate.analysis.flow import nearby_consumers, producers
+from torchmigrate.analysis.kinds import Scalar, Tensor, only, some
+from torchmigrate.analysis.syntax import keyword, method_called_on, method_name, parent
+from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -52,6 +53,19 @@ def reduction(call: ast.Call) -> Outcomes:
         return
     if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
         return  # It may be the maximum of two tensors.
-    if done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call):
+    is_torchs = done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call)
+    if is_torchs and not any(map(_meets_vector, nearby_consumers(call))):
         message = f"`{done.name}` no longer keeps the dimension that it reduces"
         yield Fix(call, message, change_call(call, keywords={"keepdim": "True"}))
+
+
+def _meets_vector(use: ast.AST) -> bool:
+    above = parent(use)
+    operands = operands_of(above) if isinstance(above, ast.BinOp | ast.AugAssign) else ()
+    return any(_is_vector(each) for each in operands if each is not use)
+
+
+def _is_vector(node: ast.expr) -> bool:
+    makers = (operation(maker) for maker, path in producers(node) if not path)
+    ranks = {tensor.rank for tensor in some(value_of(node), Tensor)}
+    return ranks == {1} or any(made and made.name == "diag" for made in makers)

@@ -1,10 +1,10 @@
 """Follow the changed signatures of PyTorch's base classes.
 
-Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd`
-needs a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no
-longer takes the data source that it ignored. `RNNCellBase` had no constructor before 1.0, and has
-lost its checks of shapes. An optimiser that wraps another, as Lookahead does, often skips
-`Optimizer.__init__`, whose hooks the inherited methods need since 2.0.
+Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd` needs
+a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no longer takes
+the data source that it ignored. `RNNCellBase` had no constructor before 1.0, and has lost its
+checks of shapes, as has `_BatchNorm`. An optimiser that wraps another, as Lookahead does, often
+skips `Optimizer.__init__`, whose hooks the inherited methods need since 2.0.
 
 ```diff
 -            False, _pair(0), 1, True)
@@ -18,10 +18,12 @@ import ast
 
 from torchmigrate.analysis.classes import (
     derives_from,
+    family,
     library_bases,
     members,
     own_class,
     own_members,
+    project_lineage,
     self_attributes,
     self_parameter,
 )
@@ -59,6 +61,10 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.12")
 CONVOLUTIONS = ("torch.nn.Conv", "torch.nn.modules.conv.")
 CELL = "torch.nn.RNNCellBase"
 CELLS = (CELL, "torch.nn.RNNCell", "torch.nn.LSTMCell", "torch.nn.GRUCell")
+NORM_BASES = (
+    "torch.nn.modules.batchnorm._BatchNorm",
+    "torch.nn.modules.instancenorm._InstanceNorm",
+)
 NEED_HOOKS = {"zero_grad", "state_dict", "load_state_dict"}
 
 
@@ -132,6 +138,21 @@ def cell_check(call: ast.Call) -> Outcomes:
     is_inherited = cls and derives_from(cls, *CELLS) and not members(cls, str(method_name(call)))
     if is_inherited and isinstance(statement, ast.Expr) and not is_for_other_releases(call):
         yield Fix(call, "recurrent cells no longer have this check", delete(statement))
+
+
+@codemod.on_method("_check_input_dim")
+def norm_check(call: ast.Call) -> Outcomes:
+    cls = own_class(receiver(call)) if is_super(receiver(call)) else None
+    if not cls or not isinstance(statement := parent(call), ast.Expr):
+        return
+    is_abstract = all(base in NORM_BASES for base in library_bases(cls)) and not any(
+        own_members(base, "_check_input_dim") for base in project_lineage(cls)[1:]
+    )
+    is_called = not members(cls, "forward") or any(
+        "_check_input_dim" in self_attributes(kin) for kin in family(cls)
+    )
+    if library_bases(cls) and is_abstract and is_called and not is_for_other_releases(call):
+        yield Fix(call, "the base of the norm layers no longer has this check", delete(statement))
 
 
 def _own_layer(call: ast.Call) -> Code | None:
