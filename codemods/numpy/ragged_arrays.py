@@ -66,6 +66,7 @@ CONVERTING = {
     **dict.fromkeys(("numpy.savez", "numpy.savez_compressed"), slice(1, None)),
     **{f"numpy.{name}": slice(1) for name in ("shape", "random.choice", "random.permutation")},
 }
+OF_NUMBERS = words("astype flatten from_numpy Tensor FloatTensor LongTensor")
 STACKS = ("numpy.stack", "numpy.vstack")
 MESSAGE = "NumPy now needs `dtype=object` for rows of different lengths"
 
@@ -76,7 +77,7 @@ def array(call: ast.Call) -> Outcomes:
         return
     if _is_written_ragged(given):
         yield Fix(call, MESSAGE, change_call(call, keywords={"dtype": Code("$builtins.object")}))
-    elif _needs_helper(given) or _has_column_of_arrays(call):
+    elif (_needs_helper(given) and not _is_read_as_numbers(call)) or _has_column_of_arrays(call):
         yield Fix(call, MESSAGE, replace(call.func, "{helper}", helper=ARRAY_OF_ROWS))
 
 
@@ -93,6 +94,15 @@ def converted(call: ast.Call) -> Outcomes:
 def _needs_helper(given: ast.expr) -> bool:
     may_be_old = project_of(given).may_predate("2.0")
     return may_be_old and not _handles_failure(given) and _may_differ(given)
+
+
+def _is_read_as_numbers(array: ast.Call) -> bool:
+    """An array of rows could not be cast or become a tensor."""
+    users = [method_called_on(use) or call_given(use) for use in consumers(array)]
+    return bool(users) and all(
+        user and last_name(user.func) in OF_NUMBERS and "object" not in ast.unparse(user)
+        for user in users
+    )
 
 
 def _handles_failure(given: ast.expr) -> bool:

@@ -80,6 +80,11 @@ CASES = {
         "def f(scores, moves, fresh):\n    if fresh:\n        moves = torch.zeros(2, 2)\n"
         "    path = [scores[0], torch.zeros(2)]\n    return path[fresh].unsqueeze(1) + moves",
     ),
+    "lines of digits that are cast": (
+        "ragged-arrays",
+        "import numpy\ndef f(lines):\n"
+        "    return numpy.array([[int(i) for i in it.split()] for it in lines]).astype('int8')",
+    ),
     "an array of one row": (
         "ragged-arrays",
         "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",
