@@ -11,21 +11,33 @@ lines up the wrong dimensions without an error.
 
 A reduction stays if it may be of a NumPy array, if its result is reshaped at once, or if that meets
 a vector, which paired with it then and would broadcast now. Code that was last edited just after
-0.2 came out changes only if it expands or squeezes some reduction.
+0.2 came out changes only if it expands or squeezes some reduction. A column of predictions
+and the labels that it is compared with are given one shape.
 """
 
 import ast
 
 from torchmigrate.analysis.flow import nearby_consumers, producers
 from torchmigrate.analysis.kinds import Scalar, Tensor, only, some
-from torchmigrate.analysis.syntax import keyword, method_called_on, method_name, parent
-from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
+from torchmigrate.analysis.library.methods import CASTS
+from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.parts import Part, Path
+from torchmigrate.analysis.syntax import (
+    is_repeatable,
+    keyword,
+    last_name,
+    method_called_on,
+    method_name,
+    parent,
+)
+from torchmigrate.analysis.tensors.operations import MOVES, as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.era import ended_just_after
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import change_call
+from torchmigrate.rewriting import change_call, replace
 from torchmigrate.sources.project import Project
 
 from ._reductions import DIM_AT, dropped_by
@@ -48,15 +60,19 @@ codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=_
 @codemod.on_method(*DIM_AT)
 @codemod.on_call(*as_functions(*DIM_AT))
 def reduction(call: ast.Call) -> Outcomes:
+    if _gets_keepdim(call):
+        message = f"`{last_name(call.func)}` no longer keeps the dimension that it reduces"
+        yield Fix(call, message, change_call(call, keywords={"keepdim": "True"}))
+
+
+def _gets_keepdim(call: ast.Call) -> bool:
     done, dim = operation(call), dropped_by(call)
     if not done or not dim or method_name(method_called_on(call)) == "view":
-        return
+        return False
     if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
-        return  # It may be the maximum of two tensors.
+        return False  # It may be the maximum of two tensors.
     is_torchs = done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call)
-    if is_torchs and not any(map(_meets_vector, nearby_consumers(call))):
-        message = f"`{done.name}` no longer keeps the dimension that it reduces"
-        yield Fix(call, message, change_call(call, keywords={"keepdim": "True"}))
+    return is_torchs and not any(map(_meets_vector, nearby_consumers(call)))
 
 
 def _meets_vector(use: ast.AST) -> bool:
@@ -69,3 +85,46 @@ def _is_vector(node: ast.expr) -> bool:
     makers = (operation(maker) for maker, path in producers(node) if not path)
     ranks = {tensor.rank for tensor in some(value_of(node), Tensor)}
     return ranks == {1} or any(made and made.name == "diag" for made in makers)
+
+
+@codemod.on_node(ast.Compare)
+def comparison(test: ast.Compare) -> Outcomes:
+    if isinstance(test.ops[0], ast.Eq | ast.NotEq):
+        yield from _aligned(test, test.left, test.comparators[0])
+
+
+@codemod.on_method("eq", "ne")
+@codemod.on_call(*as_functions("eq", "ne"))
+def comparison_by_name(call: ast.Call) -> Outcomes:
+    if (done := operation(call)) and (other := done.argument(0, "other")):
+        yield from _aligned(call, done.subject, other)
+
+
+def _aligned(test: ast.expr, first: ast.expr, second: ast.expr) -> Outcomes:
+    """The two only needed as many elements, and the result had the shape of the first."""
+    if _is_kept(first) == _is_kept(second):
+        return
+    other = second if _is_kept(first) else first
+    is_shaped = method_name(other) in ("view_as", "expand_as", "reshape_as")
+    if is_shaped or not (last_name(other) == "data" or is_tensor(other)):
+        return
+    fitted, model = (second, first) if is_repeatable(first) else (first, second)
+    if rank_of(value_of(other)) in (1, None) and is_repeatable(model):
+        edit = replace(fitted, "{it}.reshape_as({model})", it=fitted, model=ast.unparse(model))
+        yield Fix(test, "a column and a vector now broadcast to a matrix", edit)
+
+
+@recursive(empty=False, too_deep=False)
+def _is_kept(node: ast.AST | None) -> bool:
+    """Whether it is the result of a reduction that gets `keepdim`, or one of its pair."""
+    if isinstance(node, ast.Attribute) and node.attr == "data":
+        return _is_kept(node.value)
+    if isinstance(node, ast.Call) and (done := operation(node)):
+        return _is_kept(done.subject) if done.name in MOVES | CASTS else _gets_keepdim(node)
+    made = producers(node) if node else []
+    return bool(made) and Part(node) not in made and all(_keeps(*part) for part in made)
+
+
+def _keeps(maker: ast.AST | None, path: Path) -> bool:
+    is_pair = isinstance(maker, ast.Call) and last_name(maker.func) in ("max", "min")
+    return len(path) == is_pair and _is_kept(maker)
