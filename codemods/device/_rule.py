@@ -7,9 +7,11 @@ parameter, and the default device.
 import ast
 from collections.abc import Sequence
 
+from torchmigrate.analysis.devices.guards import is_behind_switch
 from torchmigrate.analysis.devices.hardcoded import guarded_placements
 from torchmigrate.analysis.devices.meeting import Meeting, journey_of
 from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.own_methods import calls_of_own_method
 from torchmigrate.analysis.devices.placed import Trail, Where, upstream
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
@@ -188,6 +190,8 @@ def _default_at(site: PlacingSite) -> Code:
 def _is_only_for_outsiders(site: PlacingSite) -> bool:
     """Calls that cannot be followed may reach a method whose object has placed its model."""
     scope, cls = running_scope(site.call), enclosing(site.call, ast.ClassDef)
+    if isinstance(scope, Def) and scope.name == "cuda":
+        return all(map(is_behind_switch, calls_of_own_method(scope)))
     sites = sites_by_scope(source_of(scope))
     return _is_unreached(scope) and all(
         _is_unreached(method)

@@ -29,7 +29,7 @@ from torchmigrate.analysis.programs import with_imports
 from torchmigrate.analysis.syntax import parent, project_of, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import delete, replace
+from torchmigrate.rewriting import Edit, delete, replace, replace_statement
 from torchmigrate.sources.project import Project
 
 from ._fallback import early_check
@@ -46,7 +46,7 @@ def refusal(call: ast.Call) -> Outcomes:
         return
     if demands_cuda(statement):
         if is_unconditional(call) and any(map(hard_coded, with_imports([source_of(call)]))):
-            yield Fix(call, "this refuses to start without CUDA", delete(statement))
+            yield Fix(call, "this refuses to start without CUDA", _without_refusal(statement))
         return
     switches = [
         test for test, is_on in conditions_around(call) if is_on and chooses_cuda(test, True)
@@ -56,6 +56,14 @@ def refusal(call: ast.Call) -> Outcomes:
             message = "this turns on a switch that refuses to run without CUDA"
             insisting = [use for use in map(parent, consumers(made)) if isinstance(use, ast.Assert)]
             yield Fix(made, message, replace(made, early_check(made)), *map(delete, insisting))
+
+
+def _without_refusal(check: ast.stmt) -> Edit:
+    if not isinstance(check, ast.If) or not check.orelse:
+        return delete(check)
+    holes = {f"line{index}": statement for index, statement in enumerate(check.body)}
+    lines = ["if {test}:", *(f"    {{{name}}}" for name in holes)]
+    return replace_statement(check, "\n".join(lines), test=check.test, **holes)
 
 
 @memo

@@ -9,7 +9,8 @@ but never asks the machine, so the program fails under its default options witho
 ```
 
 The switch may also be a parameter that defaults to `True`, or an entry in a dict of settings.
-The check goes where the switch is set, or else into the test. A switch that is off by default,
+The check goes where the switch is set, or else into the test; behind a module's parameter, tensors
+go to the device of what they meet instead. A switch that is off by default,
 already checks the hardware, or comes from a file that cannot be followed stays.
 """
 
@@ -19,9 +20,13 @@ from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.gpus import gpu_numbers
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
+from torchmigrate.analysis.devices.meeting import device_met_by
+from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
-from torchmigrate.analysis.devices.spellings import cuda_mentions, is_placement
+from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call, is_placement
+from torchmigrate.analysis.devices.weights import method_around
 from torchmigrate.analysis.flow import bindings_of, consumers
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
@@ -34,8 +39,9 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, replace
+from torchmigrate.rewriting import Edit, change_call, rename_method, replace
 
+from ._copies import must_copy
 from ._fallback import AVAILABLE, early_check
 from ._mending import each_mended
 
@@ -58,10 +64,33 @@ def switches(module: ast.Module) -> Outcomes:
 def _switch(node: ast.expr) -> Outcomes:
     guard = _always_passed(node)
     if guard and (node not in cuda_mentions(source_of(node)) or is_placement(node)):
+        if following := _following_inputs(guard):
+            yield Fix(node, ALWAYS_ON, *following.get(node, ()))
+            return
         is_set_here = guard.outcome and not _defaults_to_on(guard.test)
         edits = _at_the_source(guard.test, _MAX_STEPS) if is_set_here else []
         for edit in edits or [_in_the_test(guard)]:
             yield Fix(edit.node, ALWAYS_ON, edit)
+
+
+@memo
+def _moves_behind(test: ast.expr) -> list[ast.expr]:
+    mentions = cuda_mentions(source_of(test))
+    return [node for node in mentions if any(each.test is test for each in guards_of(node))]
+
+
+def _following_inputs(guard: Condition) -> dict[ast.expr, list[Edit]]:
+    """Behind a module's parameter, tensors can join what they meet, which also serves MPS."""
+    if not guard.outcome or not method_around(guard.test) or not _defaults_to_on(guard.test):
+        return {}
+    found: dict[ast.expr, list[Edit]] = {}
+    for move in _moves_behind(guard.test):
+        if not isinstance(move, ast.Call) or not is_cuda_call(move) or move.args or move.keywords:
+            return {}
+        if moves_module(move) or must_copy(move) or not (device := device_met_by(move)):
+            return {}
+        found[move] = [rename_method(move, "to"), change_call(move, append=[device.text])]
+    return found
 
 
 def _always_passed(node: ast.AST) -> Condition | None:

@@ -61,15 +61,19 @@ def _gives_up(statement: ast.stmt) -> bool:
 
 
 def refuses_without_cuda(statement: ast.stmt) -> bool:
-    """`assert available`, or `if not available:` with an exit, perhaps after `switch and`."""
+    """`assert available`, or an exit where it is not, perhaps after `switch and`."""
     if isinstance(statement, ast.Assert):
         return _asks_for_cuda(statement.test)
-    if not isinstance(statement, ast.If) or statement.orelse:
+    if not isinstance(statement, ast.If):
         return False
-    test, last = statement.test, statement.body[-1]
-    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+    test = statement.test
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) and not statement.orelse:
         test = test.values[-1]
-    is_missing = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
+    if statement.orelse and _asks_for_cuda(test):
+        is_missing, last = True, statement.orelse[-1]
+    else:
+        is_negated = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
+        is_missing, last = is_negated and not statement.orelse, statement.body[-1]
     return is_missing and _gives_up(last) and "skip" not in ast.unparse(last).lower()
 
 
@@ -81,9 +85,16 @@ def demands_cuda(statement: ast.stmt) -> bool:
     """Whether it refuses whatever the options say, which guards nothing: it only fails early."""
     if not refuses_without_cuda(statement) or isinstance(vars(statement)["test"], ast.BoolOp):
         return False
+    if isinstance(statement, ast.If) and statement.orelse and _leaves_results(statement.body):
+        return False
     holder = parent(statement)
     if isinstance(holder, ast.If):
         return "__main__" in ast.unparse(holder.test)
     return isinstance(holder, ast.Module) or (
         isinstance(holder, Def) and not _FOR_CUDA_ONLY.search(holder.name)
     )
+
+
+def _leaves_results(branch: Sequence[ast.stmt]) -> bool:
+    """Then the code after it would miss them, if it ran without CUDA."""
+    return not all(isinstance(statement, ast.Expr) for statement in branch)

@@ -11,7 +11,11 @@ from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.conditions import Condition, recovers_from
 from torchmigrate.analysis.devices.checks import conditions_of
-from torchmigrate.analysis.devices.own_methods import calls_of_own_method, switches_cuda_on
+from torchmigrate.analysis.devices.own_methods import (
+    calls_of_own_method,
+    is_only_way_to_move,
+    switches_cuda_on,
+)
 from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
@@ -50,6 +54,8 @@ def is_protected(node: ast.AST) -> bool:
     if function is None:
         return False
     if isinstance(function, Def) and function.name == "cuda" and class_of(function):
+        if is_only_way_to_move(function):
+            return False
         # The callers of one that switches CUDA on are given a guard.
         return switches_cuda_on(function) or all(
             map(is_behind_switch, calls_of_own_method(function))

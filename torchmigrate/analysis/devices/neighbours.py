@@ -7,7 +7,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, is_autograd_function
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.history import may_be_stray
-from torchmigrate.analysis.devices.meeting import device_at, journey_of
+from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import factory_name
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, step_back, upstream, where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
@@ -42,8 +42,15 @@ def neighbour_of(node: ast.AST) -> DeviceOf | None:
 def _met_by_its_like(placement: ast.AST) -> DeviceOf | None:
     """Placed tensors of one function that meet must stay together, so one's partner leads all."""
     group = reachable(_placed_beside(placement), _placed_beside)
-    meetings = (meeting for other in group for meeting in journey_of(other).meetings)
+    first = [meeting for other in (*group, placement) for meeting in journey_of(other).meetings]
+    meetings = reachable(first, _meetings_after)
     return next(filter(None, (device_at(meeting, placement) for meeting in meetings)), None)
+
+
+def _meetings_after(meeting: Meeting) -> list[Meeting]:
+    """What two placed tensors give goes on to meet others, in the same function."""
+    later = journey_of(meeting.operation).meetings if meeting.where == Where.PLACED else []
+    return [it for it in later if enclosing_def(it.operation) is enclosing_def(meeting.operation)]
 
 
 def _placed_beside(placement: ast.AST) -> list[ast.AST]:

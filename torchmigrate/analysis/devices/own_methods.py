@@ -4,7 +4,13 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, find_method, is_torch_module, self_attributes
+from torchmigrate.analysis.classes import (
+    class_of,
+    find_method,
+    is_torch_module,
+    library_bases,
+    self_attributes,
+)
 from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.kinds import Instance, Unknown, some
 from torchmigrate.analysis.library.layers import is_module
@@ -14,13 +20,15 @@ from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     Def,
     call_of,
+    calls_under,
     is_super,
     literal,
+    method_name,
     parent,
     project_of,
     receiver,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.sources.project import Project
 
 
@@ -80,5 +88,27 @@ def _attributes_read(call: ast.Call) -> set[str]:
 
 def switches_cuda_on(method: Def) -> bool:
     """Whether it records that the object is on CUDA, as with `self.use_cuda = True`."""
-    values = [statement.value for statement in method.body if isinstance(statement, ast.Assign)]
-    return any(literal(value) is True or cuda_type(value) for value in values)
+    return any(
+        cuda_type(statement.value)
+        or (literal(statement.value) is True and not _only_repeats(statement.targets[0], method))
+        for statement in method.body
+        if isinstance(statement, ast.Assign)
+    )
+
+
+def _only_repeats(flag: ast.expr, method: Def) -> bool:
+    """Whether the flag does nothing but have this method called on a copy of the object."""
+    tests = [parent(read) for read in flow.reads_of(flag)]
+    branches = (node for test in tests if isinstance(test, ast.If) for node in test.body)
+    calls_made = list(calls_under(*branches))
+    is_only_tested = all(isinstance(test, ast.If) and not test.orelse for test in tests)
+    return bool(calls_made) and is_only_tested and {*calls_made} <= {*calls_of_own_method(method)}
+
+
+def is_only_way_to_move(method: Def) -> bool:
+    """A plain holder of tensors has no `to`, so its users call `cuda()` on every machine."""
+    cls = class_of(method)
+    if cls is None or library_bases(cls) or find_method(cls, "to") or switches_cuda_on(method):
+        return False
+    moved = [receiver(call) for call in calls_under(method) if method_name(call) == "cuda"]
+    return bool(moved) and all(map(is_tensor, moved))
