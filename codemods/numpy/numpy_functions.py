@@ -1,7 +1,7 @@
 """Replace the functions, methods and keywords that NumPy removed.
 
-`np.asscalar`, `np.in1d`, `np.asfarray`, binary `np.fromstring`, `tostring`, `ptp`, `itemset` and
-a few keywords are gone. `np.array(x, copy=False)` now raises when it has to copy.
+`np.asscalar`, `np.in1d`, `np.asfarray`, `np.cast`, binary `np.fromstring`, `tostring`, `ptp`,
+`itemset` and a few keywords are gone. `np.array(x, copy=False)` now raises when it has to copy.
 
 ```diff
 -print(np.asscalar(losses))
@@ -82,6 +82,17 @@ def function_of_one(function: ast.expr) -> Outcomes:
         yield from _fix(call, f"`{name}`", replace(function, "$numpy.asarray"))
     else:
         yield Report(call, f"NumPy no longer has `{name}`", "see NumPy's migration guide")
+
+
+@codemod.on_reference("numpy.cast")
+def cast(table: ast.expr) -> Outcomes:
+    entry = parent(table)
+    call = call_of(entry)
+    if isinstance(entry, ast.Subscript) and call and (given := argument(call, 0)):
+        edit = replace(call, "$numpy.array({a}, dtype={dtype})", a=given, dtype=entry.slice)
+        yield from _fix(call, "`numpy.cast`", edit)
+    else:
+        yield Report(table, "NumPy no longer has `numpy.cast`", "call `numpy.array` with a `dtype`")
 
 
 @codemod.on_call("numpy.in1d")

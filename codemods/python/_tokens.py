@@ -67,6 +67,10 @@ def statements(text: str) -> list[Statement]:
     return [statement for statement in found if statement]
 
 
+def word_at(statement: Statement, at: int) -> str:
+    return statement[at].text if 0 <= at < len(statement) else ""
+
+
 def split_at_commas(tokens: Statement, depth: int = 0) -> list[Statement]:
     parts: list[list[Token]] = [[]]
     for token in tokens:

@@ -17,7 +17,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.sources.source import Repair, usual_quote
 from torchmigrate.sources.splices import Splice
 
-from ._tokens import Statement, statements
+from ._tokens import Statement, statements, word_at
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -28,20 +28,16 @@ def async_names(text: str) -> list[Repair]:
         Repair(token.start, token.end, "`async` is a reserved word", _renamed(statement, at, text))
         for statement in (statements(text) if "async" in text else ())
         for at, token in enumerate(statement)
-        if token.text == "async" and _word_at(statement, at + 1) not in ("def", "for", "with")
+        if token.text == "async" and word_at(statement, at + 1) not in ("def", "for", "with")
     ]
-
-
-def _word_at(statement: Statement, at: int) -> str:
-    return statement[at].text if 0 <= at < len(statement) else ""
 
 
 def _renamed(statement: Statement, at: int, text: str) -> list[Splice]:
     token = statement[at]
-    is_option = "--async" in text and _word_at(statement, at - 1) == "."
-    if is_option and _word_at(statement, at - 2) != "self" and _word_at(statement, at - 3) != ".":
+    is_option = "--async" in text and word_at(statement, at - 1) == "."
+    if is_option and word_at(statement, at - 2) != "self" and word_at(statement, at - 3) != ".":
         quote, owner = usual_quote(text), statement[at - 2]
-        if _word_at(statement, at + 1) != "=":
+        if word_at(statement, at + 1) != "=":
             read = f"getattr({owner.text}, {quote}async{quote})"
             return [Splice(owner.start, token.end, read)]
     return [Splice(token.start, token.end, "non_blocking")]

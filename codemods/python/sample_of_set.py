@@ -7,15 +7,17 @@
 +chosen = random.sample(tuple(seen - {2}), 2)
 ```
 
-The draws are the ones that Python 3.10 made. A population that is not seen to be a set stays.
+The draws are the ones that Python 3.10 made. A population of unknown type changes only where
+the sample is made a set.
 """
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Items, some
-from torchmigrate.analysis.syntax import argument, last_name, method_name
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.kinds import UNKNOWN, Items, some
+from torchmigrate.analysis.syntax import argument, call_given, last_name, method_name
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -25,12 +27,19 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 SET_METHODS = ("union", "intersection", "difference", "symmetric_difference")
 
 
-@codemod.on_call("random.sample")
-def sample(call: ast.Call) -> Outcomes:
-    population = argument(call, 0, "population")
-    if population and _may_be_set(population):
-        edit = replace(population, "$builtins.tuple({it})", it=population)
-        yield Fix(call, "since Python 3.11, `random.sample` refuses a set", edit)
+@codemod.on_reference("random.sample")
+def sample(function: ast.expr) -> Outcomes:
+    for call in calls_of(function):
+        population = argument(call, 0, "population")
+        if population and (_may_be_set(population) or _gives_subset(call, population)):
+            edit = replace(population, "$builtins.tuple({it})", it=population)
+            yield Fix(call, "since Python 3.11, `random.sample` refuses a set", edit)
+
+
+def _gives_subset(call: ast.Call, population: ast.expr) -> bool:
+    taker = call_given(call)
+    is_made_a_set = taker is not None and library_name(taker.func) == "builtins.set"
+    return is_made_a_set and value_of(population) >= UNKNOWN
 
 
 def _may_be_set(node: ast.expr, follow: bool = True) -> bool:

@@ -26,7 +26,7 @@ _STATED = re.compile(
     r"((?:\.[\dx]+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\b)?",
     re.IGNORECASE,
 )
-_REPAIRS_OF_2 = {"print-statement", "python2-syntax", "tuple-parameters"}
+_REPAIRS_OF_2 = {"print-statement", "python2-syntax", "tuple-parameters", "nonlocal-names"}
 _SHARE_THAT_SHOWS_IT = 0.2
 
 

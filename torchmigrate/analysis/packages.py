@@ -38,7 +38,7 @@ def has_scripts(project: Project, folder: str) -> bool:
 @memo
 def is_imported_as_package(project: Project, folder: str) -> bool:
     initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
-    if initialiser and (initialiser.problem or initialiser.tree.body):
+    if initialiser and (initialiser.problem or initialiser.tree.body or _is_installed(initialiser)):
         return True
     name = posixpath.basename(folder)
     whole_word = rb"\b%b\b" % re.escape(name.encode())
@@ -53,6 +53,16 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
         isinstance(module, Module) and f"{module.stem}/".startswith(f"{folder}/")
         for source in parsed(others)
         for module in imported_modules(source)
+    )
+
+
+def _is_installed(initialiser: Source) -> bool:
+    around, name = posixpath.split(initialiser.folder)
+    setup = initialiser.project.sources.get(posixpath.join(around, "setup.py"))
+    if not name or not setup or setup.problem:
+        return False
+    return "find_packages" in setup.text or any(
+        name in ast.unparse(listed) for listed in setup.index.keywords.get("packages", ())
     )
 
 

@@ -11,15 +11,24 @@ from torchmigrate.analysis.library.functional import SAME_RANK
 from torchmigrate.analysis.library.methods import CASTS, REAL_FUNCTIONS
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.library.tables import words
-from torchmigrate.analysis.memo import derived
+from torchmigrate.analysis.memo import derived, memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
-from torchmigrate.analysis.syntax import argument, call_given, enclosing_def, last_name, literal
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    enclosing_def,
+    last_name,
+    literal,
+    project_of,
+)
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
+from torchmigrate.sources.project import Project
 
 _MAX_TRACE = 80
+_MAX_TRACE_OF_IMAGES = 600
 _TRANSPOSES = words("t transpose permute swapaxes einsum svd")
 _TRANSPOSE_ARRAYS = {
     f"numpy.{name}" for name in words("transpose swapaxes moveaxis rollaxis rot90 asfortranarray")
@@ -65,7 +74,14 @@ def _origins(start: ast.AST, through_copies: bool) -> Iterator[ast.AST]:
     def step(node: ast.AST) -> list[ast.AST]:
         return _shared(node) or (_copied(node) if through_copies else [])
 
-    return reachable([start], step, _MAX_TRACE)
+    is_far = through_copies and _makes_channels_last(project_of(start))
+    return reachable([start], step, _MAX_TRACE_OF_IMAGES if is_far else _MAX_TRACE)
+
+
+@memo
+def _makes_channels_last(project: Project) -> bool:
+    """Such strides last through a whole network of convolutions."""
+    return any(project.matching("permute", rb"permute\(0, ?3, ?1, ?2\)(?!\.contiguous)"))
 
 
 @derived
