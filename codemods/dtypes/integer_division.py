@@ -65,13 +65,15 @@ from ._integers import (
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.7")
 
 MESSAGE = "dividing integer tensors now gives floats"
+MOST_KINDS = 6
 OF_FLOATS = ("log", "log1p", "exp", "sqrt", "sigmoid", "tanh")
 """Functions that refused integer tensors."""
 DIVIDE = Helper(
     "divide_keeping_dtype",
     '''def divide_keeping_dtype(a, b):
     """`a / b`, rounded towards zero if `a` is a tensor and both hold integers."""
-    if torch.is_tensor(a) and not torch.result_type(a, b).is_floating_point:
+    is_whole = torch.is_tensor(a) and not (a.is_floating_point() or a.is_complex())
+    if is_whole and not torch.as_tensor(b).is_floating_point():
         return torch.div(a, b, rounding_mode="trunc")
     return a / b
 ''',
@@ -108,7 +110,7 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
         yield _through_helper(node)
     elif is_proven:
         yield Fix(node, MESSAGE, truncating(node))
-    elif _has_float_term(dividend) or _has_float_term(divisor):
+    elif _has_float_term(dividend) or _has_float_term(divisor) or _is_far_fetched(node, left):
         return
     elif (_fits_helper(node, left) or not may_be_float) and _may_be_whole(node, dividend):
         yield _uncertain(node, dividend, divisor)
@@ -143,6 +145,12 @@ def _reason_to_stay(node: Division, dividend: ast.expr) -> str | None:
         if not is_cast and not (isinstance(node, ast.BinOp) and reads_as_whole(node)):
             return "if it is for a PyTorch before 1.7, pass --from-torch"
     return None
+
+
+def _is_far_fetched(node: Division, left: Value) -> bool:
+    """PyTorch 1.6 refused to divide integers, and a value of very many kinds is seen poorly."""
+    is_blurred = len(left) > MOST_KINDS and any(map(is_float, left))
+    return is_blurred or project_of(node).written_before("1.6") is False
 
 
 def _has_float_term(node: ast.expr) -> bool:

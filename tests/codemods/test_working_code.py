@@ -139,6 +139,15 @@ class Twice(torch.autograd.Function):
 print(getattr(Twice, "apply")(torch.ones(1)))
 """,
     ),
+    "a quotient that may be whole, of an array or a complex number": (
+        "torch==1.4",
+        """
+def windows(n, k):
+    return (n + k - 1) / k
+for n, k in [(torch.ones(1), np.ones(1)), (torch.tensor([1j]), 2)]:
+    print(globals()["windows"](n, k))
+""",
+    ),
     "an optional weight that follows a tensor to CUDA": (
         "torch==1.0",
         """
