@@ -42,6 +42,10 @@ def _broadcast(call: ast.Call) -> Outcomes:
     first, second, target = (rank_of(value_of(each)) for each in given)
     if target == 1 and {first, second} - {None} != {1}:
         together = Code("$torch.broadcast_tensors({given})", given=given)
-        arguments = [Code("*{together}", together=together), *call.args[3:], *call.keywords]
+        arguments: list[Code | ast.expr | ast.keyword] = [
+            Code("*{together}", together=together),
+            *call.args[3:],
+            *call.keywords,
+        ]
         edit = replace(call, "{loss}({arguments})", loss=call.func, arguments=arguments)
         yield Fix(call, "a ranking loss no longer broadcasts its target to more dimensions", edit)

@@ -108,7 +108,7 @@ def loss(reference: ast.expr) -> Outcomes:
     for made in calls_of(reference):
         for call in calls_through(made) if name in LOSS_LAYERS else [made]:
             if len(call.args) > 1 and len(value_of(call.func) - NONE) == 1:
-                yield from _fitted_target(*call.args[:2], may_broadcast=name == MSE)
+                yield from _fitted_target(call.args[0], call.args[1], may_broadcast=name == MSE)
 
 
 def _fitted_target(scores: ast.expr, target: ast.expr, may_broadcast: bool) -> Outcomes:

@@ -18,7 +18,7 @@ from torchmigrate.analysis.kinds import (
     tuple_of,
 )
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
-from torchmigrate.analysis.library.methods import CASTS, RESHAPES_IN_PLACE
+from torchmigrate.analysis.library.methods import CASTS, RESHAPES_IN_PLACE, RULES
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in, name_of, qualified_name, references_in
@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
     is_read,
+    keyword,
     last_name,
     method_called_on,
     method_name,
@@ -48,6 +49,10 @@ _ANNOTATIONS = {
     "torch.device": DEVICE,
     VARIABLE: TENSOR,
 }
+_MAKE_ITS_LIKE = {
+    f"torch.{name}_like" for name in ("zeros", "ones", "empty", "full", "rand", "randn")
+}
+_METHODS_OF_TENSORS = {("t", 0), ("sigmoid", 0), ("pow", 1), ("matmul", 1), ("gather", 2)}
 _TYPE_TESTS = {"isinstance", "type", "is_tensor", "hasattr"}
 
 
@@ -119,18 +124,25 @@ def tensor_shown_by_uses(binding: ast.AST) -> Value:
     return TENSOR
 
 
+def _is_only_of_tensors(call: ast.Call) -> bool:
+    """NumPy's `size` is a number, its `view` takes a dtype, and its `dim` is `axis`."""
+    name, count = method_name(call), len(call.args)
+    is_named = name == "size" or (name, count) in _METHODS_OF_TENSORS
+    return (
+        is_named or (name == "view" and count > 1) or bool(keyword(call, "dim") and name in RULES)
+    )
+
+
 def _demands_tensor(use: ast.expr) -> bool:
     above = parent(use)
     if isinstance(above, ast.Compare) and isinstance(above.comparators[0], ast.Constant):
         return last_name(parent(above)) in ("float", "cpu", "numpy") or _demands_tensor(above)
     if isinstance(above, ast.Attribute):
-        # NumPy's `size` is a number, not a method.
-        return above.attr in TENSOR_ONLY_ATTRIBUTES or (
-            above.attr == "size" and bool(call_of(above))
-        )
+        call = call_of(above)
+        return above.attr in TENSOR_ONLY_ATTRIBUTES or bool(call and _is_only_of_tensors(call))
     if isinstance(above, ast.Call) and above.args[:1] == [use]:
         name = qualified_name(above.func) or ""
-        if name in TAKE_A_TENSOR_FIRST or name == VARIABLE:
+        if name in TAKE_A_TENSOR_FIRST or name == VARIABLE or name in _MAKE_ITS_LIKE:
             return True
         return name.startswith("torch.nn.functional.") or method_name(above) in MASKED
     return False

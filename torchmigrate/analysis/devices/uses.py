@@ -106,8 +106,8 @@ def is_index_tensor(index: ast.expr) -> bool:
 
 def _is_element(made: Part) -> bool:
     """Not so the indices that `sort` and `topk` give beside their values."""
-    is_half = made.path == (1,) and last_name(getattr(made.node, "func", None)) in ("sort", "topk")
-    return bool(made.path) and not is_half
+    name = last_name(made.node.func) if isinstance(made.node, ast.Call) else None
+    return bool(made.path) and not (made.path == (1,) and name in ("sort", "topk"))
 
 
 def takes_any_device(call: ast.Call, node: ast.AST) -> bool:
