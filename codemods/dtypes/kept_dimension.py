@@ -11,19 +11,20 @@ lines up the wrong dimensions without an error.
 
 A reduction stays if it may be of a NumPy array, if its result is reshaped at once, or if that meets
 a vector, which paired with it then and would broadcast now. Code that was last edited just after
-0.2 came out changes only if it expands or squeezes some reduction. A column of predictions
-and the labels that it is compared with are given one shape.
+0.2 came out changes only if it expands or squeezes some reduction. Predictions that are only
+compared with labels stay a vector; a column that is also needed as one gives the labels its shape.
 """
 
 import ast
 
-from torchmigrate.analysis.flow import nearby_consumers, producers
+from torchmigrate.analysis.flow import nearby_consumers, producers, trace_forward
 from torchmigrate.analysis.kinds import Scalar, Tensor, only, some
 from torchmigrate.analysis.library.methods import CASTS
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
+    call_given,
     is_repeatable,
     keyword,
     last_name,
@@ -32,7 +33,7 @@ from torchmigrate.analysis.syntax import (
     parent,
 )
 from torchmigrate.analysis.tensors.operations import MOVES, as_functions, operands_of, operation
-from torchmigrate.analysis.tensors.usage import is_surely_tensor
+from torchmigrate.analysis.tensors.usage import is_surely_tensor, later_uses
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.era import ended_just_after
@@ -56,6 +57,8 @@ def _relies_on_it(project: Project) -> bool:
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=_relies_on_it)
 
+PAIRS = ("max", "min")
+
 
 @codemod.on_method(*DIM_AT)
 @codemod.on_call(*as_functions(*DIM_AT))
@@ -72,7 +75,29 @@ def _gets_keepdim(call: ast.Call) -> bool:
     if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
         return False  # It may be the maximum of two tensors.
     is_torchs = done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call)
-    return is_torchs and not any(map(_meets_vector, nearby_consumers(call)))
+    if not is_torchs or (done.name in PAIRS and _is_only_compared(call)):
+        return False
+    return not any(map(_meets_vector, nearby_consumers(call)))
+
+
+def _is_only_compared(pair: ast.Call) -> bool:
+    """As predictions are with labels, for which today's vector serves as well as a column."""
+    halves = [part.node for part in trace_forward(pair, (None,)) if part.node and not part.path]
+    uses = {use for half in halves for use in later_uses(half)}
+    handed_on = (ast.Assign, ast.Return)
+    last = [use for use in uses if not isinstance(parent(use), handed_on) and not _is_moved(use)]
+    return bool(last) and all(map(_is_compared, last))
+
+
+def _is_moved(use: ast.AST) -> bool:
+    return isinstance(above := parent(use), ast.Attribute) and above.attr in {"data", *MOVES}
+
+
+def _is_compared(use: ast.AST) -> bool:
+    call = method_called_on(use) or call_given(use)
+    return isinstance(parent(use), ast.Compare) or bool(
+        call and last_name(call.func) in ("eq", "ne")
+    )
 
 
 def _meets_vector(use: ast.AST) -> bool:
@@ -126,5 +151,5 @@ def _is_kept(node: ast.AST | None) -> bool:
 
 
 def _keeps(maker: ast.AST | None, path: Path) -> bool:
-    is_pair = isinstance(maker, ast.Call) and last_name(maker.func) in ("max", "min")
+    is_pair = isinstance(maker, ast.Call) and last_name(maker.func) in PAIRS
     return len(path) == is_pair and _is_kept(maker)

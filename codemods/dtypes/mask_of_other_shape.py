@@ -42,6 +42,8 @@ def indexing(node: ast.Subscript) -> Outcomes:
     if not is_tensor(mask) or not is_mask(masks_of(mask)):
         return
     mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
+    if rank is None and mask_rank == 2 and _is_flattened(tensor):
+        rank = 2  # Or 1, for which the same edit serves.
     if mask_rank is None or rank is None or mask_rank < max(rank, 2):
         return
     if mask_rank > rank or (_is_flattened(mask) != _is_flattened(tensor) and not _fitted(mask)):

@@ -9,15 +9,20 @@ PyTorch 1.5 results keep the strides of their input, and `view` on them raises a
 ```
 
 Only views that lead back to a transpose change. If the code writes through the view, the tensor
-is made contiguous instead, because `reshape` would give a copy.
+is made contiguous instead, because `reshape` would give a copy. So are the permuted maps that
+`nll_loss` is given, since its backward pass now refuses them.
 """
 
 import ast
 
+from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Array, some
 from torchmigrate.analysis.library.dtypes import dtype_meant
-from torchmigrate.analysis.syntax import last_name, receiver
-from torchmigrate.analysis.tensors.strides import inheriting_strides
+from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.syntax import argument, last_name, receiver
+from torchmigrate.analysis.tensors.strides import inheriting_strides, is_permuted_image
 from torchmigrate.analysis.tensors.usage import is_written_to, later_uses
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -28,6 +33,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=lambda code: code.may
 
 MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
 MAX_COPIES = 3
+NLL = "torch.nn.functional.nll_loss"
 
 
 @codemod.on_method("view", "view_as")
@@ -44,6 +50,16 @@ def view(call: ast.Call) -> Outcomes:
     elif tensors := [copy for copy in copies if not some(value_of(copy), Array)]:
         edits = [replace(copy, "{copy}.contiguous()", copy=copy) for copy in tensors]
         yield Fix(call, MESSAGE, *edits)
+
+
+@codemod.on_reference(NLL, "torch.nn.NLLLoss", "torch.nn.NLLLoss2d")
+def likelihood(reference: ast.expr) -> Outcomes:
+    for made in calls_of(reference):
+        for call in [made] if qualified_name(reference) == NLL else calls_through(made):
+            maps = argument(call, 0, "input")
+            if maps and rank_of(value_of(maps)) in (4, None) and is_permuted_image(maps):
+                edit = replace(maps, "{maps}.contiguous()", maps=maps)
+                yield Fix(maps, "the backward pass of `nll_loss` now needs contiguous maps", edit)
 
 
 def _needs_shared_memory(call: ast.Call, is_blurred: bool) -> bool:

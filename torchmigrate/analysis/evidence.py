@@ -109,6 +109,16 @@ def _tensor_tests(source: Source) -> dict[str, dict[ast.AST, ast.Name]]:
     return found
 
 
+def with_rank_shown(binding: ast.AST, value: Value) -> Value:
+    """The rank of what callers pass, where only the function itself shows it."""
+    if type(binding) is not ast.arg or ".size()" not in source_of(binding).text:
+        return value
+    blurred = [kind for kind in value if type(kind) is Tensor and kind.rank is None]
+    [shown] = some(tensor_shown_by_uses(binding) if blurred else TENSOR, Tensor)
+    return value.difference(blurred) | {Tensor(kind.dtype, shown.rank) for kind in blurred}
+
+
+@memo
 def tensor_shown_by_uses(binding: ast.AST) -> Value:
     """`n, c, h, w = x.size()` shows a parameter's rank, if a function starts with it."""
     uses = local_readers(binding, binding.arg) if isinstance(binding, ast.arg) else ()

@@ -27,6 +27,7 @@ from torchmigrate.analysis.evidence import (
     is_ruled_out_as_tensor,
     is_used_as_tensor,
     tensor_shown_by_uses,
+    with_rank_shown,
     without_changes_in_place,
 )
 from torchmigrate.analysis.kinds import (
@@ -153,7 +154,7 @@ def value_of_binding(binding: ast.AST) -> Value:
         value = value_of_parts(flow.assigned(binding))
     if value >= UNKNOWN and is_used_as_tensor(binding):
         value = value - UNKNOWN | tensor_shown_by_uses(binding)
-    return without_changes_in_place(binding, value)
+    return without_changes_in_place(binding, with_rank_shown(binding, value))
 
 
 def _parameter(parameter: ast.arg) -> Value:

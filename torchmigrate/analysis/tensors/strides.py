@@ -59,6 +59,12 @@ def inheriting_strides(node: ast.AST) -> list[ast.expr]:
     ]
 
 
+def is_permuted_image(node: ast.AST) -> bool:
+    """Whether it can have the strides of four dimensions in another order."""
+    orders = (operation(made) for made in _origins(node, through_copies=True))
+    return any(done and done.name == "permute" and len(done.call.args) == 4 for done in orders)
+
+
 @derived
 def _copies_transposed(node: ast.AST) -> bool:
     return bool(_copied(node)) and any(map(_transposes, _origins(node, through_copies=True)))
