@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from benchmarks import growth
 from benchmarks.trees import commit_all, unpack_wheels
@@ -33,6 +34,7 @@ TREES = {
     ),
     "modern": (["transformers==5.27.1"], ""),
 }  # fmt: skip
+_EVERY_NTH_FILE = 16
 PARSE_AND_WALK = """
 import ast, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.py"):
@@ -104,11 +106,19 @@ def checking(bench: Bench, name: str) -> Iterator[str]:
 
 
 def starting(bench: Bench, name: str) -> Iterator[str]:
-    tree, file = bench.tree("small"), "allennlp/nn/util.py"
-    for mine, other in ((["--help"], ["--help"]), (["check", file], ["--select=ALL", file])):
+    tree = bench.tree("small")
+
+    def share(mine: list[str], other: list[str]) -> float:
         ours, theirs = bench.cost([TOOL, *mine], tree), bench.cost([bench.torchfix, *other], tree)
-        share = ours.seconds / theirs.seconds
-        yield f"{mine[0]}: {share:.2f} of TorchFix's time ({ours}; {theirs})"
+        return ours.seconds / theirs.seconds
+
+    yield f"--help: {share(['--help'], ['--help']):.2f} of TorchFix's time"
+    files = sorted(str(path.relative_to(tree)) for path in tree.rglob("*.py"))[::_EVERY_NTH_FILE]
+    shares = [share(["check", file], ["--select=ALL", file]) for file in files]
+    yield (
+        f"check, each of {len(files)} files: a median {median(shares):.2f} of TorchFix's time, "
+        f"from {min(shares):.2f} to {max(shares):.2f}"
+    )
 
 
 def outputs(bench: Bench, name: str) -> Iterator[str]:
