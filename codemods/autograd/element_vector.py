@@ -20,6 +20,7 @@ from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
     comma_separated,
@@ -85,7 +86,7 @@ def _may_be_element(node: ast.expr) -> bool:
     held = origins(node) if isinstance(node, ast.Name) else None
     return any(
         (is_tensor(whole) if path == (None,) else not path and _takes_position(whole))
-        for whole, path in held or [(node, ())]
+        for whole, path in held or [Part(node)]
     )
 
 

@@ -17,7 +17,9 @@ through `torch.atleast_1d`. Where nothing shows a single number, the call stays.
 import ast
 
 from torchmigrate.analysis import library
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, Items, Tensor, Value, only, some
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -30,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.plain import REDUCTIONS
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -75,7 +78,16 @@ def _may_hold_numbers(call: ast.Call, each: Value) -> bool:
     is_total = (
         reducer and last_name(reducer.func) in ("sum", "mean") and reducer.args in ([], [call])
     )
-    return 0 in ranks or (bool(is_total) and ranks <= {None})
+    if 0 in ranks or (ranks <= {None} and is_total):
+        return True
+    return any(map(_may_be_element, producers(argument(call, 0) or call, (None,))))
+
+
+def _may_be_element(made: Part) -> bool:
+    """`x.max()`, or `x[row, column]`, of something unseen."""
+    if isinstance(made.node, ast.Subscript) and isinstance(made.node.slice, ast.Tuple):
+        return not any(isinstance(index, ast.Slice) for index in made.node.slice.elts)
+    return method_name(made.node) in REDUCTIONS and not made.path and not vars(made.node)["args"]
 
 
 @codemod.on_method("backward")

@@ -31,6 +31,7 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    source_of,
 )
 from torchmigrate.analysis.tensors.operations import MOVES, as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor, later_uses
@@ -75,6 +76,7 @@ def _gets_keepdim(call: ast.Call) -> bool:
     if done.name in ("max", "min") and not (keyword(call, "dim") or only(value_of(dim), Scalar)):
         return False  # It may be the maximum of two tensors.
     is_torchs = done.is_function or is_surely_tensor(done.subject) or is_surely_tensor(call)
+    is_torchs = is_torchs or ("torch" in (text := source_of(call).text) and "numpy" not in text)
     if not is_torchs or (done.name in PAIRS and _is_only_compared(call)):
         return False
     return not any(map(_meets_vector, nearby_consumers(call)))

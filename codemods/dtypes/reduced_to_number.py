@@ -17,7 +17,7 @@ or meet the result of `.numpy()`.
 import ast
 from itertools import permutations
 
-from torchmigrate.analysis.kinds import Tensor, only, some
+from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only, some
 from torchmigrate.analysis.syntax import enclosing_def, method_name, parent, source_of, text_of
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
@@ -70,6 +70,10 @@ def _gave_number(call: ast.Call) -> bool:
     if ".data" not in (text_of(scope) if scope else source_of(call).text):
         return False
     done, results = operation(call), only(value_of(call), Tensor)
+    is_unseen = done and value_of(call) == UNKNOWN and not call.args and not call.keywords
+    if done and is_unseen and "torch" in source_of(call).text:
+        # `item` also serves if this `data` is an array, but an object's own is seldom a Variable's.
+        return was_plain_tensor(done.subject) and "self.data" not in text_of(done.subject)
     if done is None or not results or any(result.rank != 0 for result in results):
         return False
     has_dim = done.name not in ("dot", "dist") and done.argument(done.name == "norm", "dim")

@@ -60,6 +60,14 @@ def lost_keyword(call: ast.Call) -> Outcomes:
         yield Fix(call, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
 
 
+@codemod.on_call("torch.utils.data.TensorDataset")
+def named_tensors(call: ast.Call) -> Outcomes:
+    named = [given for name in ("data_tensor", "target_tensor") if (given := keyword(call, name))]
+    if named and not is_for_other_releases(call):
+        edit = change_call(call, drop=named, append=[given.value for given in named])
+        yield Fix(call, "`TensorDataset` now takes its tensors by position", edit)
+
+
 @codemod.on_method(*METHOD_KEYWORDS)
 def lost_method_keyword(call: ast.Call) -> Outcomes:
     old, new = METHOD_KEYWORDS[str(method_name(call))]

@@ -108,6 +108,8 @@ ROWS: dict[str, Successor] = {
     "torch.is_deterministic": "torch.are_deterministic_algorithms_enabled",
     "torch.nn._VF": "torch._VF",
     "torch.tensor.Tensor": "torch.Tensor",
+    "torch.tensor._TensorBase": "torch.Tensor",
+    "torch._TensorBase": "torch.Tensor",
     "torch.testing.rand_like": "torch.rand_like",
     "torch.testing.randn_like": "torch.randn_like",
     f"{LOADER}.string_classes": STRINGS,
