@@ -105,7 +105,7 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
         return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
     edit = None
     if device := _device_at_use(meeting, operand):
-        if is_made_from(operand, device):
+        if is_made_from(operand, device) or _would_swap(operand, device, meeting.operation):
             return None
         is_one = not path and (not meeting.is_state or is_listed)
         if _is_written(operand):
@@ -121,6 +121,20 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
         return None
     outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
     return once(operand, Move(outcome, is_state))
+
+
+def _would_swap(operand: ast.expr, device: DeviceOf, operation: ast.AST) -> bool:
+    """Whether another operand already goes to this one's device."""
+    leaders = _leaders_in(operation)
+    if not leaders.isdisjoint(map(ast.unparse, ast.walk(operand))):
+        return True
+    leaders.add(device.tensor)
+    return False
+
+
+@memo
+def _leaders_in(operation: ast.AST) -> set[str]:
+    return set()
 
 
 def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:

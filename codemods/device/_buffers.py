@@ -38,6 +38,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
     source_of,
+    statement_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -213,6 +214,14 @@ def _is_moved_as_a_whole(cls: ast.ClassDef) -> bool:
         for node in hard_coded(source_of(cls))
         if is_in_constructor(node) and is_inside(node, cls)
     ]
-    if not layers or any(moves_module(node) for node in placed if isinstance(node, ast.Call)):
+    if not layers or any(map(_places_layer, placed)):
         return False
     return all(where_module(made) != Where.CPU for made in instances.constructions(cls) if made)
+
+
+def _places_layer(placement: ast.expr) -> bool:
+    """By moving it, or by giving it a weight."""
+    if isinstance(placement, ast.Call) and moves_module(placement):
+        return True
+    targets = map(ast.unparse, getattr(statement_of(placement), "targets", ()))
+    return any(target.count(".") > 1 and ".weight" in target for target in targets)

@@ -17,7 +17,7 @@ from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.weights import method_around, runs_in_init
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.programs import is_entry_point, programs_with
+from torchmigrate.analysis.programs import is_entry_point, programs_with, under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
 from torchmigrate.analysis.walks import reachable
@@ -77,6 +77,7 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
         if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
         and running_scope(meeting.operation) is not running_scope(call)
         and not _meets_only_its_like(meeting)
+        and not (under_main_check(call) and meeting.operand.calls)
     )
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]

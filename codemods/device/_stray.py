@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     call_given,
     call_of,
+    calls_under,
     enclosing_def,
     is_inside,
     is_repeatable,
@@ -38,6 +39,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     returned,
+    statement_of,
 )
 from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.tensors.usage import is_stored_into
@@ -135,6 +137,8 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
         return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device.text)), is_state)]
     if _is_named_state(origin) and (own := _own_device(origin)):
         return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, own)), is_state=True)]
+    if not following and _is_returned_buffer(origin) and (weight := own_weight(origin)):
+        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, weight.text)), False)]
     moves = (
         following.get(meeting)
         or _moved_when_returned(origin, meeting)
@@ -143,6 +147,26 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
         if not is_only_shown(origin, _place_of_move(meeting))
     )
     return list(dict.fromkeys(filter(None, moves)))
+
+
+def _is_returned_buffer(origin: ast.Call) -> bool:
+    """Whether it collects the layers' results for a `forward` that has only ever run on the CPU.
+
+    From one that did run on a device, callers expect such a buffer on the CPU.
+    """
+    method = method_around(origin)
+    if not method or method.name != "forward" or is_meant_for_cpu(origin):
+        return False
+    journey = journey_of(origin)
+    own = [trail.node for trail in journey.visited if enclosing_def(trail.node) is method]
+    stored = (getattr(statement_of(use), "value", None) for use in own if is_stored_into(use))
+    if not any(value and reaches(Trail(value), Where.WEIGHTS) for value in stored):
+        return False
+    if journey.is_moved or journey.needs_cpu or set(own).isdisjoint(returned(method)):
+        return False
+    makers = (call for call in calls_under(method) if factory_name(call) or calls.sites(call))
+    failing = (each for call in makers if is_on_cpu(call) for each in meetings_of(call))
+    return any(enclosing_def(meeting.operation) is method for meeting in failing)
 
 
 def _place_of_move(meeting: Meeting) -> ast.AST:
@@ -188,7 +212,7 @@ def _moved_when_returned(origin: ast.Call, meeting: Meeting) -> Move | None:
         if not isinstance(call, ast.Call) or not calls.sites(call) or not is_tensor(call):
             continue
         later = meetings_of(call)
-        is_on_the_way = any(each.operation is meeting.operation for each in later)
+        is_on_the_way = any(each.operand.node is meeting.operand.node for each in later)
         if is_on_the_way and is_on_cpu(call) and (device := _device_at_origin(call, later)):
             edit = moved_to([*_chain(call)][-1], device)
             return once(call, Move(Fix(call, _MESSAGE, edit), _is_state(meeting)))

@@ -22,15 +22,14 @@ from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
 from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
-from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
+from torchmigrate.analysis.devices.settings import defaults_to_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call, is_placement
 from torchmigrate.analysis.devices.weights import method_around
-from torchmigrate.analysis.flow import bindings_of, consumers
+from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
-    default_of,
     enclosing_def,
     literal,
     method_name,
@@ -67,7 +66,7 @@ def _switch(node: ast.expr) -> Outcomes:
         if following := _following_inputs(guard):
             yield Fix(node, ALWAYS_ON, *following.get(node, ()))
             return
-        is_set_here = guard.outcome and not _defaults_to_on(guard.test)
+        is_set_here = guard.outcome and not defaults_to_on(guard.test)
         edits = _at_the_source(guard.test, _MAX_STEPS) if is_set_here else []
         for edit in edits or [_in_the_test(guard)]:
             yield Fix(edit.node, ALWAYS_ON, edit)
@@ -81,7 +80,7 @@ def _moves_behind(test: ast.expr) -> list[ast.expr]:
 
 def _following_inputs(guard: Condition) -> dict[ast.expr, list[Edit]]:
     """Behind a module's parameter, tensors can join what they meet, which also serves MPS."""
-    if not guard.outcome or not method_around(guard.test) or not _defaults_to_on(guard.test):
+    if not guard.outcome or not method_around(guard.test) or not defaults_to_on(guard.test):
         return {}
     found: dict[ast.expr, list[Edit]] = {}
     for move in _moves_behind(guard.test):
@@ -103,19 +102,9 @@ def _always_passed(node: ast.AST) -> Condition | None:
 
 def _is_passed_by_default(guard: Condition) -> bool:
     """Whatever the project's own calls pass, its users may take a parameter's default."""
-    if guard.outcome and _defaults_to_on(guard.test):
+    if guard.outcome and defaults_to_on(guard.test):
         return True
     return truth_on(guard.test, "cpu") is guard.outcome
-
-
-def _defaults_to_on(flag: ast.AST) -> bool:
-    stores = bindings_of(flag) if isinstance(flag, ast.Name | ast.Attribute) else ()
-    if len(stores) != 1:
-        return False
-    if isinstance(stores[0], ast.arg):
-        return literal(default_of(stores[0])) is True
-    given = getattr(parent(stores[0]), "value", None)
-    return isinstance(given, ast.Name) and _defaults_to_on(given)
 
 
 def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:

@@ -43,6 +43,18 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "two states from one helper": "def blank(x):\n    return torch.zeros(1, x.size(1), 2)\n"
+    + module(
+        LSTM,
+        "h = blank(x); c = blank(x); y = torch.cat((h, c, x[:1]), 2); "
+        "return self.rnn(x, (h, c))[0] * y.sum()",
+    ),
+    "buffer that is filled and returned": module(
+        GRU,
+        f"out = torch.zeros(4, 2, 2); h = {BLANK}; for t in range(4):; "
+        "    _, h = self.rnn(x[t : t + 1], h);     out[t] = h; return out",
+        "result = globals()['net'](x) + x[..., :2]",
+    ),
     "zeros and ones stacked with an argument": """
 def turned(angle):
     cos = torch.cos(angle)

@@ -37,6 +37,7 @@ _SAME_OBJECT = [
         (r"torch\.nn\.parallel(?:\.data_parallel)?\.DataParallel\b", "torch.nn.DataParallel"),
         (r"torch\.optim\.(?!lr_scheduler|swa_utils)[a-z_]+\.([A-Z])", r"torch.optim.\1"),
         (r"torch\.utils\.data\.(?:dataloader|dataset|sampler)\.([A-Z])", r"torch.utils.data.\1"),
+        (r"torch\.sparse\.torch\b", "torch"),
         (r"torch\.functional\.F\b", "torch.nn.functional"),
         (r"torchvision\.transforms\.transforms\.", "torchvision.transforms."),
     )

@@ -16,7 +16,7 @@ from torchmigrate.analysis.devices.own_methods import (
     is_only_way_to_move,
     switches_cuda_on,
 )
-from torchmigrate.analysis.devices.settings import sources_of_setting, truth_on
+from torchmigrate.analysis.devices.settings import is_left_on, sources_of_setting, truth_on
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -81,8 +81,11 @@ def guards_of(node: ast.AST) -> list[Condition]:
 
 @memo
 def _is_guard(test: ast.expr, outcome: bool) -> bool:
-    """A name that only hints at CUDA is no switch if the default options pass it without any."""
-    if not chooses_cuda(test, outcome):
+    """A name that only hints at CUDA is no switch if the default options pass it without any.
+
+    Nor is a parameter that nothing turns off.
+    """
+    if not chooses_cuda(test, outcome) or (outcome and is_left_on(test)):
         return False
     text = ast.unparse(test)
     is_hint = _HINTS_AT_CUDA.search(text) and not (_MEANS_CUDA.search(text) or "cpu" in text)

@@ -8,7 +8,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import COMPARISONS
-from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.scopes import definitions
@@ -74,6 +74,25 @@ def _is_off_unless_asked(node: ast.AST) -> bool:
     is_off = any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
     turned_on = node.id.encode() + rb" ?= ?True *[,)]"
     return is_off and not any(project_of(node).matching(node.id, turned_on))
+
+
+def defaults_to_on(flag: ast.AST) -> bool:
+    """Whether it is a parameter such as `cuda=True`, or an attribute that stores one."""
+    stores = flow.bindings_of(flag) if isinstance(flag, ast.Name | ast.Attribute) else ()
+    if len(stores) != 1:
+        return False
+    if isinstance(stores[0], ast.arg):
+        return literal(default_of(stores[0])) is True
+    given = getattr(parent(stores[0]), "value", None)
+    return isinstance(given, ast.Name) and defaults_to_on(given)
+
+
+@derived
+def is_left_on(flag: ast.AST) -> bool:
+    """The same, where no call in the project gives it another value."""
+    return defaults_to_on(flag) and all(
+        made is None or literal(made) is True for made in makers_of_setting(flag)
+    )
 
 
 def _short_circuit(node: ast.BoolOp, machine: Machine) -> Constants:
