@@ -1,6 +1,7 @@
 """Answer two questions about short stories, with the loss and its gradient."""
 
 import babi_main
+import torch
 from probing import DEVICE, fill, integers, show, step
 
 stories, questions = integers("stories", 9, 2, 3, 4), integers("questions", 9, 2, 3)
@@ -9,4 +10,4 @@ model = fill(babi_main.DMNPlus(6, 9), 0.6).to(DEVICE).eval()
 show("scores", model(stories, questions))
 loss, accuracy = model.get_loss(stories, questions, babi_main.answers)
 step("loss", loss, model.memory.z1.weight)
-show("accuracy", __import__("torch").as_tensor(accuracy))
+show("accuracy", torch.as_tensor(accuracy))
