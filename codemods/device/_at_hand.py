@@ -17,6 +17,7 @@ from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import module_with_layers, own_weight
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
@@ -30,6 +31,8 @@ from torchmigrate.sources.source import Source
 from ._default import WEIGHTS_DEVICE, default_device
 from ._indices import tensor_devices_for
 from ._sites import PlacingSite, sites_by_scope
+
+_PASSING_LAYERS = ("torch.nn.Conv", "torch.nn.BatchNorm", "torch.nn.LayerNorm")
 
 
 class Choice(NamedTuple):
@@ -53,22 +56,33 @@ def device_at_hand(site: PlacingSite) -> Choice | None:
         is_new = isinstance(call.func, ast.Attribute) and isinstance(receiver(call), ast.Call)
         weight = own_weight(call) if is_new and _is_kept_local(call) else None
         declared = None if is_particular(site) else _in_scope(call)
-        device = weight.text if weight else declared or _device_of_scored(call)
+        device = weight.text if weight else declared or _device_of_inputs(call)
     else:
         device = _nearby(call) if is_particular(site) else _device_at(call)
     return Choice(device) if device else None
 
 
-def _is_loss(move: ast.Call) -> bool:
-    """Its place follows the model's, and decides nothing."""
+def _follows_inputs(move: ast.Call) -> bool:
+    """A loss, or a filter or norm that lasts for one call, decides nothing of a model's place."""
     made = only(value_of(receiver(move)), Made) if isinstance(move.func, ast.Attribute) else []
-    return bool(made) and all(kind.name.endswith("Loss") for kind in made)
+    return bool(made) and all(kind.name.endswith("Loss") or _is_passing(kind) for kind in made)
 
 
-def _device_of_scored(move: ast.Call) -> str | None:
-    if not _is_loss(move) or decides_device(running_scope(move)):
+def _is_passing(layer: Made) -> bool:
+    function = enclosing_def(layer.call) if layer.call else None
+    if not layer.call or not function or not layer.name.startswith(_PASSING_LAYERS):
+        return False
+    uses = consumers(layer.call)
+    return all(type(use) is not ast.Attribute and enclosing_def(use) is function for use in uses)
+
+
+def _device_of_inputs(move: ast.Call) -> str | None:
+    if not _follows_inputs(move) or decides_device(running_scope(move)):
         return None
-    scored = [Trail(given) for call in instances.calls_through(move) for given in call.args[:1]]
+    is_dropped = isinstance(parent(move), ast.Expr)
+    layers = [made for made, _ in producers(receiver(move)) if made] if is_dropped else [move]
+    runs = (call for layer in layers for call in instances.calls_through(layer))
+    scored = [Trail(given) for call in runs for given in call.args[:1]]
     return next((device.text for device in devices_like(scored, [], move)), None)
 
 
@@ -193,7 +207,7 @@ def decides_device(scope: ast.AST) -> bool:
         return True
     sites = sites_by_scope(source_of(scope)).get(scope, ())
     moves = (site.call for site in sites if moves_module(site.call))
-    return any(not _is_kept_local(move) and not _is_loss(move) for move in moves)
+    return any(not _is_kept_local(move) and not _follows_inputs(move) for move in moves)
 
 
 @memo

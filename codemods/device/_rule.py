@@ -7,6 +7,7 @@ parameter, and the default device.
 import ast
 from collections.abc import Sequence
 
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.devices.guards import is_behind_switch
 from torchmigrate.analysis.devices.hardcoded import guarded_placements
 from torchmigrate.analysis.devices.meeting import Meeting, journey_of
@@ -15,11 +16,19 @@ from torchmigrate.analysis.devices.own_methods import calls_of_own_method
 from torchmigrate.analysis.devices.placed import Trail, Where, upstream
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
-from torchmigrate.analysis.devices.weights import method_around, runs_in_init
+from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import is_entry_point, programs_with, under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
-from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
+from torchmigrate.analysis.syntax import (
+    Def,
+    enclosing,
+    enclosing_def,
+    is_repeatable,
+    parent,
+    position,
+    source_of,
+)
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, insert_before
@@ -56,7 +65,9 @@ def device_for(site: PlacingSite) -> Choice:
         return _switch_variable(running_scope(site.call)).get(site, known)
     if passed := _parameter_of(site):
         device, edits = _from_parameter(site, passed)
-        return Choice(device, edits if passed.supplied else [*edits, *_joins_at_use(site)])
+        # Users who build a module themselves pass no device, whatever the project's callers do.
+        is_settled = passed.supplied and not _is_left_behind(site.call)
+        return Choice(device, edits if is_settled else [*edits, *_joins_at_use(site)])
     device, edits = _defaults(source_of(site.call)).get(site) or Choice(_default_at(site))
     return Choice(device, [*edits, *_joins_at_use(site)])
 
@@ -85,8 +96,12 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
 
 def _is_left_behind(call: ast.Call) -> bool:
     """Whether it is made while a module is built, and cannot be registered to move with it."""
-    method = method_around(call)
-    return bool(method and runs_in_init(method) and not buffer_for(call))
+    function = enclosing_def(call)
+    if function is None or buffer_for(call):
+        return False
+    builders = callers(function).sites if function.name == "__init__" else ()
+    functions = (function, *(enclosing_def(site.call) for site in builders))
+    return any(each and runs_in_init(each) for each in functions)
 
 
 @memo
@@ -105,7 +120,7 @@ def _meets_only_its_like(meeting: Meeting) -> bool:
     sites = (
         site for node in made for site in sites_in(source_of(node)).values() if site.call is node
     )
-    return meeting.where == Where.PLACED and any(map(_takes_default, sites))
+    return meeting.where & ~Where.CPU == Where.PLACED and any(map(_takes_default, sites))
 
 
 def _takes_default(site: PlacingSite) -> bool:

@@ -19,10 +19,12 @@ import ast
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.gpus import gpu_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
+from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call, is_cuda_name
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
-from torchmigrate.analysis.devices.weights import method_around, own_weight
+from torchmigrate.analysis.devices.weights import method_around, own_weight, runs_in_init
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
@@ -30,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     call_given,
     enclosing,
+    enclosing_def,
     function_of,
     literal,
     method_name,
@@ -75,6 +78,20 @@ def literals(module: ast.Module) -> Outcomes:
 def _literal(node: ast.expr) -> Outcomes:
     site = sites_in(source_of(node)).get(node)
     yield _given_to_torch(node, site) if site else _stored(node)
+    yield from () if site else _uses_in_modules(node)
+
+
+def _uses_in_modules(device: ast.expr) -> Outcomes:
+    """A global or an attribute is set before anyone has said where a module will be."""
+    if gpu_of(device) or not isinstance(parent(device), ast.Assign):
+        return
+    for use in filter(is_given_as_device, final_uses(device)):
+        call, method = call_given(use), method_around(use)
+        if not call or not method or method is enclosing_def(device) or runs_in_init(method):
+            continue
+        is_fixed = [made for made, _ in producers(use)] == [device] and not moves_module(call)
+        if is_fixed and isinstance(use, ast.expr) and (met := device_met_by(call)):
+            yield Fix(use, NEEDS_CUDA, replace(use, "{device}", device=met.text))
 
 
 def _given_to_torch(node: ast.expr, site: PlacingSite) -> Fix:

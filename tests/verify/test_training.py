@@ -144,6 +144,15 @@ def test_hooks_see_gradients_on_the_device(register):
         assert {gradient.device.type for gradient in seen} == {"mps"}
 
 
+def test_a_weights_hook_follows_it_to_the_device():
+    seen = []
+    with simulate("cuda"):
+        layer = nn.Linear(2, 2)
+        layer.weight.register_hook(lambda gradient: seen.append(gradient.device.type))
+        layer.cuda()(torch.ones(2).cuda()).sum().backward()
+    assert seen == ["cuda"]
+
+
 @pytest.mark.parametrize("reentrant", [True, False])
 def test_gradient_checkpointing(reentrant):
     with simulate("cuda"):

@@ -105,6 +105,7 @@ def journey_of(start: ast.AST) -> Journey:
 class _Walk:
     def __init__(self, start: ast.AST) -> None:
         self.journey = Journey(visited=[Trail(start)])
+        self._start = start
         self._entries: dict[ast.Call, ast.expr] = {}
         self._numbers: list[Trail] = []
         self._follow(self.journey.visited)
@@ -132,7 +133,8 @@ class _Walk:
         if isinstance(above, ast.Tuple | ast.List | ast.Starred) and (joining := call_given(above)):
             user = joining if uses.has_operand(joining, trail) else user
         if uses.is_placed_by(user, node):
-            self.journey.is_moved |= (not path or is_move(user)) and not is_skipped_by_to(user)
+            is_other = user is not self._start and not is_skipped_by_to(user)
+            self.journey.is_moved |= (not path or is_move(user)) and is_other
             return ()
         if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
             sequence = Part(argument(user, 0, "input"))

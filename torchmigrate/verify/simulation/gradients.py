@@ -5,6 +5,7 @@ reaches Python: in `.grad`, `autograd.grad`, hooks and custom functions.
 """
 
 import functools
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -75,10 +76,12 @@ def _set_grad(call: Call) -> None:
 
 def _register_hook(call: Call) -> Any:
     tensor, hook = call.args[0], call.argument(1, "hook")
-    placements, machine = _placements(tensor), call.machine
+    at_first, machine, owner = _placements(tensor), call.machine, weakref.ref(tensor)
 
     @functools.wraps(hook)
     def placed_hook(gradient: Tensor) -> Any:
+        # A weight keeps its hooks when its module moves.
+        placements = at_first if (held := owner()) is None else _placements(held)
         result = hook(*_placed([gradient], placements))
         _check_returned(machine, hook, result, placements)
         return result
