@@ -10,34 +10,41 @@ that is added to that result in place, or a dropout with `inplace=True`, makes `
 +        self.head = nn.Sequential(nn.ReLU(), nn.Dropout(rate, inplace=False))
 ```
 
-The ReLU may also end a `Sequential` or one of the project's modules. A ReLU that is itself in place
-never allowed such an edit, and stays. So does code under `no_grad`.
+The ReLU may also end a `Sequential` or one of the project's modules, and the edit may go through a
+view, a list or another function. A ReLU that is itself in place never allowed such an edit, and
+stays. So does code under `no_grad`.
 """
 
 import ast
 
 from torchmigrate.analysis import flow, instances
-from torchmigrate.analysis.containers import contents
-from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.kinds import Library, Made, some
-from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.classes import derives_from, find_method, is_torch_module
+from torchmigrate.analysis.containers import added_later, contents
+from torchmigrate.analysis.kinds import Instance, Library, Made, some
+from torchmigrate.analysis.library.tables import words
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     argument,
-    is_read,
+    calls_under,
+    enclosing,
+    is_in_constructor,
     last_name,
     literal,
     method_name,
     parent,
+    position,
+    receiver,
+    returned,
     source_of,
 )
 from torchmigrate.analysis.tensors.gradients import is_without_grad
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
-from torchmigrate.sources.source import Source
 
 codemod = Codemod(
     __name__, __doc__, Effect.CRASH, applies=lambda project: project.may_predate("1.10")
@@ -45,67 +52,88 @@ codemod = Codemod(
 
 _MESSAGE = "the result of a ReLU can no longer be edited in place"
 _FUNCTIONS = ("torch.relu", "torch.nn.functional.relu")
+_SEQUENTIAL = "torch.nn.Sequential"
+_FILLING = ("__init__", "add_module")
+_EDITS = words(
+    "add_ sub_ mul_ div_ clamp_ masked_fill_ scatter_ index_fill_ index_add_ squeeze_ unsqueeze_"
+)
+_VIEWS = words("view view_as reshape flatten t transpose permute squeeze unsqueeze narrow")
+_MAX_TRACE = 20
 
 
-@codemod.on_node(ast.Assign)
-def result(assignment: ast.Assign) -> Outcomes:
-    variable, call = assignment.targets[0], assignment.value
-    if not isinstance(variable, ast.Name) or not isinstance(call, ast.Call):
+@codemod.on_node(ast.AugAssign, ast.Assign)
+def update(statement: ast.AugAssign | ast.Assign) -> Outcomes:
+    if isinstance(statement, ast.AugAssign):
+        yield from _copied(statement.target)
+    elif isinstance(part := statement.targets[0], ast.Subscript):
+        yield from _copied(part.value)
+
+
+@codemod.on_method(*_EDITS)
+def method(call: ast.Call) -> Outcomes:
+    yield from _copied(receiver(call))
+
+
+def _copied(edited: ast.expr) -> Outcomes:
+    cls = enclosing(edited, ast.ClassDef)
+    is_in_layer = cls and not is_in_constructor(edited) and is_torch_module(cls)
+    if not is_in_layer and "relu" not in source_of(edited).text:
         return
-    edits = _edits_in(source_of(call)).get(variable.id, ())
-    if not edits or not (last_name(call.func) == "relu" or is_part_of_module(call.func)):
+    runs = _relu_runs_behind(edited)
+    if not runs or is_without_grad(edited):
         return
-    is_edited = any(variable in definitions(each) and not is_without_grad(each) for each in edits)
-    if is_edited and _is_relu_result(call):
-        yield Fix(call, _MESSAGE, replace(call, "{result}.clone()", result=call))
+    for run in _calls_nearby(edited) or runs:
+        yield Fix(run, _MESSAGE, replace(run, "{result}.clone()", result=run))
 
 
 @codemod.on_keyword("inplace")
-def dropout(flag: ast.keyword) -> Outcomes:
+def in_place_layer(flag: ast.keyword) -> Outcomes:
     call = parent(flag)
     if literal(flag.value) is not True or not isinstance(call, ast.Call):
         return
-    if "dropout" not in (qualified_name(call.func) or "").lower():
+    if not (qualified_name(call.func) or "").startswith("torch.nn."):
         return
     holder = parent(call)
-    layers = getattr(holder, "args", None) or getattr(holder, "elts", [])
+    layers = holder.args if isinstance(holder, ast.Call) else getattr(holder, "elts", [])
     before = layers[layers.index(call) - 1] if call in layers[1:] else None
-    inputs = [each.args[0] for each in _runs_of(call) if each.args]
-    if (before and _ends_in_relu(before)) or any(map(_is_relu_result, inputs)):
+    inputs = [run.args[0] for run in _runs_of(call) if run.args] if _is_dropout(call.func) else []
+    if (before and _ends_in_relu(before)) or any(map(_relu_runs_behind, inputs)):
         yield Fix(flag, _MESSAGE, replace(flag.value, "False"))
 
 
-def _runs_of(dropout: ast.Call) -> list[ast.Call]:
+def _runs_of(layer: ast.Call) -> list[ast.Call]:
     """The calls that run it, if all of them use its result and so do not rely on the edit."""
-    is_function = ".functional." in (qualified_name(dropout.func) or "")
-    runs = [dropout] if is_function else list(instances.calls_through(dropout))
+    is_function = ".functional." in (qualified_name(layer.func) or "")
+    runs = [layer] if is_function else list(instances.calls_through(layer))
     return [] if any(isinstance(parent(run), ast.Expr) for run in runs) else runs
 
 
-@memo
-def _edits_in(source: Source) -> dict[str, list[ast.Name]]:
-    """The variables that the file's statements change in place."""
-    index = source.index
-    changed = [
-        *(update.target for update in index.of_type(ast.AugAssign)),
-        *(part.value for part in index.of_type(ast.Subscript) if not is_read(part)),
-        *(
-            method.value
-            for name, methods in index.attributes.items()
-            if name.endswith("_") and not name.endswith(("__", "requires_grad_"))
-            for method in methods
-        ),
+def _calls_nearby(edited: ast.expr) -> list[ast.Call]:
+    """A block that ends in a ReLU has other users, which need no copy."""
+    made = [maker for maker, path in flow.origins(edited) or () if not path]
+    calls = [maker for maker in made if isinstance(maker, ast.Call) and sites(maker)]
+    return [call for call in calls if _relu_runs_behind(call)] if len(calls) == len(made) else []
+
+
+def _relu_runs_behind(tensor: ast.AST) -> list[ast.Call]:
+    behind = reachable([tensor], _shares_memory_with, _MAX_TRACE)
+    return [made for made in behind if isinstance(made, ast.Call) and _runs_relu(made)]
+
+
+def _shares_memory_with(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.Call) and node.args and _is_dropout(node.func):
+        return [node.args[0]]  # It gives its input back when it drops nothing.
+    if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
+        return [receiver(node)]
+    made = [
+        maker for maker, path in flow.producers(node) if maker and not path and maker is not node
     ]
-    found: dict[str, list[ast.Name]] = {}
-    for each in changed:
-        if isinstance(each, ast.Name):
-            found.setdefault(each.id, []).append(each)
-    return found
+    return [node.value] if isinstance(node, ast.Subscript) and not made else made
 
 
-def _is_relu_result(tensor: ast.AST) -> bool:
-    makers = (maker for maker, path in flow.producers(tensor) if not path)
-    return any(isinstance(maker, ast.Call) and _runs_relu(maker) for maker in makers)
+def _is_dropout(layer: ast.AST) -> bool:
+    names = [kind.name for kind in value_of(layer) if isinstance(kind, Made | Library)]
+    return any("dropout" in name.lower() for name in names)
 
 
 def _runs_relu(call: ast.Call) -> bool:
@@ -116,17 +144,40 @@ def _runs_relu(call: ast.Call) -> bool:
 
 @recursive(empty=False, too_deep=False)
 def _ends_in_relu(layer: ast.AST) -> bool:
-    for made in some(value_of(layer), Made):
+    value = value_of(layer)
+    for made in some(value, Made):
         if made.call and made.name == "torch.nn.ReLU":
             return literal(argument(made.call, 0, "inplace")) is not True
-        if made.call and made.name == "torch.nn.Sequential" and made.call.args:
-            return any(map(_ends_in_relu, _last_layers(made.call.args[-1])))
+        if made.call and made.name == _SEQUENTIAL:
+            return _closes_with_relu(_layers_of(made.call))
+    for own in some(value, Instance):
+        constructor = find_method(own.node, "__init__")
+        if forward := find_method(own.node, "forward"):
+            return isinstance(layer, ast.Call) and any(map(_relu_runs_behind, returned(forward)))
+        if constructor and derives_from(own.node, _SEQUENTIAL):
+            calls = [it for it in calls_under(constructor) if method_name(it) in _FILLING]
+            ordered = sorted(calls, key=position)
+            return _closes_with_relu([each for call in ordered for each in _given_to(call)])
     return False
 
 
-def _last_layers(given: ast.expr) -> list[ast.AST]:
-    if not isinstance(given, ast.Starred):
-        return [given]
-    lists = [maker for maker, _ in flow.producers(given.value) if isinstance(maker, ast.List)]
-    ends = (part for each in lists for part in (contents(each, (None,)) or ())[-1:])
-    return [node for node, path in ends if node and not path]
+def _closes_with_relu(layers: list[ast.AST]) -> bool:
+    working = [layer for layer in layers if not _is_dropout(layer)]
+    return any(map(_ends_in_relu, working[-1:]))
+
+
+def _layers_of(sequence: ast.Call) -> list[ast.AST]:
+    return [*_given_to(sequence), *(part.node for part in added_later(sequence) if part.node)]
+
+
+def _given_to(call: ast.Call) -> list[ast.AST]:
+    last = call.args[-1] if call.args else None
+    if isinstance(last, ast.Call) and last_name(last.func) == "OrderedDict" and last.args:
+        return [getattr(pair, "elts", [pair])[-1] for pair in getattr(last.args[0], "elts", ())]
+    if not isinstance(last, ast.Starred):
+        return list(call.args)
+    lists = [maker for maker, _ in flow.producers(last.value) if isinstance(maker, ast.List)]
+    parts = (part for each in lists for part in contents(each, (None,)) or ())
+    return [
+        it for node, path in parts if node for it in (getattr(node, "elts", ()) if path else [node])
+    ]
