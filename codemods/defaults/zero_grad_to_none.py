@@ -18,6 +18,7 @@ import re
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made, only
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
@@ -37,6 +38,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
+from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
 from ._keywords import spell_out
@@ -96,9 +98,30 @@ def _matters(call: ast.Call) -> bool:
 def _may_be_own(call: ast.Call) -> bool:
     """Whether it may run a `zero_grad` that lacks the option."""
     value = value_of(receiver(call)) - NONE
-    is_unseen = value >= UNKNOWN and defines_method(project_of(call), "zero_grad")
+    project = project_of(call)
+    if _is_replaced_in(project):
+        return True
+    is_unseen = value >= UNKNOWN and (
+        defines_method(project, "zero_grad")
+        or any(_is_from_other_library(made) for made, _ in producers(receiver(call)))
+    )
     objects = (kind for kind in value if isinstance(kind, Made | Instance))
     return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, objects))
+
+
+@memo
+def _is_replaced_in(project: Project) -> bool:
+    """As by `optimizer.zero_grad = ...`."""
+    sources = project.matching("zero_grad", rb"\.zero_grad\s*=[^=]")
+    return not all(
+        is_read(it) for each in sources for it in each.index.attributes.get("zero_grad", ())
+    )
+
+
+def _is_from_other_library(made: ast.AST | None) -> bool:
+    """Apex's `amp.initialize`, for one, replaces the method."""
+    name = qualified_name(made.func) if isinstance(made, ast.Call) else None
+    return name is not None and not name.startswith(("torch.", "builtins.", "copy."))
 
 
 def _may_be_torch(kind: Kind) -> bool:

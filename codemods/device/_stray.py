@@ -78,6 +78,7 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         and not _is_during_construction(meeting)
         and not _is_placeholder(origin, meeting)
         and not is_followed(meeting)
+        and not _is_among_kin(meeting, journey)
         and (meeting.is_state or not minds_devices(origin))
     ]
 
@@ -98,6 +99,13 @@ def _may_be_left(partner: Trail) -> bool:
     """Reshaping a CPU tensor joins it with nothing."""
     reshaped = rearranged_from(partner.node) if method_name(partner.node) else None
     return _may_be_left(partner._replace(node=reshaped)) if reshaped else may_be_stray(partner)
+
+
+def _is_among_kin(meeting: Meeting, journey: Journey) -> bool:
+    """Parts of one tensor, such as the two directions of a state, would only swap devices."""
+    kin = {each.operand.node for each in journey.meetings if each.operation is meeting.operation}
+    partners = {partner.node for partner in meeting.partners}
+    return bool(partners) and not meeting.layer and partners <= kin
 
 
 def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:

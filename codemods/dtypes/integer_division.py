@@ -66,7 +66,7 @@ codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.
 
 MESSAGE = "dividing integer tensors now gives floats"
 MOST_KINDS = 6
-OF_FLOATS = ("log", "log1p", "exp", "sqrt", "sigmoid", "tanh")
+OF_FLOATS = ("log", "log1p", "exp", "sqrt", "sigmoid", "tanh", "atan", "ceil", "round")
 """Functions that refused integer tensors."""
 DIVIDE = Helper(
     "divide_keeping_dtype",
@@ -131,8 +131,14 @@ def _is_never_whole(node: Division, dividend: ast.expr, divisor: ast.expr) -> bo
         return True  # It joins a path.
     if any(all(map(is_float, old_value(side))) for side in (dividend, divisor)):
         return True
-    users = (method_called_on(use) or call_given(use) for use in nearby_consumers(node))
-    return any(done and done.name in OF_FLOATS for done in map(operation, users))
+    return any(map(_is_taken_as_float, nearby_consumers(node)))
+
+
+def _is_taken_as_float(quotient: ast.AST) -> bool:
+    call = method_called_on(quotient) or call_given(quotient)
+    if done := operation(call):
+        return done.subject is quotient and done.name in OF_FLOATS
+    return bool(call and qualified_name(call.func) in ("math.ceil", "numpy.ceil"))
 
 
 def _reason_to_stay(node: Division, dividend: ast.expr) -> str | None:

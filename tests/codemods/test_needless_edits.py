@@ -85,6 +85,16 @@ CASES = {
         "import numpy\ndef f(lines):\n"
         "    return numpy.array([[int(i) for i in it.split()] for it in lines]).astype('int8')",
     ),
+    "a number of batches that is rounded up": (
+        "integer-division",
+        "import math\ndef f(n):\n    return math.ceil(n / 4)\nf(torch.arange(2).long())\nf(5)",
+    ),
+    "the two directions of one state": (
+        "cpu-tensor",
+        "class Net(torch.nn.Linear):\n    def forward(self, x, h=None):\n"
+        "        h = torch.zeros(2, 2) if h is None else h\n"
+        "        ahead, back = h[0] * 2, h[1] * 2\n        return torch.stack([ahead, back])",
+    ),
     "an array of one row": (
         "ragged-arrays",
         "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",

@@ -148,6 +148,16 @@ for n, k in [(torch.ones(1), np.ones(1)), (torch.tensor([1j]), 2)]:
     print(globals()["windows"](n, k))
 """,
     ),
+    "an optimiser whose `zero_grad` is replaced": (
+        "torch==1.4",
+        """
+weight = torch.ones(1, requires_grad=True)
+optimizer = torch.optim.Adam([weight])
+optimizer.zero_grad = lambda: print("replaced")
+optimizer.zero_grad()
+print(weight.grad)
+""",
+    ),
     "an optional weight that follows a tensor to CUDA": (
         "torch==1.0",
         """

@@ -122,3 +122,14 @@ def test_freezing_matters_only_after_training(first, is_changed):
         train()
     """
     assert ("set_to_none" in migrate(code, "zero-grad-to-none", torch="1.4").code) is is_changed
+
+
+def test_an_optimiser_from_another_library_may_lack_the_option():
+    code = """
+    import torch
+    from apex import amp
+    model, optimizer = amp.initialize(model, torch.optim.Adam(model.parameters()))
+    optimizer.zero_grad()
+    print(model.weight.grad)
+    """
+    assert "zero_gradients_of(optimizer)" in migrate(code, "zero-grad-to-none", torch="1.4").code
