@@ -43,6 +43,19 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "built-in sum of tensors": module(
+        LINEAR, "y = sum(self.fc(x) * k for k in (1, 2)); return y * torch.ones(3)"
+    ),
+    "buffer replaced in a forward pass": module(
+        "self.register_buffer('b', torch.ones(3))", "self.b = torch.ones(3) * 2; return x * self.b"
+    ),
+    "list extended in place": module(
+        LINEAR, "rows = [self.fc(x)]; rows += [torch.ones(1, 2, 3)]; return torch.cat(rows)"
+    ),
+    "row inserted into a comprehension's list": module(
+        LINEAR,
+        "rows = [self.fc(r) for r in x]; rows.insert(0, torch.ones(2, 3)); return torch.cat(rows)",
+    ),
     "two states from one helper": "def blank(x):\n    return torch.zeros(1, x.size(1), 2)\n"
     + module(
         LSTM,

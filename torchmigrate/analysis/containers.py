@@ -60,7 +60,9 @@ def contents(node: ast.AST, path: Path) -> Sequence[Part] | None:
         held = node.elts[key : key + 1] if isinstance(key, int) and not starred else node.elts
         return _deeper([*map(element_part, held), *added_later(node)], rest)
     if isinstance(node, ast.ListComp | ast.GeneratorExp):
-        return [Part(node.elt, rest)]
+        return _deeper([Part(node.elt), *added_later(node)], rest)
+    if isinstance(node, ast.AugAssign) and isinstance(node.value, ast.List):
+        return [Part(side, (None, *rest)) for side in (node.target, node.value)]
     if isinstance(node, ast.Dict):
         entries = zip(node.keys, node.values, strict=True)
         found = [

@@ -79,6 +79,12 @@ def guards_of(node: ast.AST) -> list[Condition]:
     return [each for each in conditions_of(node) if _is_guard(*each)]
 
 
+def switches_left_on(node: ast.AST) -> list[Condition]:
+    """Those that guard nothing in the project, though its users may turn them off."""
+    choosing = (each for each in conditions_of(node) if each.outcome and chooses_cuda(*each))
+    return [each for each in choosing if is_left_on(each.test)]
+
+
 @memo
 def _is_guard(test: ast.expr, outcome: bool) -> bool:
     """A name that only hints at CUDA is no switch if the default options pass it without any.

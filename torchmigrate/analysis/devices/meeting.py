@@ -23,7 +23,14 @@ from torchmigrate.analysis.devices.placed import (
     where_module,
 )
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
-from torchmigrate.analysis.devices.weights import DeviceOf, is_skipped_by_to, is_split, own_weight
+from torchmigrate.analysis.devices.weights import (
+    DeviceOf,
+    is_skipped_by_to,
+    is_split,
+    method_around,
+    own_weight,
+    runs_in_init,
+)
 from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, can_match, key_of
@@ -91,6 +98,12 @@ def _has_cpu_layers(model: ast.expr) -> bool:
     """As one has that nothing moves, or that places only some of its layers."""
     is_partly_placed = any(is_split(own.node) for own in some(value_of(model), Instance))
     return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
+
+
+def _runs_once_built(node: ast.AST) -> bool:
+    """By then the module has been moved, and a tensor that replaces a buffer stays where it is."""
+    method = method_around(node)
+    return method is not None and not runs_in_init(method)
 
 
 def _step_inside(part: Part) -> Sequence[Part]:
@@ -243,7 +256,8 @@ class _Walk:
                 if later is entered[-1]:
                     yield Trail(later, way, entered[:-1])
             elif isinstance(later, ast.Attribute):
-                self.journey.is_moved |= ast.Call in map(type, flow.bindings_of(later))
+                is_buffer = ast.Call in map(type, flow.bindings_of(later))
+                self.journey.is_moved |= is_buffer and not _runs_once_built(node)
                 yield Trail(later, way)
             else:
                 yield Trail(later, way, entered)

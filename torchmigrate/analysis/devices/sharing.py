@@ -111,6 +111,8 @@ def _call(call: ast.Call) -> Shared | None:
         return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)
     if module == "torch.sparse" and name.endswith("Tensor") and len(call.args) > 1:
         return Shared([*map(Part, call.args[:2])])
+    if dotted == "builtins.sum" and call.args and some(value_of(call), Tensor):
+        return Shared([Part(call.args[0], (None,)), *map(Part, call.args[1:])])
     if name == "kl_divergence":
         return Shared([*map(Part, call.args)])
     if dotted == "torch.autograd.grad":

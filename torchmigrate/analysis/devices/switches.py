@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.conditions import Condition
 from torchmigrate.analysis.devices.gpus import gpu_of
-from torchmigrate.analysis.devices.guards import guards_of
+from torchmigrate.analysis.devices.guards import guards_of, switches_left_on
 from torchmigrate.analysis.devices.hardcoded import (
     guarded_placements,
     hard_coded,
@@ -15,7 +15,7 @@ from torchmigrate.analysis.devices.hardcoded import (
 )
 from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.scope import is_dotted, variables_given
-from torchmigrate.analysis.devices.settings import setting_on, truth_on
+from torchmigrate.analysis.devices.settings import is_left_on, setting_on, truth_on
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.syntax import (
@@ -47,8 +47,9 @@ class Switch(NamedTuple):
 def switch_in_scope(at: ast.AST) -> Switch | None:
     """The condition under which the file's guarded code uses CUDA, if it can be tested here."""
     source = source_of(at)
-    for (test, outcome), gpu in _switches(source):
+    for (test, outcome), gpu in () if switches_left_on(at) else _switches(source):
         is_on = truth_on(test, "cuda") is outcome or not hard_codes_a_model(source)
+        is_on = is_on or is_left_on(test)
         if is_on and is_valid_at(test, at) and not (gpu and not is_valid_at(gpu, at)):
             checks = truth_on(test, "cpu") is (not outcome)
             return Switch(
@@ -60,8 +61,8 @@ def switch_in_scope(at: ast.AST) -> Switch | None:
 @memo
 def _switches(source: Source) -> Sequence[tuple[Condition, ast.expr | None]]:
     found: dict[tuple[str, ast.AST | None], tuple[Condition, ast.expr | None]] = {}
-    for placement in guarded_placements(source):
-        guard, *others = guards_of(placement)
+    for placement in (*guarded_placements(source), *filter(switches_left_on, hard_coded(source))):
+        guard, *others = guards_of(placement) or switches_left_on(placement)
         gpu = gpu_of(placement)
         if (
             not others
