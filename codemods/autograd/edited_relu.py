@@ -40,6 +40,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.analysis.tensors.gradients import is_without_grad
+from torchmigrate.analysis.tensors.operations import VIEWS
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -57,7 +58,6 @@ _FILLING = ("__init__", "add_module")
 _EDITS = words(
     "add_ sub_ mul_ div_ clamp_ masked_fill_ scatter_ index_fill_ index_add_ squeeze_ unsqueeze_"
 )
-_VIEWS = words("view view_as reshape flatten t transpose permute squeeze unsqueeze narrow")
 _MAX_TRACE = 20
 
 
@@ -123,7 +123,7 @@ def _relu_runs_behind(tensor: ast.AST) -> list[ast.Call]:
 def _shares_memory_with(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Call) and node.args and _is_dropout(node.func):
         return [node.args[0]]  # It gives its input back when it drops nothing.
-    if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
+    if isinstance(node, ast.Call) and method_name(node) in VIEWS:
         return [receiver(node)]
     made = [
         maker for maker, path in flow.producers(node) if maker and not path and maker is not node

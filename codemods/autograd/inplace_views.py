@@ -18,12 +18,14 @@ so that no backward pass could reach it; now it keeps training.
 
 import ast
 import re
+from collections.abc import Sequence
 
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.devices.placed import Trail, Where, reaches
-from torchmigrate.analysis.flow import trace_forward
+from torchmigrate.analysis.flow import destinations, trace
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -32,6 +34,8 @@ from torchmigrate.analysis.syntax import (
     is_read,
     last_name,
     literal,
+    method_called_on,
+    method_name,
     parameters,
     parent,
     receiver,
@@ -41,9 +45,9 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
-from torchmigrate.analysis.tensors.operations import operation
+from torchmigrate.analysis.tensors.operations import VIEWS, operation
 from torchmigrate.analysis.tensors.usage import is_edited_by_layer
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, change_call, rename_attribute, replace
@@ -145,7 +149,8 @@ def pieces(function: ast.Attribute) -> Outcomes:
             renamed = {"split_size_or_sections": "split_size"}
         else:
             return
-    is_of_tensor = done.is_function or done.name == "chunk" or some(value_of(done.subject), Tensor)
+    is_sized = done.name == "chunk" or scalar_types(done.argument(0)) == {"int"}
+    is_of_tensor = done.is_function or is_sized or some(value_of(done.subject), Tensor)
     if is_of_tensor and not cuts_history(done.subject) and _records_graph(done.call):
         edits = [rename_attribute(function, name)]
         if any(given.arg in renamed for given in done.call.keywords):
@@ -202,7 +207,18 @@ def _may_take_sizes(call: ast.Call) -> bool:
 
 
 def _uses_of_pieces(pieces: ast.expr) -> list[ast.AST]:
-    return [use for use, path in trace_forward(pieces, (None,)) if use and not path]
+    """Also of their views, and of the list where one of its entries is updated."""
+
+    def step(part: Part) -> Sequence[Part]:
+        if part.node is None:
+            return ()
+        view = None if part.path else method_called_on(part.node)
+        return [Part(view)] if view and method_name(view) in VIEWS else destinations(part)
+
+    found = trace([Part(pieces, (None,))], step)
+    entries = (parent(use) for use, path in found if use and len(path) == 1)
+    updated = [entry for entry in entries if getattr(parent(entry), "target", None) is entry]
+    return [*updated, *(use for use, path in found if use and not path)]
 
 
 def _is_edited_in_graph(piece: ast.AST) -> bool:

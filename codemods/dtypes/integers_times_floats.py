@@ -17,6 +17,7 @@ average of a `state_dict` skips its integer entries, the batch norms' counters. 
 import ast
 
 from torchmigrate.analysis.kinds import Scalar, only
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     literal,
     method_name,
@@ -36,6 +37,7 @@ from ._integers import is_float, is_whole, is_whole_tensor, old_value
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.3")
 
 ARITHMETIC = ast.Mult | ast.Div | ast.Add | ast.Sub
+MAKE_WHOLE_FLOATS = ("builtins.float", "numpy.ceil", "numpy.floor", "numpy.round")
 UPDATE = "an integer tensor cannot be updated with a float, which used to be cut off"
 
 
@@ -84,14 +86,17 @@ def _scales(node: ast.AST) -> bool:
 
 
 def _is_whole_float(number: ast.expr, arithmetic: ast.AST) -> bool:
-    value = literal(number)
-    is_division = isinstance(getattr(arithmetic, "op", None), ast.Div)
-    return type(value) is float and value.is_integer() and not is_division
+    if isinstance(getattr(arithmetic, "op", None), ast.Div):
+        return False
+    if isinstance(number, ast.Call):
+        return qualified_name(number.func) in MAKE_WHOLE_FLOATS
+    return type(value := literal(number)) is float and value.is_integer()
 
 
 def _as_integer(number: ast.expr) -> Fix:
     message = "a float now makes the integer tensor's result a float one"
-    return Fix(number, message, replace(number, str(int(literal(number)))), effect=Effect.CRASH)
+    whole = "$builtins.int({it})" if isinstance(number, ast.Call) else str(int(literal(number)))
+    return Fix(number, message, replace(number, whole, it=number), effect=Effect.CRASH)
 
 
 def _of_state(update: ast.stmt, entry: ast.expr) -> Outcomes:

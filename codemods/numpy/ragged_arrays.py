@@ -11,7 +11,7 @@ a `ValueError` unless it is given `dtype=object`.
 That option would spoil rows of one length. So except in code for PyTorch 2, rows that may
 differ (split lines, selections, sizes from a loop, a mix of numbers and arrays) go through a helper
 that decides at run time. So do those that `np.save` and its like convert. Rows whose making cannot
-be seen stay.
+be seen stay, unless their function measures each of them.
 """
 
 import ast
@@ -27,14 +27,18 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
+    enclosing_def,
     is_inside,
     last_name,
     literal,
     method_called_on,
     method_name,
+    own_nodes,
     parent,
     project_of,
     receiver,
+    same_code,
+    text_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -93,7 +97,23 @@ def converted(call: ast.Call) -> Outcomes:
 
 def _needs_helper(given: ast.expr) -> bool:
     may_be_old = project_of(given).may_predate("2.0")
-    return may_be_old and not _handles_failure(given) and _may_differ(given)
+    if not may_be_old or _handles_failure(given):
+        return False
+    return _has_rows_measured(given) or _may_differ(given)
+
+
+def _has_rows_measured(rows: ast.expr) -> bool:
+    """`[len(row) for row in rows]` would be pointless if they were all as long."""
+    function = enclosing_def(rows) if isinstance(rows, ast.Name) else None
+    if not function or "len(" not in text_of(function) or only(value_of(rows), Array):
+        return False
+    return any(
+        same_code(loop.iter, rows)
+        and ast.unparse(listing.elt) == f"len({ast.unparse(loop.target)})"
+        for listing in own_nodes(function)
+        if isinstance(listing, ast.ListComp | ast.GeneratorExp)
+        for loop in listing.generators
+    )
 
 
 def _is_read_as_numbers(array: ast.Call) -> bool:

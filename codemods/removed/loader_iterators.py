@@ -10,23 +10,27 @@ PyTorch 1.13 removed the `next` method that these iterators kept for Python 2. T
 
 Generators and Python's own iterators, which lost `next` in Python 3, are rewritten too. A class's
 own `next` method stays. A subclass of `_DataLoaderIter` is reported, since the loader's insides
-have been rewritten.
+have been rewritten. A loader's `dataset` can no longer be assigned, so it is set past that check.
 """
 
 import ast
 
-from torchmigrate.analysis.classes import defines_method, find_method
+from torchmigrate.analysis.classes import class_of_self, defines_method, derives_from, find_method
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import Instance, some
+from torchmigrate.analysis.kinds import Instance, Made, only, some
 from torchmigrate.analysis.names import canonical, qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
+    calls_under,
     literal,
     method_name,
+    parent,
     project_of,
     receiver,
+    statement_of,
+    statements_before,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -42,6 +46,7 @@ PYTHON_ITERATORS = {
     "builtins.enumerate", "builtins.reversed", "builtins.open", "builtins.zip", "builtins.map",
     "csv.reader", "csv.DictReader", "os.walk", "glob.iglob", "re.finditer", "io.open", "gzip.open",
 }  # fmt: skip
+CLASS = "torch.utils.data.DataLoader"
 GONE = "`_DataLoaderIter` was removed"
 
 
@@ -94,6 +99,25 @@ def iterator_class(node: ast.expr) -> Outcomes:
         yield Fix(node, GONE, replace(node, f"${LOADER}._BaseDataLoaderIter"))
     else:
         yield Report(node, GONE, "wrap `iter(loader)`, or give the loader a `collate_fn`")
+
+
+@codemod.on_attribute("dataset")
+def swapped(dataset: ast.Attribute) -> Outcomes:
+    statement, loader = parent(dataset), dataset.value
+    if not isinstance(statement, ast.Assign) or statement.targets != [dataset]:
+        return
+    if project_of(dataset).written_before("1.12") and _is_finished_loader(loader):
+        edit = replace(dataset, '$builtins.vars({loader})["dataset"]', loader=loader)
+        yield Fix(dataset, "a loader's `dataset` can no longer be assigned", edit)
+
+
+def _is_finished_loader(node: ast.expr) -> bool:
+    """A subclass may set what it likes until it has run the loader's own constructor."""
+    if cls := class_of_self(node):
+        earlier = calls_under(*statements_before(statement_of(node)))
+        return derives_from(cls, CLASS) and "__init__" in map(method_name, earlier)
+    made = only(value_of(node), Made)
+    return bool(made) and all(each.name == CLASS for each in made)
 
 
 @codemod.on_import(*CLASSES)

@@ -10,6 +10,10 @@ from torchmigrate.analysis.syntax import argument, method_name, receiver
 from torchmigrate.analysis.values import value_of
 
 MOVES = words("cuda cpu detach Variable from_numpy requires_grad_ pin_memory")
+VIEWS = words(
+    "view view_as reshape flatten t transpose permute squeeze unsqueeze narrow contiguous"
+)
+"""Their results share the memory of their tensor, or often do."""
 REARRANGES = MOVES | words("""
     clone contiguous t transpose permute view view_as reshape reshape_as expand expand_as repeat
     squeeze unsqueeze squeeze_ unsqueeze_ flatten narrow select index_select gather flip tril triu
