@@ -80,7 +80,8 @@ def _owned(state: ast.expr | None) -> Outcomes:
     text = source_of(state).text if state else ""
     if state is None or not (".expand" in text or "meshgrid" in text):
         return
-    if any(map(_repeats, reachable([state], _shared, MAX_TRACE))):
+    start: list[ast.AST] = [state]
+    if any(map(_repeats, reachable(start, _shared, MAX_TRACE))):
         yield Fix(state, MESSAGE, replace(state, "{state}.clone()", state=state))
 
 
