@@ -39,7 +39,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 _CUDA_ONLY = (b"import cupy", b"from cupy", b"pynvrtc", b"import apex", b"from apex", b"triton")
 
 
-@codemod.on_call("torch.cuda.is_available")
+@codemod.on_call("torch.cuda.is_available", "torch.cuda.device_count")
 def refusal(call: ast.Call) -> Outcomes:
     statement = statement_of(call)
     if not refuses_without_cuda(statement) or _has_kernels(project_of(call)):

@@ -43,6 +43,9 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "convolution looked up by its rank": module(
+        LINEAR, "conv = getattr(F, 'conv%dd' % 1); return conv(self.fc(x), torch.ones(1, 2, 1))"
+    ),
     "built-in sum of tensors": module(
         LINEAR, "y = sum(self.fc(x) * k for k in (1, 2)); return y * torch.ones(3)"
     ),

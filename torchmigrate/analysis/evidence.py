@@ -11,6 +11,7 @@ from torchmigrate.analysis.kinds import (
     INT,
     STR,
     TENSOR,
+    Items,
     Tensor,
     Value,
     one,
@@ -80,6 +81,15 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
     uses = local_readers(binding, name_of(binding))
     tested = any((call := call_given(use)) and last_name(call.func) in _TYPE_TESTS for use in uses)
     return not tested and any(map(_demands_tensor, uses))
+
+
+def without_containers(parameter: ast.arg, value: Value) -> Value:
+    """A list that some caller seems to pass is ruled out by a use that always runs."""
+    if not some(value, Tensor) or not (containers := some(value, Items)):
+        return value
+    uses = (use for use in local_readers(parameter, parameter.arg) if len(definitions(use)) == 1)
+    is_sure = any(_demands_tensor(use) and not any(conditions_around(use)) for use in uses)
+    return value.difference(containers) if is_sure and is_used_as_tensor(parameter) else value
 
 
 def is_ruled_out_as_tensor(read: ast.Name) -> bool:

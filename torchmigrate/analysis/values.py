@@ -29,6 +29,7 @@ from torchmigrate.analysis.evidence import (
     tensor_shown_by_uses,
     with_rank_shown,
     without_changes_in_place,
+    without_containers,
 )
 from torchmigrate.analysis.kinds import (
     NONE,
@@ -149,7 +150,7 @@ def value_of_binding(binding: ast.AST) -> Value:
     if isinstance(binding, ast.alias):
         return union(map(value_of_referent, referents(binding))) or UNKNOWN
     if isinstance(binding, ast.arg):
-        value = _parameter(binding)
+        value = without_containers(binding, _parameter(binding))
     else:
         value = value_of_parts(flow.assigned(binding))
     if value >= UNKNOWN and is_used_as_tensor(binding):

@@ -73,12 +73,21 @@ def refuses_without_cuda(statement: ast.stmt) -> bool:
         is_missing, last = True, statement.orelse[-1]
     else:
         is_negated = isinstance(test, ast.UnaryOp) and _asks_for_cuda(test.operand)
+        is_negated |= _counts_gpus(test, "== 0", "< 1")
         is_missing, last = is_negated and not statement.orelse, statement.body[-1]
     return is_missing and _gives_up(last) and "skip" not in ast.unparse(last).lower()
 
 
 def _asks_for_cuda(test: ast.expr) -> bool:
-    return isinstance(test, ast.Call) and qualified_name(test.func) == "torch.cuda.is_available"
+    if isinstance(test, ast.Call):
+        return qualified_name(test.func) == "torch.cuda.is_available"
+    return _counts_gpus(test, "> 0", ">= 1")
+
+
+def _counts_gpus(test: ast.expr, *endings: str) -> bool:
+    count = test.left if isinstance(test, ast.Compare) else None
+    name = qualified_name(count.func) if isinstance(count, ast.Call) else None
+    return name == "torch.cuda.device_count" and ast.unparse(test).endswith(endings)
 
 
 def demands_cuda(statement: ast.stmt) -> bool:

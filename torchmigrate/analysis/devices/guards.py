@@ -22,8 +22,12 @@ from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     ancestors,
+    calls_under,
+    enclosing,
+    enclosing_def,
     last_name,
     literal,
+    method_name,
     position,
     source_of,
 )
@@ -109,7 +113,19 @@ def _protects(above: ast.AST, node: ast.AST) -> bool:
     caught = {name for handler in above.handlers for name in recovers_from(handler)}
     is_probe = not any(hasattr(statement, "body") for statement in above.body)
     in_body = position(node) < position(above.handlers[0])
-    return is_probe and in_body and bool({"BaseException", "Exception", "AssertionError"} & caught)
+    is_caught = (
+        is_probe and in_body and bool({"BaseException", "Exception", "AssertionError"} & caught)
+    )
+    return is_caught and not _insists_outside(above)
+
+
+def _insists_outside(attempt: ast.Try) -> bool:
+    """Beside a bare `.cuda()`, a `try` is there for some other error."""
+    function = enclosing_def(attempt)
+    moves = [call for call in calls_under(function or attempt) if method_name(call) == "cuda"]
+    tried = {*calls_under(*attempt.body)}
+    others = (move for move in moves if move not in tried and not guards_of(move))
+    return any(enclosing(move, ast.Try) in (None, attempt) for move in others)
 
 
 @memo

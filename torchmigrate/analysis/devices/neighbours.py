@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from torchmigrate.analysis import flow
+from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_autograd_function
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.history import may_be_stray
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.moves import factory_name
+from torchmigrate.analysis.devices.moves import factory_name, is_move
 from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, step_back, upstream, where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -16,6 +16,7 @@ from torchmigrate.analysis.devices.uses import has_operand
 from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
@@ -30,13 +31,42 @@ from torchmigrate.analysis.syntax import (
     parameters,
     parent,
     position,
+    receiver,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.analysis.walks import reachable
 
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:
-    return _with_model(node) or next(_partners(node), None) or _met_by_its_like(node)
+    near = _with_model(node) or next(_partners(node), None)
+    return near or _met_by_its_like(node) or _met_before(node) or _result_passed_in(node)
+
+
+def _result_passed_in(node: ast.AST) -> DeviceOf | None:
+    """A parameter that every caller in the project gives a model's output."""
+    function = enclosing_def(node)
+    if function is None or runs_in_init(function) or not calls.callers(function).sites:
+        return None
+    reads = (read for each in parameters(function) for read in readers(each))
+    names = (read for read in reads if isinstance(read, ast.Name) and _is_given_tensor(read, node))
+    for name in names:
+        place = where(name)
+        is_output = Where.WEIGHTS in place and not place & (Where.CPU | Where.ARGUMENT)
+        if is_output and not journey_of(name).is_moved:
+            return DeviceOf(name.id)
+    return None
+
+
+def _met_before(move: ast.AST) -> DeviceOf | None:
+    """A tensor that was computed with a placed one is moved in vain: it is with its operands."""
+    if not isinstance(move, ast.Call) or not is_move(move):
+        return None
+    makers = [made for made, _ in flow.origins(receiver(move)) or [Part(receiver(move))]]
+    if not all(isinstance(made, ast.BinOp) and Where.PLACED in where(made) for made in makers):
+        return None
+    names = (it.node for it in upstream(Trail(receiver(move))) if isinstance(it, Trail))
+    given = (name for name in names if isinstance(name, ast.Name) and may_be_parameter(name))
+    return next((DeviceOf(name.id) for name in given if _is_given_tensor(name, move)), None)
 
 
 def _met_by_its_like(placement: ast.AST) -> DeviceOf | None:

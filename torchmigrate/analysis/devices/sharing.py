@@ -7,8 +7,9 @@ from typing import NamedTuple
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.layers import layer_called, layer_has_weights, layer_names
 from torchmigrate.analysis.devices.moves import FROM_SIZES
-from torchmigrate.analysis.flow import bindings_of
+from torchmigrate.analysis.flow import bindings_of, producers
 from torchmigrate.analysis.kinds import (
+    UNKNOWN,
     Items,
     Library,
     Made,
@@ -19,7 +20,7 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, element_part
-from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver
+from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver, source_of
 from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -121,7 +122,13 @@ def _call(call: ast.Call) -> Shared | None:
         has_weights = any(map(layer_has_weights, layers))
         given = call.args[: 1 if "torch.nn.CTCLoss" in layers else 2 if has_weights else 3]
         return Shared(_parts(given, call), layer=layer_called(call) if has_weights else None)
-    if dotted or not isinstance(call.func, ast.Attribute) or calls.sites(call):
+    if not dotted and len(call.args) > 1 and _is_looked_up_in_torch(call.func):
+        return Shared(_parts(call.args[:2], call))
+    return None if dotted else _method(call)
+
+
+def _method(call: ast.Call) -> Shared | None:
+    if not isinstance(call.func, ast.Attribute) or calls.sites(call):
         return None
     if call.func.attr in _OF_DISTRIBUTION and distributions_of(receiver(call)):
         return Shared([Part(receiver(call))])
@@ -151,6 +158,15 @@ def _activation(callee: ast.expr) -> str:
     """One of the functions that a parameter such as `activation=F.relu` may hold."""
     names = (kind.name for kind in some(value_of(callee), Library))
     return min((name for name in names if name.startswith("torch.nn.functional.")), default="")
+
+
+def _is_looked_up_in_torch(callee: ast.expr) -> bool:
+    """As `getattr(F, "conv%dd" % rank)` is."""
+    if "getattr" not in source_of(callee).text or value_of(callee) != UNKNOWN:
+        return False
+    lookups = (made for made, _ in producers(callee) if isinstance(made, ast.Call))
+    names = ([library_name(each) for each in (it.func, *it.args[:1])] for it in lookups)
+    return ["builtins.getattr", "torch.nn.functional"] in names
 
 
 def _is_shared(method: str) -> bool:
