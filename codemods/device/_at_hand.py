@@ -53,8 +53,7 @@ def device_at_hand(site: PlacingSite) -> Choice | None:
         return None
     if moves_module(call):
         # A layer that is made on the spot runs beside the module's other layers.
-        is_new = isinstance(call.func, ast.Attribute) and isinstance(receiver(call), ast.Call)
-        weight = own_weight(call) if is_new and _is_kept_local(call) else None
+        weight = own_weight(call) if _is_built_here(call) else None
         declared = None if is_particular(site) else _in_scope(call)
         device = weight.text if weight else declared or _device_of_inputs(call)
     else:
@@ -111,6 +110,14 @@ def must_stay_as_asked(site: PlacingSite) -> bool:
 @memo
 def _gpus_in_program(source: Source) -> frozenset[int]:
     return frozenset().union(*map(gpu_numbers, programs_with(source)))
+
+
+def _is_built_here(move: ast.Call) -> bool:
+    if not isinstance(move.func, ast.Attribute):
+        return False
+    makers = [made for made, _ in producers(receiver(move))]
+    function = enclosing_def(move)
+    return all(type(made) is ast.Call and enclosing_def(made) is function for made in makers)
 
 
 def _is_kept_local(call: ast.Call) -> bool:

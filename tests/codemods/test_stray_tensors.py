@@ -43,6 +43,11 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "results stored under a mask on the CPU": module(
+        LINEAR,
+        "keep = torch.tensor([True, False, True, True]); out = torch.zeros(4, 2, 3); "
+        "out[keep] = self.fc(x[:3]); return out",
+    ),
     "convolution looked up by its rank": module(
         LINEAR, "conv = getattr(F, 'conv%dd' % 1); return conv(self.fc(x), torch.ones(1, 2, 1))"
     ),

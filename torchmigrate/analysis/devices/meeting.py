@@ -236,7 +236,8 @@ class _Walk:
         self._meet(trail, subscript, tensors, is_state=False)
         update = parent(subscript)
         if isinstance(update, ast.AugAssign) or (
-            isinstance(update, ast.Assign) and uses.is_picked_by_list(subscript)
+            isinstance(update, ast.Assign)
+            and (tensors.operands or uses.is_picked_by_list(subscript))
         ):
             self._meet(trail, update, Shared([Part(update.value)], True), is_state=False)
         return ()

@@ -20,7 +20,14 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, element_part
-from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver, source_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    keyword,
+    last_name,
+    method_name,
+    receiver,
+    source_of,
+)
 from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -165,8 +172,8 @@ def _is_looked_up_in_torch(callee: ast.expr) -> bool:
     if "getattr" not in source_of(callee).text or value_of(callee) != UNKNOWN:
         return False
     lookups = (made for made, _ in producers(callee) if isinstance(made, ast.Call))
-    names = ([library_name(each) for each in (it.func, *it.args[:1])] for it in lookups)
-    return ["builtins.getattr", "torch.nn.functional"] in names
+    owners = (it.args[0] for it in lookups if it.args and last_name(it.func) == "getattr")
+    return "torch.nn.functional" in map(library_name, owners)
 
 
 def _is_shared(method: str) -> bool:
