@@ -3,7 +3,6 @@
 import ast
 from typing import NamedTuple
 
-from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.history import (
     may_be_stray,
     may_become_number,
@@ -14,10 +13,10 @@ from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, is_on_cpu, reaches
 from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import Made, Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
-from torchmigrate.analysis.scopes import owning_scope, running_scope, scope_of, unused_name
+from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_repeatable,
@@ -28,13 +27,12 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
     statement_of,
-    statements_before,
 )
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, Edit, insert_before, replace
+from torchmigrate.rewriting import Code, Edit, replace
 from torchmigrate.sources.source import Source
 
 from ._default import STATE_TO
@@ -46,6 +44,7 @@ from ._exempt import (
     meets_only_itself,
     starts_as_number,
 )
+from ._moving import moved_to, rebound, value_moved
 
 _MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
 _IF_TENSOR = "{x}.to({device}) if $torch.is_tensor({x}) else {x}"
@@ -66,10 +65,6 @@ def is_with_weights(meeting: Meeting) -> bool:
     return any(Where.WEIGHTS in later.where for later in journey_of(meeting.operation).meetings)
 
 
-def moved_to(tensor: ast.expr, device: DeviceOf) -> Edit:
-    return replace(tensor, "{tensor}.to({device})", tensor=tensor, device=device.text)
-
-
 def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
     """None where the fault, if it is one, is a caller's, and the device cannot be named there."""
     if meets_only_itself(meeting):
@@ -82,7 +77,7 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
     if entry and (device := device_at(meeting, entry)):
         if is_made_from(entry, device):
             return None
-        if edit := _moved(entry, device, False):
+        if edit := value_moved(entry, device, False):
             return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
@@ -109,11 +104,11 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
             return None
         is_one = not path and (not meeting.is_state or is_listed)
         if _is_written(operand):
-            edit = _rebound(operand, device)
+            edit = rebound(operand, device)
         elif is_one and may_be_unseen_number(operand, meeting):
             edit = replace(operand, _IF_TENSOR, x=operand, device=device.text)
         else:
-            edit = _moved(operand, device, is_one)
+            edit = value_moved(operand, device, is_one)
         if not edit and meeting.is_state:
             moved = Code("{move}({state}, {to})", move=STATE_TO, state=operand, to=device.text)
             edit = replace(operand, moved)
@@ -240,51 +235,6 @@ def _can_lead(partner: ast.AST) -> bool:
     return may_be_anywhere and not may_be_stray(trail) and not may_become_number(trail)
 
 
-def _moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:
-    """`is_one` says that the use shows it, where the value cannot be followed."""
-    if device.tensor == ast.unparse(node):
-        return None
-    value = value_of(node)
-    if is_one and method_called_on(node):
-        value = value - {*some(value, Items)}
-    if is_one and _is_set_on_first_use(node):
-        value = value - NONE
-    if value >= NONE and not is_one:
-        return None
-    if only(value - UNKNOWN if is_one else value, Tensor) or (is_one and value == UNKNOWN):
-        return moved_to(node, device)
-    containers = only(value - UNKNOWN, Items)
-    if not containers or not all(only(kind.element - UNKNOWN, Tensor) for kind in containers):
-        return None
-    shapes = {"record" if kind.keys and kind.type == "tuple" else kind.type for kind in containers}
-    return _each_moved(node, device, shapes)
-
-
-def _is_set_on_first_use(read: ast.expr) -> bool:
-    """Whether an earlier statement of the block is `if x is None: x = ...`."""
-    name = ast.unparse(read)
-    return any(
-        isinstance(check, ast.If)
-        and ast.unparse(check.test).split(" or ")[0] == f"{name} is None"
-        and any(ast.unparse(each).startswith(f"{name} = ") for each in check.body)
-        for check in statements_before(statement_of(read))
-    )
-
-
-def _each_moved(node: ast.expr, device: DeviceOf, shapes: set[str]) -> Edit | None:
-    each = "{name}.to({device}) for {name} in {items}"
-    if shapes == {"dict"}:
-        template = "{{key}: {name}.to({device}) for {key}, {name} in {items}.items()}"
-    elif shapes == {"record"} and is_repeatable(node):
-        template = "{items}._make(" + each + ")"
-    elif shapes.isdisjoint(("dict", "record")):
-        template = f"[{each}]" if shapes == {"list"} else f"tuple({each})"
-    else:
-        return None
-    name, key = unused_name("t", node), unused_name("key", node)
-    return replace(node, template, name=name, key=key, device=device.text, items=node)
-
-
 def _is_written(operand: ast.expr) -> bool:
     """A temporary may be edited as a copy, unless the edit is all that its statement does."""
     edit = method_called_on(operand)
@@ -301,20 +251,3 @@ def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:
         return []
     given = [node for node, path, _ in meeting.partners if not path and isinstance(node, ast.expr)]
     return [moved_to(node, DeviceOf(ast.unparse(total))) for node in given]
-
-
-def _rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:
-    """A tensor that is changed in place must be replaced first, or the change goes to a copy."""
-    statement = statement_of(operand)
-    if not is_repeatable(operand) or hasattr(statement, "body"):
-        return None
-    if isinstance(operand, ast.Subscript) and not only(value_of(operand.value), Items):
-        return None
-    is_borrowed = isinstance(operand, ast.Name) and any(
-        isinstance(holder, ast.arg) or running_scope(holder) is not running_scope(operand)
-        for holder in flow.bindings_of(operand)
-    )
-    if is_borrowed or scope_of(operand) is not scope_of(statement):
-        return None
-    template = "{tensor} = {tensor}.to({device})"
-    return insert_before(statement, template, tensor=ast.unparse(operand), device=device.text)

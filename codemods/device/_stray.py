@@ -9,11 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow, instances
-from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths, may_be_stray
+from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
 from torchmigrate.analysis.devices.placed import (
-    WITH_MODEL,
     Trail,
     Where,
     is_on_cpu,
@@ -33,15 +32,12 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_repeatable,
     keyword,
-    last_name,
     method_called_on,
     method_name,
     parent,
-    project_of,
     returned,
     statement_of,
 )
-from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.tensors.usage import is_stored_into
 from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
 from torchmigrate.analysis.values import is_tensor, library_name, value_of
@@ -49,10 +45,11 @@ from torchmigrate.engine.codemod import Fix
 from torchmigrate.rewriting import Code, Edit, change_call, replace
 
 from ._at_hand import any_weight
-from ._at_use import Move, is_with_weights, moved_to, moved_when_used, once
+from ._at_use import Move, is_with_weights, moved_when_used, once
 from ._copies import is_edited_later
-from ._exempt import is_followed
-from ._intent import is_meant_for_cpu, is_only_shown, minds_devices, predates_mps
+from ._intent import is_meant_for_cpu, is_only_shown
+from ._mismatches import meetings_of
+from ._moving import moved_to
 
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
@@ -60,70 +57,6 @@ _CASTS = ("float", "half", "long", "int", "type", "to")
 _MAKES_STATE = re.compile(
     r"(init|zero|begin|blank|default|empty|start|new).*(hidden|state|h0)", re.I
 )
-
-
-def meetings_of(origin: ast.AST) -> list[Meeting]:
-    """The operations that fail on a device because this CPU tensor takes part."""
-    if is_meant_for_cpu(origin) or (journey := journey_of(origin)).is_moved:
-        return []
-    # A function that nothing calls may be given tensors on a device, as a library's is.
-    is_library = any(map(_meets_only_arguments, journey.meetings))
-    takes_any = is_library and predates_mps(project_of(origin))
-    return [
-        meeting
-        for meeting in journey.meetings
-        if (takes_any or meeting.where & WITH_MODEL)
-        and not is_moved_on_some_paths(meeting.operand)
-        and not is_meant_for_cpu(meeting.operation)
-        and not _is_during_construction(meeting)
-        and not _is_placeholder(origin, meeting)
-        and not is_followed(meeting)
-        and not _is_among_kin(meeting, journey)
-        and (meeting.is_state or not minds_devices(origin))
-    ]
-
-
-def _meets_only_arguments(meeting: Meeting) -> bool:
-    """A CPU tensor that an argument was computed with earlier has joined it by then."""
-    if meeting.where & ~(Where.UNKNOWN | Where.CPU) != Where.ARGUMENT:
-        return False
-    is_left = meeting.may_be_on_cpu or not any(map(_is_given, meeting.partners))
-    return Where.CPU not in meeting.where or not is_left
-
-
-def _is_given(partner: Trail) -> bool:
-    return reaches(partner, Where.ARGUMENT) and not _may_be_left(partner)
-
-
-def _may_be_left(partner: Trail) -> bool:
-    """Reshaping a CPU tensor joins it with nothing."""
-    reshaped = rearranged_from(partner.node) if method_name(partner.node) else None
-    return _may_be_left(partner._replace(node=reshaped)) if reshaped else may_be_stray(partner)
-
-
-def _is_among_kin(meeting: Meeting, journey: Journey) -> bool:
-    """Parts of one tensor, such as the two directions of a state, would only swap devices."""
-    kin = {each.operand.node for each in journey.meetings if each.operation is meeting.operation}
-    partners = {partner.node for partner in meeting.partners}
-    return bool(partners) and not meeting.layer and partners <= kin
-
-
-def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:
-    """An empty tensor is replaced or resized before it is used, unless `cat` extends it."""
-    is_empty = (
-        factory_name(origin)
-        and isinstance(origin, ast.Call)
-        and not origin.keywords
-        and [*map(ast.unparse, origin.args)] in ([], ["[]"])
-    )
-    is_extended = last_name(getattr(meeting.operation, "func", origin)) == "cat"
-    return bool(is_empty and (meeting.entry or not is_extended))
-
-
-def _is_during_construction(meeting: Meeting) -> bool:
-    """As when a constructor passes zeros through its layers to learn a size."""
-    function = enclosing_def(meeting.entry or meeting.operation)
-    return bool(function and Where.PLACED not in meeting.where and runs_in_init(function))
 
 
 def moves_from(factory: ast.expr) -> Iterator[Move]:

@@ -49,9 +49,11 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
-from ._at_use import Move, moved_to, moved_when_used, once
+from ._at_use import Move, moved_when_used, once
 from ._intent import is_cpu_script, is_meant_for_cpu
-from ._stray import FACTORIES, meetings_of, moves_for, moves_from
+from ._mismatches import meetings_of
+from ._moving import moved_to
+from ._stray import FACTORIES, moves_for, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 

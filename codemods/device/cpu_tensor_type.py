@@ -22,7 +22,8 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, rename_method
 
-from ._stray import meetings_of, moves_for
+from ._mismatches import meetings_of
+from ._stray import moves_for
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 

@@ -95,9 +95,7 @@ def given(call: ast.Call) -> Outcomes:
         yield Fix(call, _MESSAGE, replace(call, total, t=unused_name("t", node), x=node))
     elif not may_become_number(trail):
         each = f"[{_on_cpu('{t}', trail)} for {{t}} in {{x}}]"
-        template = each if holds_tensors else _on_cpu("{x}", trail)
-        if not holds_tensors and _may_be_given_arrays(node):
-            template += " if $torch.is_tensor({x}) else {x}"
+        template = each if holds_tensors else _if_tensor(node, _on_cpu("{x}", trail))
         yield Fix(node, _MESSAGE, replace(node, template, t=unused_name("t", node), x=node))
 
 
@@ -111,7 +109,9 @@ def index(part: ast.Subscript) -> Outcomes:
     if tensors and some(value_of(part.value), Array):
         for tensor in tensors:
             if _may_be_on_device(Trail(tensor)) and not may_become_number(Trail(tensor)):
-                yield Fix(tensor, _MESSAGE, replace(tensor, "{x}.cpu()", x=tensor))
+                yield Fix(
+                    tensor, _MESSAGE, replace(tensor, _if_tensor(tensor, "{x}.cpu()"), x=tensor)
+                )
 
 
 def _may_list_positions(index: ast.expr) -> bool:
@@ -130,6 +130,15 @@ def _mixes_with_numpy(source: Source) -> bool:
 def _is_total(call: ast.Call) -> bool:
     """NumPy added up a list of losses with their own `+`, so the sum kept their graphs."""
     return last_name(call.func) == "sum" and len(call.args) == 1 and not call.keywords
+
+
+def _if_tensor(node: ast.expr, template: str) -> str:
+    if _may_be_given_arrays(node):
+        return template + " if $torch.is_tensor({x}) else {x}"
+    sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+    tensors = [side for side in sides if is_tensor(side)]
+    is_open = tensors and all(map(_may_be_given_arrays, tensors))
+    return template.replace("{x}", "$torch.as_tensor({x})") if is_open else template
 
 
 def _may_be_given_arrays(read: ast.expr) -> bool:

@@ -158,6 +158,16 @@ optimizer.zero_grad()
 print(weight.grad)
 """,
     ),
+    "labels that are tensors for one caller and arrays for another": (
+        "torch==1.4",
+        """
+class Groups(torch.nn.Module):
+    def forward(self, labels):
+        return np.where(labels == 1)[0]
+Groups().to("cpu:0")(torch.ones(2).to(torch.ones(1).device))
+print(globals()["Groups"]()(np.ones(2)))
+""",
+    ),
     "an optional weight that follows a tensor to CUDA": (
         "torch==1.0",
         """
