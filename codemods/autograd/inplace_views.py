@@ -36,6 +36,7 @@ from torchmigrate.analysis.syntax import (
     literal,
     method_called_on,
     method_name,
+    nodes_under,
     parameters,
     parent,
     receiver,
@@ -176,7 +177,7 @@ def iterated(statement: ast.For | ast.Assign) -> Outcomes:
         given = statement.value
     else:
         return
-    names = (node.id for node in ast.walk(target) if isinstance(node, ast.Name))
+    names = (node.id for node in nodes_under(target) if isinstance(node, ast.Name))
     if not any(_is_ever_edited(source_of(statement), name) for name in names):
         return
     is_wrapped = isinstance(given, ast.Call) and last_name(given.func) in ("zip", "enumerate")

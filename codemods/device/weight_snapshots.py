@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
     call_given,
+    calls_under,
     is_inside,
     last_name,
     method_called_on,
@@ -79,7 +80,7 @@ def _is_trained(tensor: ast.AST) -> bool:
     if last_name(tensor) == "grad" or any(weight_verdicts(tensor)):
         return True
     made = (node for node, _ in flow.producers(tensor) if node)
-    return any(method_name(part) == "state_dict" for node in made for part in ast.walk(node))
+    return any(method_name(call) == "state_dict" for call in calls_under(*made))
 
 
 def _outlasts_update(copy: ast.Call) -> bool:

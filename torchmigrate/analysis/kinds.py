@@ -112,6 +112,7 @@ Wanted = TypeVar("Wanted", bound=Kind)
 
 MAX_KINDS = 24
 _MAX_NESTING = 3
+_WITHOUT_PLACE = {Unknown, Tensor, Array, Scalar, Items}
 
 
 def one(kind: Kind) -> Value:
@@ -161,6 +162,8 @@ def in_order(kinds: Collection[Wanted]) -> Collection[Wanted]:
 
 
 def _rank(kind: Kind) -> tuple[object, ...]:
+    if type(kind) in _WITHOUT_PLACE:
+        return (type(kind).__name__,)
     node = getattr(kind, "node", None) or getattr(kind, "call", None)
     place = (source_of(node).path, *position(node)) if node else ()
     return type(kind).__name__, place, getattr(kind, "name", "")
@@ -188,8 +191,8 @@ def _nesting(value: Value) -> int:
 
 def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The kinds of one type that the value may be."""
-    found: list[Wanted] = [kind for kind in value if isinstance(kind, wanted)]
-    return found if len(found) < 2 else [*in_order(found)]
+    found: list[Wanted] = [kind for kind in value if type(kind) is wanted]
+    return found if len(found) < 2 else sorted(found, key=_rank)
 
 
 def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:

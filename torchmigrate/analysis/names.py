@@ -76,7 +76,7 @@ def meaning_of(name: str, at: ast.AST) -> str | None:
 
 
 def _one_name(found: Sequence[Referent]) -> str | None:
-    return found[0] if len(found) == 1 and isinstance(found[0], str) else None
+    return found[0] if len(found) == 1 and type(found[0]) is str else None
 
 
 def referents(node: ast.AST) -> Sequence[Referent]:

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from torchmigrate.analysis.memo import memo
+from torchmigrate.sources.index import children
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
@@ -83,16 +84,24 @@ def statements_after(statement: ast.stmt) -> list[ast.stmt]:
 
 def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
     """What lies in a function or module, without the insides of nested functions and classes."""
-    pending = list(ast.iter_child_nodes(scope))
+    pending = children(scope)
     while pending:
         node = pending.pop()
         yield node
         if not isinstance(node, AnyFunction | ast.ClassDef):
-            pending.extend(ast.iter_child_nodes(node))
+            pending += children(node)
+
+
+def nodes_under(top: ast.AST) -> list[ast.AST]:
+    """It too, then level by level."""
+    found = [top]
+    for node in found:
+        found += children(node)
+    return found
 
 
 def calls_under(*nodes: ast.AST) -> list[ast.Call]:
-    return [each for node in nodes for each in ast.walk(node) if type(each) is ast.Call]
+    return [each for node in nodes for each in nodes_under(node) if type(each) is ast.Call]
 
 
 def returned(function: AnyFunction) -> list[ast.expr]:

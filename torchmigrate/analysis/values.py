@@ -54,7 +54,6 @@ from torchmigrate.analysis.kinds import (
 )
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.modules import Module
 from torchmigrate.analysis.names import Referent, qualified_name, referents
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import definitions
@@ -136,9 +135,9 @@ def _element(container: Value, index: int | None) -> Value:
 
 
 def value_of_referent(referent: Referent) -> Value:
-    if isinstance(referent, str):
-        return library.named(referent)
-    return one(referent) if isinstance(referent, Module) else value_of_binding(referent)
+    if isinstance(referent, ast.AST):
+        return value_of_binding(referent)
+    return library.named(referent) if isinstance(referent, str) else one(referent)
 
 
 @recursive(empty=NOTHING, too_deep=UNKNOWN)

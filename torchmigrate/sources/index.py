@@ -123,6 +123,15 @@ class Index:
         return found
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """Like `ast.iter_child_nodes`, but faster, and without operators and contexts."""
+    found: list[ast.AST] = []
+    for field in _CHILD_FIELDS[type(node)]:
+        held = getattr(node, field)
+        found += filter(None, held if type(held) is list else (held,))
+    return found
+
+
 def _cross_border(node: Any, source: object) -> None:
     """Defaults, decorators, bases and a comprehension's first iterable belong further out."""
     kind = type(node)
