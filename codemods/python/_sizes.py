@@ -9,11 +9,13 @@ from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
+    enclosing_def,
     is_inside,
     method_name,
     parent,
 )
 from torchmigrate.analysis.tensors.operations import operation
+from torchmigrate.analysis.tensors.usage import reads_after_update
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 
@@ -32,10 +34,11 @@ SIZED_FUNCTIONS = {
 }
 SIZED_AFTER_FIRST = {
     *(f"torch.{name}" for name in words("chunk split topk narrow reshape")),
-    *(f"torch.nn.functional.{name}" for name in words("avg_pool2d max_pool2d")),
-    *(f"numpy.{name}" for name in words("reshape tile repeat")),
+    *(f"torch.nn.functional.{kind}_pool{rank}d" for kind in ("avg", "max") for rank in (1, 2, 3)),
+    *(f"numpy.{name}" for name in words("reshape tile repeat split roll")),
     "random.sample",
 }
+SIZED_KEYWORDS = words("size padding stride kernel_size dilation groups batch_size")
 SIZED_LAYERS = ("Conv", "Linear", "Embedding", "LSTM", "GRU", "RNN", "MaxPool", "AvgPool",
                 "ReflectionPad", "ReplicationPad", "ZeroPad", "Adaptive", "BatchNorm",
                 "InstanceNorm", "GroupNorm", "PixelShuffle")  # fmt: skip
@@ -48,6 +51,8 @@ def is_size(node: ast.AST, *, follow: bool = True, trusts_unseen: bool = True) -
     """Whether the result, or whole arithmetic on it, is used where a float fails."""
 
     def uses(result: ast.AST) -> list[ast.AST]:
+        if follow and isinstance(result, ast.AugAssign):
+            return [use for read in reads_after_update(result) for use in consumers(read)]
         return consumers(result) if follow and isinstance(result, ast.expr) else [result]
 
     def arithmetic(result: ast.AST) -> list[ast.AST]:
@@ -62,15 +67,21 @@ def _demands_integer(use: ast.AST, trusts_unseen: bool) -> bool:
     above = parent(use)
     if isinstance(above, ast.Slice):
         return True
+    if isinstance(above, ast.Return):
+        return getattr(enclosing_def(above), "name", None) == "__len__"
     if isinstance(above, ast.BinOp) and isinstance(above.op, ast.Mult):
         return any(type(it) is ast.List and len(it.elts) == 1 for it in (above.left, above.right))
     indexed = parent(above) if isinstance(above, ast.Tuple) else above
     if isinstance(indexed, ast.Subscript) and indexed.value is not use:
         return _takes_positions(indexed.value, trusts_unseen)
-    call = call_given(above if isinstance(above, ast.Tuple) else use)
+    given = above if isinstance(above, ast.Tuple) else use
+    call = call_given(given)
     if call is None:
         return False
     name = qualified_name(call.func)
+    named = getattr(parent(given), "arg", None)
+    if named in SIZED_KEYWORDS and (name or "").startswith("torch."):
+        return True
     if len(call.args) > 1 and use in call.args and _constructs_tensor(call, name):
         return True
     if name is None:

@@ -12,11 +12,13 @@ In code for Python 2 that lacks `from __future__ import division`, `/` becomes `
 are known to be integers, or if the result is used where only an integer works. In other code
 only that use counts, and it must be on the spot if something in the project is for Python 3 only.
 Where the sides may be integers or floats, a small helper looks at them; in a file that uses torch
-or NumPy, only if something else points to integers. Tensors are left to `integer-division`.
+or NumPy, only if something else points to integers, as a divisor of `2` does.
+Tensors are left to `integer-division`.
 """
 
 import ast
 
+from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.dialect import (
     has_python_3_code,
     imports_future,
@@ -113,7 +115,13 @@ def _is_often_whole(node: Division) -> bool:
     is_seen = all(only(value_of(side), Scalar) for side in operands_of(node))
     above = parent(node)
     is_exponent = isinstance(above, ast.BinOp) and type(above.op) is ast.Pow and above.right is node
-    return is_seen or is_exponent or reads_as_whole(node)
+    return is_seen or is_exponent or _divides_size(node) or reads_as_whole(node)
+
+
+def _divides_size(node: ast.BinOp) -> bool:
+    """Floats were divided by `2.` in Python 2, out of habit, and settings are mostly counts."""
+    is_setting = isinstance(node.left, ast.Attribute) and not class_of_self(node.left.value)
+    return is_setting or type(literal(node.right)) is int
 
 
 def _may_be_integer(node: ast.expr) -> bool:
