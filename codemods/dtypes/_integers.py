@@ -7,7 +7,16 @@ from torchmigrate.analysis.flow import origins, producers
 from torchmigrate.analysis.kinds import NONE, Items, Kind, Scalar, Tensor, Value, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import keyword, last_name, method_name, project_of
+from torchmigrate.analysis.syntax import (
+    enclosing_def,
+    keyword,
+    last_name,
+    method_name,
+    parent,
+    project_of,
+    same_code,
+    source_of,
+)
 from torchmigrate.analysis.tensors.operations import operands_of, operation, rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
@@ -15,6 +24,7 @@ from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_sta
 
 Division = ast.BinOp | ast.AugAssign | ast.Call
 _MAX_SOURCES = 30
+_GIVE_POSITIONS = ("topk", "sort", "max", "min")
 _FROM_DATA = ("torch.tensor", "torch.as_tensor", "torch.from_numpy")
 
 
@@ -91,6 +101,18 @@ def _is_matching(node: ast.AST) -> bool:
     if isinstance(node, ast.Compare):
         return isinstance(node.ops[0], ast.Eq)
     return method_name(node) == "eq"
+
+
+def is_filled_with_positions(buffer: ast.expr) -> bool:
+    """As the second of `topk(..., out=(scores, positions))` is."""
+    outputs = (given.value for given in source_of(buffer).index.keywords.get("out", ()))
+    pairs = [it.elts for it in outputs if isinstance(it, ast.Tuple) and len(it.elts) == 2]
+    return any(
+        same_code(second, buffer)
+        and enclosing_def(second) is enclosing_def(buffer)
+        and last_name(getattr(parent(parent(parent(second))), "func", second)) in _GIVE_POSITIONS
+        for _, second in pairs
+    )
 
 
 def _sources(tensor: ast.AST) -> Iterator[ast.AST]:

@@ -83,10 +83,11 @@ def combined_in_place(node: ast.AugAssign) -> Outcomes:
         yield Fix(node, "a bool mask cannot be updated with a uint8 one", _as_bool(node.value))
 
 
-@codemod.on_node(ast.Assign)
-def filled_through_index(statement: ast.Assign) -> Outcomes:
+@codemod.on_node(ast.Assign, ast.AugAssign)
+def filled_through_index(statement: ast.Assign | ast.AugAssign) -> Outcomes:
     """Assigning one value through a mask is `masked_fill_` underneath."""
-    if isinstance(target := statement.targets[0], ast.Subscript):
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+    if isinstance(target, ast.Subscript):
         fixes = [*_assigned_at(target.slice)]
         yield from () if fixes and only(value_of(target.value), Items) else fixes
 

@@ -53,6 +53,7 @@ from ._casts import WHITE
 from ._integers import (
     Division,
     is_count_of_matches,
+    is_filled_with_positions,
     is_float,
     is_from_unseen_data,
     is_whole,
@@ -102,7 +103,9 @@ def _division(node: Division, dividend: ast.expr, divisor: ast.expr) -> Outcomes
     has_tensor = bool(only(left, Tensor) or only(right, Tensor))
     may_be_float = any(map(is_float, left | right))
     is_proven = has_tensor and all(map(is_whole, left | right))
-    if not may_be_float and _gives_index(node, left, has_tensor):
+    if isinstance(node, ast.Call) and keyword(node, "out") and is_filled_with_positions(dividend):
+        yield Fix(node, MESSAGE, truncating(node))
+    elif not may_be_float and _gives_index(node, left, has_tensor):
         yield Fix(node, MESSAGE, truncating(node), sure=has_tensor)
     elif remedy := _reason_to_stay(node, dividend):
         yield from [Report(node, MESSAGE, remedy, Effect.ADVICE)] if is_proven else ()

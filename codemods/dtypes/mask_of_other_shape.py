@@ -8,7 +8,8 @@ Before PyTorch 0.4 a mask only needed as many elements as the tensor. Today the 
 ```
 
 A mask is reshaped if it has more dimensions than the tensor, or as many while just one of the two
-was flattened. Wherever that code runs today, the reshaping changes nothing.
+was flattened. Wherever that code runs today, the reshaping changes nothing. The line outlives 0.4
+in copies of SSD's loss, so later code changes too where the tensor is seen to be a column.
 """
 
 import ast
@@ -16,7 +17,7 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.syntax import is_repeatable, literal
+from torchmigrate.analysis.syntax import is_repeatable, literal, project_of, source_of
 from torchmigrate.analysis.tensors.masks import is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -27,7 +28,7 @@ from torchmigrate.rewriting import replace
 
 from ._releases import has_known_release
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="0.4", applies=has_known_release)
+codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="1.5", applies=has_known_release)
 
 MESSAGE = "a mask must now have the shape of the tensor that it indexes"
 MAX_TRACE = 40
@@ -39,9 +40,14 @@ def indexing(node: ast.Subscript) -> Outcomes:
     tensor, mask = node.value, node.slice
     if isinstance(mask, ast.Constant | ast.Slice | ast.Tuple):
         return
+    is_old = project_of(node).written_before("0.4")
+    if not is_old and ".view(-1" not in source_of(node).text:
+        return
     if not is_tensor(mask) or not is_mask(masks_of(mask)):
         return
     mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
+    if not is_old and (mask_rank != 2 or _is_column(mask) or not _is_column(tensor)):
+        return
     if rank is None and mask_rank == 2 and _is_flattened(tensor):
         rank = 2  # Or 1, for which the same edit serves.
     if mask_rank is None or rank is None or mask_rank < max(rank, 2):
@@ -64,6 +70,20 @@ def _is_flattened(tensor: ast.AST) -> bool:
     return any(
         (done := operation(node)) and done.name == "view" and literal(done.argument(0)) == -1
         for node in _shaping(tensor)
+    )
+
+
+def _is_column(tensor: ast.AST) -> bool:
+    """Whether its last step is a `gather` by `index.view(-1, 1)`, or arithmetic on that."""
+    if isinstance(tensor, ast.BinOp):
+        return _is_column(tensor.right)
+    if done := operation(tensor):
+        index = done.argument(1, "index") if done.name == "gather" else None
+        is_flat = done.name == "view" and [*map(literal, done.call.args)] == [-1, 1]
+        return is_flat or (index is not None and _is_column(index))
+    made = [part.node for part in origins(tensor) or ()] if isinstance(tensor, ast.Name) else []
+    return bool(made) and all(
+        isinstance(it, ast.BinOp | ast.Call) and _is_column(it) for it in made
     )
 
 

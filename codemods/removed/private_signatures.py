@@ -3,8 +3,7 @@
 Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd` needs
 a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no longer takes
 the data source that it ignored. `RNNCellBase` had no constructor before 1.0, and has lost its
-checks of shapes, as has `_BatchNorm`. An optimiser that wraps another, as Lookahead does, often
-skips `Optimizer.__init__`, whose hooks the inherited methods need since 2.0.
+checks of shapes, as has `_BatchNorm`.
 
 ```diff
 -            False, _pair(0), 1, True)
@@ -31,16 +30,13 @@ from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
-    Def,
     argument,
-    calls_under,
     enclosing,
     enclosing_def,
     is_repeatable,
     is_super,
     method_name,
     parent,
-    project_of,
     receiver,
     unpacks_arguments,
 )
@@ -51,7 +47,6 @@ from torchmigrate.rewriting import (
     Code,
     change_call,
     delete,
-    insert_before,
     rename_attribute,
     replace,
 )
@@ -65,7 +60,6 @@ NORM_BASES = (
     "torch.nn.modules.batchnorm._BatchNorm",
     "torch.nn.modules.instancenorm._InstanceNorm",
 )
-NEED_HOOKS = {"zero_grad", "state_dict", "load_state_dict"}
 
 
 def _count(call: ast.Call) -> int | None:
@@ -103,33 +97,6 @@ def cell_base(reference: ast.expr) -> Outcomes:
             yield Fix(
                 call, "`RNNCellBase` now makes weights of its own, and needs their sizes", edit
             )
-
-
-@codemod.on_reference("torch.optim.Optimizer")
-def optimiser_base(reference: ast.expr) -> Outcomes:
-    cls = parent(reference)
-    if not isinstance(cls, ast.ClassDef) or not project_of(cls).may_predate("2.1"):
-        return
-    for method in own_members(cls, "__init__"):
-        instance = self_parameter(method) if isinstance(method, Def) else None
-        if isinstance(method, Def) and instance and _lacks_hooks(cls, method):
-            first = method.body[-1 if len(method.body) == 1 else bool(ast.get_docstring(method))]
-            template = (
-                '$torch.optim.Optimizer.__setstate__({it}, {"defaults": {}})  # Sets up hooks.'
-            )
-            edit = insert_before(first, template, it=instance.arg)
-            yield Fix(method, "this optimiser skips `Optimizer.__init__`, so has no hooks", edit)
-
-
-def _lacks_hooks(cls: ast.ClassDef, constructor: Def) -> bool:
-    if {"__init__", "__setstate__"} & set(map(method_name, calls_under(constructor))):
-        return False
-    if members(cls, "__getattr__") or members(cls, "defaults"):
-        return False  # These ask the wrapped optimiser, which is not there yet.
-    passed_on = (call for call in calls_under(cls) if method_name(call) in NEED_HOOKS)
-    inherits = not all(members(cls, name) for name in NEED_HOOKS)
-    is_needed = inherits or any(is_super(receiver(call)) for call in passed_on)
-    return is_needed and "_optimizer_step_pre_hooks" not in self_attributes(cls)
 
 
 @codemod.on_method("check_forward_input", "check_forward_hidden")

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from support.migrating import lay_out, migrate, project_of
 
-from torchmigrate.analysis.dialect import is_python_2
+from torchmigrate.analysis.dialect import is_python_2, never_ran_on_python_3
 from torchmigrate.engine.planner import plan_migration
 from torchmigrate.era import infer_source_release
 from torchmigrate.options import Options
@@ -153,3 +153,10 @@ def test_a_rewritten_sign_of_a_release_still_shows_it(inferred):
     migrated = migrate({"main.py": code, "requirements.txt": "torch>=1.0"}).files
     assert b"torch.amp.GradScaler(" in migrated["main.py"]
     assert inferred(migrated) == "1.6"
+
+
+def test_a_readme_line_about_another_port_says_nothing(inferred, tmp_path):
+    readme = "Ports:\n- https://github.com/someone/port (Python 3, PyTorch 1.0)\n"
+    files = {"README.md": readme, "a.py": "import torch\nfor k in xrange(2): pass\n"}
+    assert inferred(files, date(2018, 10, 1)) == "0.4.1"
+    assert never_ran_on_python_3(project_of(files, tmp_path).sources["a.py"])

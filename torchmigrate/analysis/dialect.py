@@ -26,6 +26,10 @@ _STATED = re.compile(
     r"((?:\.[\dx]+)?\W{0,3}(?:or|and|/|&|,)\W{0,3}3\b)?",
     re.IGNORECASE,
 )
+ABOUT_OTHERS = re.compile(
+    r"^(?:[ \t]*[-*+][ \t]+https?://github\.com/(?!pytorch/pytorch)|Another\b).*", re.MULTILINE
+)
+"""A line of a README that lists someone else's port."""
 _REPAIRS_OF_2 = {"print-statement", "python2-syntax", "tuple-parameters", "nonlocal-names"}
 _SHARE_THAT_SHOWS_IT = 0.2
 
@@ -105,7 +109,7 @@ def _stated_versions(project: Project, folder: str) -> set[str]:
                 text = project.file(path).document.text
             except Unreadable:
                 continue
-            for major, also_3 in _STATED.findall(text):
+            for major, also_3 in _STATED.findall(ABOUT_OTHERS.sub("", text)):
                 found |= {major, "3"} if also_3 else {major}
     return found
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from torchmigrate.analysis.dialect import ABOUT_OTHERS
 from torchmigrate.era.calendar import is_plausible, last_before, paired_with
 from torchmigrate.errors import Unreadable
 from torchmigrate.release import Release, parse_release
@@ -95,7 +96,8 @@ def mentions(project: Project) -> Iterator[Statement]:
             is_lua = found["package"].lower() == "torch" and "\n" in found["between"]
             line = source.document.line_at(found.start())
             is_past = _LEFT_BEHIND.search(text, max(0, found.start() - 60), found.start())
-            if is_plausible(release) and not (is_lua or is_past or _DISOWNED.search(line)):
+            is_disowned = _DISOWNED.search(line) or ABOUT_OTHERS.match(line)
+            if is_plausible(release) and not (is_lua or is_past or is_disowned):
                 at_least = bool(re.search(r">|≥|&gt;|%3E", found["between"]))
                 at_least |= bool(found["after"].strip(".x`*) \r\n\t"))
                 if re.search(r"<(?!=)|&lt;(?!=)|before|below", found["between"]):
