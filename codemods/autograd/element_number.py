@@ -18,13 +18,22 @@ whose earlier values are kept.
 
 import ast
 
-from torchmigrate.analysis.flow import consumers, origins, producers
-from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.flow import assigned, consumers, origins, producers
+from torchmigrate.analysis.kinds import UNKNOWN, Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.scopes import local_readers
-from torchmigrate.analysis.syntax import is_read, last_name, literal, method_name, parent, receiver
+from torchmigrate.analysis.syntax import (
+    is_read,
+    last_name,
+    literal,
+    method_name,
+    parent,
+    project_of,
+    receiver,
+)
 from torchmigrate.analysis.tensors.plain import needs_tensor, was_plain_tensor
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, value_of, value_of_parts
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace, replace_statement
@@ -62,7 +71,11 @@ def by_method(call: ast.Call) -> Outcomes:
 
 @codemod.on_call("builtins.set", "collections.Counter")
 def distinct(call: ast.Call) -> Outcomes:
-    if len(call.args) == 1 and is_tensor(whole := call.args[0]):
+    if (
+        len(call.args) == 1
+        and is_tensor(whole := call.args[0])
+        and rank_of(value_of(whole)) in (1, None)
+    ):
         yield Fix(call, MESSAGE, replace(whole, "{whole}.tolist()", whole=whole))
 
 
@@ -102,11 +115,22 @@ def _looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
             yield from _looked_up(part, table)
         return
     kinds = some(value_of(key), Tensor)
-    if not kinds or not any(each.type in ("dict", "set") for each in some(value_of(table), Items)):
+    if not kinds or not _is_hashed(table):
         return
     # Unlike `.item()`, `int` also takes a key that is sometimes a number already.
     if _is_element(key) and all(kind.dtype != "float" for kind in kinds):
         yield Fix(key, MESSAGE, replace(key, "$builtins.int({key})", key=key), effect=Effect.CRASH)
+
+
+def _is_hashed(table: ast.expr) -> bool:
+    """A vocabulary is mostly unpickled, so then its class's attribute of that name has to tell."""
+    value = value_of(table)
+    if value == UNKNOWN and isinstance(table, ast.Attribute):
+        namesakes = project_of(table).attributes_named(table.attr)
+        stored = [part for each in namesakes if not is_read(each) for part in assigned(each)]
+        value = value_of_parts(stored)
+        return bool(only(value, Items)) and {each.type for each in some(value, Items)} == {"dict"}
+    return any(each.type in ("dict", "set") for each in some(value, Items))
 
 
 def _is_within_tensor(node: ast.AST, path: Path = ()) -> bool:
