@@ -214,7 +214,8 @@ def decides_device(scope: ast.AST) -> bool:
         return True
     sites = sites_by_scope(source_of(scope)).get(scope, ())
     moves = (site.call for site in sites if moves_module(site.call))
-    return any(not _is_kept_local(move) and not _follows_inputs(move) for move in moves)
+    leading = (move for move in moves if not _is_kept_local(move) and not _follows_inputs(move))
+    return any(not (_is_built_here(move) and own_weight(move)) for move in leading)
 
 
 @memo

@@ -250,4 +250,6 @@ def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:
     if not (is_filled and _is_written(total) and is_repeatable(total)) or is_part_of_module(total):
         return []
     given = [node for node, path, _ in meeting.partners if not path and isinstance(node, ast.expr)]
-    return [moved_to(node, DeviceOf(ast.unparse(total))) for node in given]
+    return [
+        moved_to(node, DeviceOf(ast.unparse(total))) for node in given if not may_be_number(node)
+    ]

@@ -19,6 +19,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
@@ -103,12 +104,15 @@ WITHOUT_CUDA = {
 
 @codemod.on_call(*WITHOUT_CUDA)
 def runtime_call(call: ast.Call) -> Outcomes:
-    if not is_unconditional(call):
-        return
     name = str(qualified_name(call.func))
     message = f"`{name}` fails without CUDA"
     uses = final_uses(call) if name == "torch.cuda.current_device" else []
-    if not uses or not all(map(is_given_as_device, uses)):
+    if any(map(_scales, uses)) and not guards_of(call):
+        # It picks a replica's share of a batch, and a lone model's is the first.
+        yield Fix(call, message, only_with_cuda(call, "0"))
+    elif not is_unconditional(call):
+        return
+    elif not uses or not all(map(is_given_as_device, uses)):
         yield Fix(call, message, only_with_cuda(call, WITHOUT_CUDA[name]))
     else:
         yield Fix(call, message, replace(call, default_device(call)))

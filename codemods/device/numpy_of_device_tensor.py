@@ -31,7 +31,7 @@ from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import is_index_tensor
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.evidence import is_used_as_tensor
-from torchmigrate.analysis.kinds import Array, Items, Tensor, only, some
+from torchmigrate.analysis.kinds import NOTHING, Array, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
@@ -88,7 +88,9 @@ def given(call: ast.Call) -> Outcomes:
     containers = only(value_of(node), Items)
     holds_tensors = containers and all(only(kind.element, Tensor) for kind in containers)
     trail = Trail(node, (None,) if holds_tensors else ())
-    if not (holds_tensors or is_tensor(node)) or not _may_be_on_device(trail):
+    if not (holds_tensors or _is_running_total(node) or is_tensor(node)) or not _may_be_on_device(
+        trail
+    ):
         return
     if holds_tensors and _is_total(call) and _may_require_grad(trail):
         total = "$builtins.sum({t}.sum() for {t} in {x})"
@@ -132,8 +134,14 @@ def _is_total(call: ast.Call) -> bool:
     return last_name(call.func) == "sum" and len(call.args) == 1 and not call.keywords
 
 
+def _is_running_total(node: ast.AST) -> bool:
+    """A variable that starts as a number, and has tensors added to it."""
+    value = value_of(node) if isinstance(node, ast.Name) else NOTHING
+    return bool(some(value, Tensor) and some(value, Scalar))
+
+
 def _if_tensor(node: ast.expr, template: str) -> str:
-    if _may_be_given_arrays(node):
+    if _may_be_given_arrays(node) or _is_running_total(node):
         return template + " if $torch.is_tensor({x}) else {x}"
     sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
     tensors = [side for side in sides if is_tensor(side)]
@@ -152,7 +160,9 @@ def _may_be_on_device(trail: Trail) -> bool:
     if is_meant_for_cpu(node):
         return False
     takes_any = predates_mps(project_of(node)) and reaches(trail, Where.ARGUMENT | WITH_MODEL)
-    if not (reaches(trail, WITH_MODEL) or (takes_any and is_tensor(node))):
+    if not (
+        reaches(trail, WITH_MODEL) or (takes_any and (is_tensor(node) or _is_running_total(node)))
+    ):
         return False
     function = enclosing_def(node)
     return not (function and runs_in_init(function)) or reaches(trail, Where.PLACED)

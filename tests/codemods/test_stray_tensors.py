@@ -43,6 +43,26 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "state of an optimiser": """
+class Momentum(torch.optim.Optimizer):
+    def step(self):
+        for p in self.param_groups[0]["params"]:
+            state = self.state[p]
+            state["mean"] = torch.zeros(p.size())
+            p.data.sub_(state["mean"].add_(p.grad.data))
+fc = nn.Linear(3, 1).to(device)
+fc(x).sum().backward()
+Momentum(fc.parameters(), {}).step()
+result = fc.weight.data
+""",
+    "root of a total that starts as a number": """
+def norm_of(model):
+    total = 0
+    for p in model.parameters():
+        total += p.data.norm() ** 2
+    return np.sqrt(total)
+result = torch.tensor(float(norm_of(nn.Linear(3, 1).to(device))))
+""",
     "results stored under a mask on the CPU": module(
         LINEAR,
         "keep = torch.tensor([True, False, True, True]); out = torch.zeros(4, 2, 3); "

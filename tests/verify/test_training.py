@@ -144,6 +144,11 @@ def test_hooks_see_gradients_on_the_device(register):
         assert {gradient.device.type for gradient in seen} == {"mps"}
 
 
+def test_a_cuda_type_takes_a_size_from_the_cpu():
+    with simulate("cuda"):
+        assert torch.cuda.FloatTensor(torch.tensor(2), 3).shape == (2, 3)
+
+
 def test_a_weights_hook_follows_it_to_the_device():
     seen = []
     with simulate("cuda"):

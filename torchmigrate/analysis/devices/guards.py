@@ -18,6 +18,7 @@ from torchmigrate.analysis.devices.own_methods import (
 )
 from torchmigrate.analysis.devices.settings import is_left_on, sources_of_setting, truth_on
 from torchmigrate.analysis.memo import memo, recursive
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -137,6 +138,8 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
         return any(chooses_cuda(operand, outcome, steps) for operand in test.values)
     if isinstance(test, ast.Compare):
         return _comparison_chooses_cuda(test, outcome, steps)
+    if qualified_name(test) == "torch.cuda.is_available":
+        return False  # Without its brackets it is always true.
     text = _NO_SWITCH.sub("", ast.unparse(test))
     if text.startswith("hasattr(") and "torch" not in text and text.endswith("'cuda')"):
         return False  # It asks whether something is a tensor.

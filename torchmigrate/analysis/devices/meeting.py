@@ -258,7 +258,7 @@ class _Walk:
                     yield Trail(later, way, entered[:-1])
             elif isinstance(later, ast.Attribute):
                 is_buffer = ast.Call in map(type, flow.bindings_of(later))
-                self.journey.is_moved |= is_buffer and not _runs_once_built(node)
+                self.journey.is_moved |= is_buffer and not _runs_once_built(self._start)
                 yield Trail(later, way)
             else:
                 yield Trail(later, way, entered)

@@ -6,7 +6,7 @@ from enum import Flag, auto
 from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, is_torch_module
+from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module, library_bases
 from torchmigrate.analysis.devices.models import (
     is_parallel,
     model_called,
@@ -274,6 +274,10 @@ def _opaque(trail: Trail) -> Earlier:
     node = trail.node
     if isinstance(node, ast.Attribute) and only(value_of(node.value), Made):
         return [where_module(node.value) if holds_module(node.value) else Where.UNKNOWN]
+    if isinstance(node, ast.Attribute) and node.attr in ("param_groups", "state"):
+        cls = class_of_self(node.value)
+        is_optimised = cls and any(base.startswith("torch.optim.") for base in library_bases(cls))
+        return [Where.WEIGHTS if is_optimised else Where.UNKNOWN]
     if not isinstance(node, ast.Call):
         is_inherited = last_name(node) in ("weight", "bias") and is_part_of_module(node)
         return [Where.WEIGHTS if is_inherited else Where.UNKNOWN]

@@ -52,6 +52,8 @@ def setting_on(node: ast.AST, machine: Machine) -> Constants:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         found = setting_on(node.operand, machine)
         return frozenset(each if each is NOT_LITERAL else not each for each in found)
+    if qualified_name(node) == "torch.cuda.is_available":
+        return frozenset([True])
     if isinstance(node, ast.BoolOp):
         return _short_circuit(node, machine)
     if isinstance(node, ast.Compare):

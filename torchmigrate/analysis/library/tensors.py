@@ -15,6 +15,7 @@ from torchmigrate.analysis.kinds import (
     Unknown,
     Value,
     each,
+    items,
     one,
 )
 from torchmigrate.analysis.library import functional, methods
@@ -83,6 +84,8 @@ def _as_tensor(value: Value) -> Value:
 
 
 def method_of_unknown(name: str, operands: Operands) -> Value:
+    if name == "parameters" and not operands.call.args:
+        return items("iterator", functional.FLOATS)
     if name == "astype":
         return one(Array(dtype_meant(operands.node(0, "dtype"), operands.evaluate)))
     return methods.method(Tensor(), name, operands) if _proves_tensor(name, operands) else UNKNOWN

@@ -58,7 +58,11 @@ class _TensorType(type):
         target = cls.machine.resolve(name, device_type if device is None else device)
         if target.type != device_type:
             raise cls.machine.error(name, f"this type cannot be made on {target}")
-        if args and isinstance(args[0], Tensor) and device_of(args[0]).type != device_type:
+        if (
+            len(args) == 1
+            and isinstance(args[0], Tensor)
+            and device_of(args[0]).type != device_type
+        ):
             problem = f"takes only a tensor that is on {device_type} already"
             raise cls.machine.error(name, problem, [describe(args[0], stray=True)], ConversionError)
         return _made_on(cls.on_cpu(*args, **kwargs), target)
