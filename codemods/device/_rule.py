@@ -13,7 +13,7 @@ from torchmigrate.analysis.devices.hardcoded import guarded_placements
 from torchmigrate.analysis.devices.meeting import Meeting, journey_of
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method
-from torchmigrate.analysis.devices.placed import Trail, Where, upstream
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, is_on_cpu, upstream
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.weights import runs_in_init
@@ -25,8 +25,10 @@ from torchmigrate.analysis.syntax import (
     enclosing,
     enclosing_def,
     is_repeatable,
+    method_name,
     parent,
     position,
+    receiver,
     source_of,
 )
 from torchmigrate.analysis.walks import reachable
@@ -49,6 +51,7 @@ from ._at_use import moved_when_used
 from ._beside_model import beside_model
 from ._buffers import buffer_for, follows_module
 from ._default import default_device
+from ._intent import is_only_shown
 from ._sites import PlacingSite, sites_by_scope, sites_in
 from ._threading import Thread, thread
 from ._variable import free_name, runs_no_function_before, statement_before
@@ -85,13 +88,21 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
     moves = (
         moved_when_used(meeting, is_state=False)
         for meeting in reachable(states or meetings, _after_its_like)
-        if meeting.where & (Where.WEIGHTS | Where.INPUT | Where.PLACED)
+        if meeting.where & _may_be_elsewhere(call)
         and running_scope(meeting.operation) is not running_scope(call)
         and not _meets_only_its_like(meeting)
         and not (under_main_check(call) and meeting.operand.calls)
+        and not is_only_shown(call, meeting.operation)
     )
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]
+
+
+def _may_be_elsewhere(call: ast.Call) -> Where:
+    """A batch arrives with its like, so only a model can be on another device."""
+    tensor = receiver(call) if method_name(call) in ("cuda", "to", "type") else None
+    is_batch = source_of(call).is_script or (tensor is not None and not is_on_cpu(tensor))
+    return Where.WEIGHTS if is_batch and not _is_left_behind(call) else WITH_MODEL
 
 
 def _is_left_behind(call: ast.Call) -> bool:

@@ -271,3 +271,18 @@ def test_a_view_that_is_edited_in_place_is_not_copied_to_another_device():
         return totals
     """
     assert ").index_add_" not in migrate(code, "cpu-tensor", torch="0.4").code.replace("(-1)", "")
+
+
+def test_an_input_is_not_moved_again_where_it_meets_no_weights():
+    code = """
+    import torch
+    class Tree(torch.nn.Module):
+        def forward(self, x):
+            inverse = x.inverse()
+            return x.exp().mul(inverse) - x.exp().mul(inverse.t())
+    if __name__ == "__main__":
+        Tree().forward(torch.rand(2, 2).cuda())
+    if torch.cuda.is_available():
+        torch.ones(1).cuda()
+    """
+    assert migrate(code, "cuda-calls", torch="0.4").code.count(".to(") == 1
