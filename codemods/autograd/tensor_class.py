@@ -16,7 +16,7 @@ In code for 0.4 or later, only `type(x) == Variable` and `type(x.data)(...)` cha
 
 import ast
 
-from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -73,7 +73,7 @@ def _is_old_habit(tensor: ast.expr) -> bool:
 
 def _makes_tensors(cls: ast.expr, tensor: ast.expr) -> bool:
     """Whether a tensor's class is only ever called, at once or under a name."""
-    uses = [use for use in consumers(cls) if not isinstance(parent(use), ast.Assign)]
+    uses = final_uses(cls)
     calls = [call for call in map(call_of, uses) if call]
     if not calls or len(calls) < len(uses):
         return False

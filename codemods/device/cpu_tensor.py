@@ -42,6 +42,7 @@ from torchmigrate.analysis.syntax import (
     is_repeatable,
     parent,
     project_of,
+    receiver,
     source_of,
 )
 from torchmigrate.analysis.values import value_of
@@ -72,17 +73,25 @@ def drawn(call: ast.Call) -> Outcomes:
 
 @codemod.on_method("cpu")
 def fetched(call: ast.Call) -> Outcomes:
-    """Since 1.13, a tensor on the CPU refuses an index that is on a device."""
     for use in nearby_consumers(call):
-        part = parent(use)
-        if isinstance(part, ast.Subscript) and part.value is use and is_on_cpu(use):
-            for index in filter(is_index_tensor, comma_separated(part.slice)):
-                if reaches(Trail(index), WITH_MODEL | Where.ARGUMENT):
-                    edit = replace(index, "{index}.cpu()", index=index)
-                    move = Move(
-                        Fix(index, "a tensor on the CPU needs its index there", edit), False
-                    )
-                    yield once(index, move).outcome
+        if isinstance(part := parent(use), ast.Subscript) and part.value is use:
+            yield from _indices_fetched(part)
+
+
+@codemod.on_method("to", "cuda")
+def looked_up(move: ast.Call) -> Outcomes:
+    """A table that stays on the CPU, while the rows that are taken from it move."""
+    if isinstance(part := receiver(move), ast.Subscript):
+        yield from _indices_fetched(part)
+
+
+def _indices_fetched(part: ast.Subscript) -> Outcomes:
+    """Since 1.13, a tensor on the CPU refuses an index that is on a device."""
+    for index in filter(is_index_tensor, comma_separated(part.slice)):
+        if is_on_cpu(part.value) and reaches(Trail(index), WITH_MODEL | Where.ARGUMENT):
+            edit = replace(index, "{index}.cpu()", index=index)
+            move = Move(Fix(index, "a tensor on the CPU needs its index there", edit), False)
+            yield once(index, move).outcome
 
 
 @codemod.on_call(UNPACK)

@@ -33,12 +33,15 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
+    enclosing_def,
+    is_repeatable,
     last_name,
     literal,
     method_called_on,
     method_name,
     parent,
     receiver,
+    returned,
     text_of,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -134,6 +137,23 @@ def passed(flag: ast.Attribute) -> Outcomes:
     if not is_moved and is_tensor(call) and (leader := leader_of(flag, call)):
         edit = replace(call, "{made}.to({leader}.device)", made=call, leader=leader)
         yield Fix(flag, _message(leader), edit)
+
+
+@codemod.on_method("get_device")
+def passed_number(number: ast.Call) -> Outcomes:
+    """The same for `make(n, device_of(x))`, where that function gives -1 off CUDA."""
+    function = enclosing_def(number)
+    results = returned(function) if function else ()
+    if not function or number not in results or -1 not in map(literal, results):
+        return
+    for site in calls.callers(function).sites:
+        call, asked = call_given(site.call), argument(site.call, 0)
+        if not call or not asked or not calls.sites(call) or not is_repeatable(asked):
+            continue
+        if is_tensor(call) and not is_move(method_called_on(call) or number):
+            leader = ast.unparse(asked)
+            edit = replace(call, "{made}.to({leader}.device)", made=call, leader=leader)
+            yield Fix(site.call, _message(leader), edit)
 
 
 def _guards_move(flag: ast.arg) -> bool:

@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.switches import switch_in_scope
 from torchmigrate.analysis.devices.tensor_types import placing_calls
 from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only
 from torchmigrate.analysis.library import element
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
@@ -98,6 +99,9 @@ def _spent_alias(mention: ast.expr, placing: Sequence[ast.Call]) -> ast.Assign |
 
 
 def _with_fallback(mention: ast.expr, name: str) -> Edit:
+    check = getattr(parent(mention), "test", None)
+    if check and qualified_name(check) == "torch.cuda.is_available":
+        return replace(check, "{check}()", check=check)
     on_cpu = name.replace(".cuda", "")
     other = Code(f'"{on_cpu}"' if isinstance(mention, ast.Constant) else f"${on_cpu}")
     test = early_check(mention)

@@ -43,6 +43,10 @@ LINEAR, GRU, LSTM = (
 )
 BLANK = "torch.zeros(1, 2, 2)"
 PROGRAMS = {
+    "table whose rows are moved": module(
+        "self.table = torch.arange(4.0)",
+        "labels = x.argmax(0); return self.table[labels].to(x.device) + self.table.to(x.device)[0]",
+    ),
     "state of an optimiser": """
 class Momentum(torch.optim.Optimizer):
     def step(self):

@@ -78,13 +78,17 @@ def _is_off_unless_asked(node: ast.AST) -> bool:
     return is_off and not any(project_of(node).matching(node.id, turned_on))
 
 
+@recursive(empty=False, too_deep=False)
 def defaults_to_on(flag: ast.AST) -> bool:
-    """Whether it is a parameter such as `cuda=True`, or an attribute that stores one."""
+    """Whether it is a parameter such as `cuda=True`, or is given one."""
     stores = flow.bindings_of(flag) if isinstance(flag, ast.Name | ast.Attribute) else ()
     if len(stores) != 1:
         return False
     if isinstance(stores[0], ast.arg):
-        return literal(default_of(stores[0])) is True
+        if literal(default_of(stores[0])) is True:
+            return True
+        passed = () if _is_off_unless_asked(flag) else flow.assigned(stores[0])
+        return any(isinstance(given, ast.Name) and defaults_to_on(given) for given, _ in passed)
     given = getattr(parent(stores[0]), "value", None)
     return isinstance(given, ast.Name) and defaults_to_on(given)
 

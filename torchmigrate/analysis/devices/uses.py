@@ -101,7 +101,7 @@ def is_index_tensor(index: ast.expr) -> bool:
     ranks = [kind.rank for kind in only(value_of(index), Tensor)]
     if not ranks or 0 in ranks:
         return False
-    return None not in ranks or not any(map(_is_element, flow.producers(index)))
+    return any(ranks) or not any(map(_is_element, flow.producers(index)))
 
 
 def _is_element(made: Part) -> bool:
