@@ -116,6 +116,8 @@ def _is_reduced(node: ast.expr, any_dim: bool = False) -> bool:
 
     def is_reduced(maker: ast.AST | None, path: Path) -> bool:
         done = operation(maker)
+        if done and done.name == "kthvalue":
+            return len(path) == 1 and not done.argument(2, "keepdim")
         if done is None or done.name not in REDUCTIONS or done.argument(1, "keepdim"):
             return False
         is_pair = done.name in ("max", "min", "median")

@@ -32,7 +32,7 @@ def predates_mps(project: Project) -> bool:
 
 
 def asks_tensors_for_cuda(project: Project) -> bool:
-    return predates_mps(project) and (
+    return (predates_mps(project) or not project.containing("mps")) and (
         project.mentions("is_cuda")
         or project.mentions("device")
         or any(project.matching("isinstance", rb"isinstance\(.*\.cuda\.\w+Tensor"))

@@ -13,6 +13,7 @@ A reduction stays if it may be of a NumPy array, if its result is reshaped at on
 a vector, which paired with it then and would broadcast now. Code that was last edited just after
 0.2 came out changes only if it expands or squeezes some reduction. Predictions that are only
 compared with labels stay a vector; a column that is also needed as one gives the labels its shape.
+A project that passes `keepdim` anywhere has been ported, and stays.
 """
 
 import ast
@@ -48,6 +49,9 @@ from ._releases import has_known_release
 
 def _relies_on_it(project: Project) -> bool:
     if not has_known_release(project):
+        return False
+    is_ported = any(it.index.keywords.get("keepdim") for it in project.mentioning("keepdim"))
+    if is_ported and not project.workspace.was_applied(codemod.name):
         return False
     uses = (use for name in ("expand_as", "squeeze") for use in project.attributes_named(name))
     makers = (maker for use in uses for maker, _ in producers(use.value))

@@ -10,7 +10,8 @@ PyTorch 1.5 results keep the strides of their input, and `view` on them raises a
 
 Only views that lead back to a transpose change. If the code writes through the view, the tensor
 is made contiguous instead, because `reshape` would give a copy. So are the permuted maps that
-`nll_loss` is given, since its backward pass now refuses them.
+`nll_loss` is given, since its backward pass now refuses them. In code for 1.8 or later, only a
+flattened slice of a comparison changes.
 """
 
 import ast
@@ -21,7 +22,16 @@ from torchmigrate.analysis.kinds import Array, some
 from torchmigrate.analysis.library.dtypes import dtype_meant
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, last_name, receiver
+from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.syntax import (
+    argument,
+    last_name,
+    literal,
+    method_name,
+    parent,
+    project_of,
+    receiver,
+)
 from torchmigrate.analysis.tensors.strides import inheriting_strides, is_permuted_image
 from torchmigrate.analysis.tensors.usage import is_written_to, later_uses
 from torchmigrate.analysis.values import value_of
@@ -29,7 +39,7 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
 
-codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=lambda code: code.may_predate("1.8"))
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
 MAX_COPIES = 3
@@ -39,6 +49,8 @@ NLL = "torch.nn.functional.nll_loss"
 @codemod.on_method("view", "view_as")
 def view(call: ast.Call) -> Outcomes:
     assert isinstance(call.func, ast.Attribute)
+    if not project_of(call).may_predate("1.8") and not _flattens_comparison(call):
+        return
     if not call.args or not (copies := inheriting_strides(receiver(call))):
         return
     names_dtype = last_name(call.args[0]) == "dtype" or dtype_meant(call.args[0], value_of)
@@ -52,9 +64,19 @@ def view(call: ast.Call) -> Outcomes:
         yield Fix(call, MESSAGE, *edits)
 
 
+def _flattens_comparison(call: ast.Call) -> bool:
+    """Top-k accuracy is copied from old code into new, where it fails for any k above 1."""
+    part = receiver(call)
+    if not isinstance(part, ast.Subscript) or not isinstance(part.value, ast.Name):
+        return False
+    made = (getattr(parent(binding), "value", None) for binding in definitions(part.value))
+    is_compared = any(isinstance(each, ast.Compare) or method_name(each) == "eq" for each in made)
+    return is_compared and [*map(literal, call.args)] == [-1]
+
+
 @codemod.on_reference(NLL, "torch.nn.NLLLoss", "torch.nn.NLLLoss2d")
 def likelihood(reference: ast.expr) -> Outcomes:
-    for made in calls_of(reference):
+    for made in calls_of(reference) if project_of(reference).may_predate("1.8") else ():
         for call in [made] if qualified_name(reference) == NLL else calls_through(made):
             maps = argument(call, 0, "input")
             if maps and rank_of(value_of(maps)) in (4, None) and is_permuted_image(maps):

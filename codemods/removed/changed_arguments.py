@@ -33,12 +33,14 @@ DEFAULTS = {
 KEYWORDS = {
     "torch.normal": ("means", "mean"),
     "torch.cat": ("seq", "tensors"),
+    "torch.chunk": ("num_chunks", "chunks"),
     "torch.split": ("split_size", "split_size_or_sections"),
     "torch.stack": ("sequence", "tensors"),
     "torch.nn.ParameterList": ("parameters", "values"),
     "torch.autograd.gradcheck": ("check_sparse_nnz", "masked"),
 }
 METHOD_KEYWORDS = {
+    "chunk": ("num_chunks", "chunks"),
     **dict.fromkeys(("scatter", "scatter_add"), ("source", "src")),
     **dict.fromkeys(("index_add", "index_copy", "masked_scatter"), ("tensor", "source")),
 }

@@ -68,6 +68,12 @@ def test_code_from_just_after_0_2_keeps_dimensions_only_if_it_needs_them(
     assert (b"keepdim=True" in plan.results.get("main.py", b"")) is is_rewritten
 
 
+def test_an_early_torchvision_pin_yields_to_the_date(inferred):
+    pinned = {"requirements.txt": "torchvision==0.1.8"}
+    assert inferred(pinned, date(2018, 2, 28)) == "0.3"
+    assert inferred(pinned) == "0.1.12"
+
+
 def test_a_dependency_file_outranks_the_readme(inferred):
     assert inferred({"README.md": "PyTorch 0.3", "requirements.txt": "torch==1.4.0"}) == "1.4"
 

@@ -264,3 +264,12 @@ def test_simulation(kind, expression, expected):
 @pytest.mark.parametrize(("kind", "expression", "expected"), [r for r in ROWS if PRESENT[r[0]]])
 def test_real_hardware(kind, expression, expected):
     assert verdict(expression, kind, Exception) == expected
+
+
+def test_cuda_does_not_run_the_to_of_a_subclass():
+    class Noise(torch.Tensor):
+        def to(self, *arguments, **options):
+            raise AssertionError("real hardware never calls this")
+
+    with simulate("cuda"):
+        assert torch.ones(2).as_subclass(Noise).cuda().device.type == "cuda"

@@ -25,7 +25,7 @@ def infer_source_release(project: Project) -> SourceRelease:
         or _chosen(said for said in _mentions(project) if _depth(said) == 0)
         or _chosen(pin for pin in pins if pin.package != "torchvision")
         or _chosen(_mentions(project))
-        or _chosen(pin for pin in pins if pin.cap)
+        or _chosen(pin for pin in pins if pin.cap and not _outlived(pin, project))
     )
     if stated and not stated.at_least:
         return _no_older_than_its_code(project, SourceRelease(stated.release, stated.evidence))
@@ -64,6 +64,12 @@ def _mentions(project: Project) -> Iterator[Statement]:
             or edited >= _DATES_COUNT_UNTIL
         ):
             yield said
+
+
+def _outlived(vision: Statement, project: Project) -> bool:
+    """The first releases of torchvision ran with any torch, so a date says more."""
+    edited = project.workspace.last_edited()
+    return vision.release < (0, 3, 0) and edited is not None and edited < _DATES_COUNT_UNTIL
 
 
 def _depth(statement: Statement) -> int:

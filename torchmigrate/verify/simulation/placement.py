@@ -73,7 +73,7 @@ def placed_or_copied(tensor: Tensor, placement: Placement) -> Tensor:
     """The tensor at `placement`: itself, or a copy if its memory is on another device."""
     place_new(tensor, placement)
     if device_of(tensor) != placement.device:
-        tensor = tensor.to(copy=True)
+        tensor = Tensor.to(tensor, copy=True)
         set_label(memory_of(tensor), placement)
     return tensor
 

@@ -54,7 +54,7 @@ def _to(call: Call) -> Tensor:
 def _cuda(call: Call) -> Tensor:
     device = call.machine.select("cuda", "cuda", call.argument(1, "device"))
     layout = call.kwargs.get("memory_format", torch.preserve_format)
-    return _arrive(call, call.args[0].to(memory_format=layout), device)
+    return _arrive(call, Tensor.to(call.args[0], memory_format=layout), device)
 
 
 def _of_device_type(call: Call, device_type: str) -> torch.device:
