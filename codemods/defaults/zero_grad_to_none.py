@@ -15,6 +15,7 @@ though the calls inside it are; a call that may be either goes through a small h
 
 import ast
 import re
+from itertools import filterfalse
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
@@ -23,7 +24,7 @@ from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Ma
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.programs import programs_with
+from torchmigrate.analysis.programs import is_test_file, programs_with
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
     call_given,
@@ -111,8 +112,8 @@ def _may_be_own(call: ast.Call) -> bool:
 
 @memo
 def _is_replaced_in(project: Project) -> bool:
-    """As by `optimizer.zero_grad = ...`."""
-    sources = project.matching("zero_grad", rb"\.zero_grad\s*=[^=]")
+    """As by `optimizer.zero_grad = ...`. A test's mock takes any argument."""
+    sources = filterfalse(is_test_file, project.matching("zero_grad", rb"\.zero_grad\s*=[^=]"))
     return not all(
         is_read(it) for each in sources for it in each.index.attributes.get("zero_grad", ())
     )

@@ -30,7 +30,7 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         return []
     # A function that nothing calls may be given tensors on a device, as a library's is.
     is_library = any(map(_meets_only_arguments, journey.meetings))
-    takes_any = is_library and predates_mps(project_of(origin))
+    takes_any = is_library and predates_mps(project_of(origin)) and not _takes_fixtures(origin)
     return [
         meeting
         for meeting in journey.meetings
@@ -43,6 +43,11 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         and not _is_among_kin(meeting, journey)
         and (meeting.is_state or not minds_devices(origin))
     ]
+
+
+def _takes_fixtures(node: ast.AST) -> bool:
+    decorators = getattr(enclosing_def(node), "decorator_list", ())
+    return any(last_name(getattr(each, "func", each)) == "fixture" for each in decorators)
 
 
 def _meets_only_arguments(meeting: Meeting) -> bool:

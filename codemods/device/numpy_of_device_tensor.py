@@ -108,12 +108,16 @@ def index(part: ast.Subscript) -> Outcomes:
     if not indices or not _mixes_with_numpy(source_of(part)):
         return
     tensors = [each for each in indices if is_index_tensor(each)]
-    if tensors and some(value_of(part.value), Array):
+    if tensors and some(value_of(part.value), Array) and not _is_models_tensor(part.value):
         for tensor in tensors:
             if _may_be_on_device(Trail(tensor)) and not may_become_number(Trail(tensor)):
                 yield Fix(
                     tensor, _MESSAGE, replace(tensor, _if_tensor(tensor, "{x}.cpu()"), x=tensor)
                 )
+
+
+def _is_models_tensor(node: ast.expr) -> bool:
+    return bool(some(value_of(node), Tensor)) and reaches(Trail(node), Where.INPUT)
 
 
 def _may_list_positions(index: ast.expr) -> bool:

@@ -165,7 +165,7 @@ def _is_far_fetched(node: Division, left: Value) -> bool:
 def _has_float_term(node: ast.expr) -> bool:
     """`x + 1e-4` is a float today, so the helper would never round it."""
     sides = operands_of(node) if isinstance(node, ast.BinOp) else ()
-    return any(type(literal(side)) is float for side in sides)
+    return any(all(map(is_float, value_of(side))) for side in sides)
 
 
 def _is_of_settings(node: ast.expr) -> bool:

@@ -95,6 +95,14 @@ CASES = {
         "        h = torch.zeros(2, 2) if h is None else h\n"
         "        ahead, back = h[0] * 2, h[1] * 2\n        return torch.stack([ahead, back])",
     ),
+    "a quotient by a float that is computed": (
+        "integer-division",
+        "import math\ndef f(a, b, s):\n    return 1 + (b - a) / (math.sqrt(2) * s)",
+    ),
+    "a test's fixture that takes another": (
+        "cpu-tensor",
+        "import pytest\n@pytest.fixture\ndef points(c):\n    return torch.mm(torch.eye(2), c)",
+    ),
     "an array of one row": (
         "ragged-arrays",
         "import numpy\ndef f(x):\n    return numpy.array([x])\nf([1])\nf([1, 2])",

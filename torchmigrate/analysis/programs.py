@@ -1,6 +1,7 @@
 """Which files run together, and where a program starts."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from torchmigrate.analysis.classes import class_of
@@ -15,6 +16,8 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
+
+_TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
 @memo
@@ -57,3 +60,7 @@ def is_entry_point(function: Def) -> bool:
 def under_main_check(node: ast.AST) -> bool:
     tests = [above.test for above in ancestors(node) if isinstance(above, ast.If)]
     return any("__main__" in ast.unparse(test) for test in tests)
+
+
+def is_test_file(source: Source) -> bool:
+    return bool(_TEST_FILE.search(source.path))
