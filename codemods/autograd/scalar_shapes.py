@@ -32,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.tensors.plain import REDUCTIONS
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -84,10 +85,16 @@ def _may_hold_numbers(call: ast.Call, each: Value) -> bool:
 
 
 def _may_be_element(made: Part) -> bool:
-    """`x.max()`, or `x[row, column]`, of something unseen."""
+    """`x.max()`, half of `x.max(0)`, or `x[row, column]`, of something unseen."""
     if isinstance(made.node, ast.Subscript) and isinstance(made.node.slice, ast.Tuple):
         return not any(isinstance(index, ast.Slice) for index in made.node.slice.elts)
-    return method_name(made.node) in REDUCTIONS and not made.path and not vars(made.node)["args"]
+    if made.node and made.path and (indexed := some(value_of(made.node), Tensor)):
+        return any(kind.rank in (len(made.path), None) for kind in indexed)
+    done = operation(made.node)
+    if not done or done.name not in REDUCTIONS:
+        return False
+    dim = done.argument(0, "dim")
+    return not done.argument(1, "keepdim") and (not dim or literal(dim) in (0, -1))
 
 
 @codemod.on_method("backward")

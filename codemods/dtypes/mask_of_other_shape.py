@@ -1,6 +1,7 @@
 """Give a mask the shape of the tensor that it indexes.
 
-Before PyTorch 0.4 a mask only needed as many elements as the tensor. Today the shapes must match.
+Before PyTorch 0.4 a mask was broadcast, or only needed as many elements as the tensor. Today the
+shapes must match.
 
 ```diff
 -losses[positive] = 0
@@ -17,7 +18,7 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.syntax import is_repeatable, literal, project_of, source_of
+from torchmigrate.analysis.syntax import is_read, is_repeatable, literal, project_of, source_of
 from torchmigrate.analysis.tensors.masks import is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -45,6 +46,9 @@ def indexing(node: ast.Subscript) -> Outcomes:
         return
     if not is_tensor(mask) or not is_mask(masks_of(mask)):
         return
+    if is_old and _was_broadcast(mask, tensor):
+        yield from _broadcast(node, mask, tensor)
+        return
     mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
     if not is_old and (mask_rank != 2 or _is_column(mask) or not _is_column(tensor)):
         return
@@ -60,6 +64,23 @@ def indexing(node: ast.Subscript) -> Outcomes:
             yield Fix(mask, MESSAGE, edit)
         else:
             yield Report(mask, MESSAGE, "name the tensor, and call `reshape_as` on the mask")
+
+
+def _broadcast(node: ast.Subscript, mask: ast.expr, tensor: ast.expr) -> Outcomes:
+    if is_read(node):
+        edit = replace(node, "{tensor}.masked_select({mask})", mask=mask, tensor=tensor)
+        yield Fix(mask, MESSAGE, edit)
+    elif is_repeatable(tensor):
+        edit = replace(mask, "{mask}.expand_as({tensor})", mask=mask, tensor=tensor)
+        yield Fix(mask, MESSAGE, edit)
+
+
+def _was_broadcast(mask: ast.expr, tensor: ast.expr) -> bool:
+    done = operation(mask)
+    if not done or done.name != "unsqueeze":
+        return False
+    mask_rank, rank = rank_of(value_of(mask)), rank_of(value_of(tensor))
+    return rank is None or mask_rank is None or mask_rank == rank
 
 
 def _fitted(mask: ast.AST) -> bool:

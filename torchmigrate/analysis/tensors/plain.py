@@ -2,11 +2,14 @@
 
 import ast
 
-from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.flow import origins, producers
+from torchmigrate.analysis.library.factories import FACTORIES
+from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import call_given, parent
 from torchmigrate.analysis.tensors.operations import operands_of, operation
+from torchmigrate.analysis.values import value_of
 
 REDUCTIONS = ("sum", "prod", "mean", "std", "var", "max", "min", "median", "norm", "dot", "dist")
 _MAX_STEPS = 10
@@ -24,6 +27,25 @@ def was_plain_tensor(node: ast.AST, steps: int = _MAX_STEPS) -> bool:
         made = [part.node for part in origins(node) or ()]
         return bool(made) and all(each and was_plain_tensor(each, steps - 1) for each in made)
     return any(was_plain_tensor(each, steps - 1) for each in _tensor_operands(node))
+
+
+def was_made_plain(node: ast.AST, steps: int = 4) -> bool:
+    """Also through containers, pairs of results and the factories, which made no `Variable`."""
+    made = [part.node for part in producers(node)]
+    return bool(made and steps) and all(each and _is_plain_maker(each, steps) for each in made)
+
+
+def _is_plain_maker(node: ast.AST, steps: int) -> bool:
+    name = (qualified_name(node.func) if isinstance(node, ast.Call) else None) or ""
+    owner, _, function = name.rpartition(".")
+    is_factory = function in FACTORIES and not function.endswith(("_like", "cat", "stack"))
+    if owner.startswith("torch") and (is_factory or function.endswith("Tensor")):
+        return True
+    if isinstance(node, ast.BinOp):
+        operands = [side for side in operands_of(node) if rank_of(value_of(side))]
+    else:
+        operands = _tensor_operands(node)
+    return was_plain_tensor(node) or any(was_made_plain(each, steps - 1) for each in operands)
 
 
 def _tensor_operands(node: ast.AST) -> list[ast.expr]:
