@@ -11,6 +11,7 @@ it fails, and `type(x)(...)` always makes floats on the CPU.
 +counts = labels.new(2).zero_()
 ```
 
+A check that raised for a `Variable` now does so only for a tensor that requires a gradient.
 In code for 0.4 or later, only `type(x) == Variable` and `type(x.data)(...)` change.
 """
 
@@ -22,6 +23,7 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
+    is_repeatable,
     last_name,
     method_name,
     parent,
@@ -56,6 +58,18 @@ def class_of_tensor(call: ast.Call) -> Outcomes:
         yield Fix(call, MESSAGE, replace(call, "{x}.new", x=tensor))
     elif is_old and (cast := call_given(call)) and _casts_tensor(cast):
         yield Fix(call, MESSAGE, replace(cast, "{x}.type_as({y})", x=receiver(cast), y=tensor))
+
+
+@codemod.on_reference(VARIABLE)
+def refused(cls: ast.expr) -> Outcomes:
+    """Code that raised for a `Variable` and took a plain tensor now refuses them all."""
+    test = call_given(cls)
+    check = parent(test) if test and last_name(test.func) == "isinstance" else None
+    if not test or not isinstance(check, ast.If) or not isinstance(check.body[0], ast.Raise):
+        return
+    if is_repeatable(test.args[0]) and project_of(cls).written_before("0.4"):
+        edit = replace(test, "{test} and {x}.requires_grad", test=test, x=ast.unparse(test.args[0]))
+        yield Fix(test, "every tensor is now a `Variable`", edit, effect=Effect.CRASH)
 
 
 @codemod.on_attribute("__class__")

@@ -8,17 +8,18 @@ from torchmigrate.analysis import instances
 from torchmigrate.analysis.classes import class_of, is_torch_module
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, placements
+from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.meeting import device_at, device_met_by, journey_of
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.neighbours import neighbour_of
-from torchmigrate.analysis.devices.placed import Trail
+from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, reaches
 from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import module_with_layers, own_weight
 from torchmigrate.analysis.flow import consumers, producers
-from torchmigrate.analysis.kinds import Made, only
+from torchmigrate.analysis.kinds import Items, Made, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.programs import is_entry_point, programs_with, under_main_check
@@ -161,7 +162,18 @@ def device_of_uses(device: ast.expr) -> str | None:
 
 def device_for_tensors(call: ast.Call) -> Code | str | None:
     """What to pass to a function that makes tensors."""
+    if _gives_no_device(call):
+        weight = own_weight(call)
+        return weight.text if weight else device_for_modules(call)
     return _device_at(call) or device_for_modules(call)
+
+
+def _gives_no_device(call: ast.Call) -> bool:
+    """Unless the result is on the callee's device, what it meets says nothing of that device."""
+    result = Trail(call, (None,) if some(value_of(call), Items) else ())
+    if may_be_fetched(result):
+        return not reaches(result, Where.PLACED)
+    return not _follows_weights(call) and not reaches(result, WITH_MODEL)
 
 
 def device_for_modules(call: ast.Call) -> Code | str | None:

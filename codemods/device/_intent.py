@@ -35,7 +35,7 @@ def asks_tensors_for_cuda(project: Project) -> bool:
     return (predates_mps(project) or not project.containing("mps")) and (
         project.mentions("is_cuda")
         or project.mentions("device")
-        or any(project.matching("isinstance", rb"isinstance\(.*\.cuda\.\w+Tensor"))
+        or any(project.matching("cuda", rb"(?:isinstance|if .*type)\(.*\.cuda\.\w+Tensor"))
     )
 
 

@@ -26,6 +26,8 @@ from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.spellings import is_device_object
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
+from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.flow import nearby_consumers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.readers import readers
@@ -58,6 +60,7 @@ from torchmigrate.rewriting import (
 
 from ._indices import as_device
 from ._intent import asks_tensors_for_cuda
+from ._moving import value_moved
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=asks_tensors_for_cuda)
 
@@ -129,14 +132,18 @@ def numbered(call: ast.Call) -> Outcomes:
 @codemod.on_attribute("is_cuda")
 def passed(flag: ast.Attribute) -> Outcomes:
     """A function that is told `x.is_cuda`, and moves what it makes, gives a tensor for `x`."""
-    call = call_given(flag)
-    given = [site.parameter_for(flag) for site in calls.sites(call)] if call else []
-    if not call or not given or not all(each and _guards_move(each) for each in given):
-        return
-    is_moved = is_move(method_called_on(call) or flag)
-    if not is_moved and is_tensor(call) and (leader := leader_of(flag, call)):
-        edit = replace(call, "{made}.to({leader}.device)", made=call, leader=leader)
-        yield Fix(flag, _message(leader), edit)
+    is_named = isinstance(parent(flag), ast.Assign)
+    for use in nearby_consumers(flag) if is_named else [flag]:
+        call = call_given(use)
+        given = [site.parameter_for(use) for site in calls.sites(call)] if call else []
+        if not call or not given or not all(each and _guards_move(each) for each in given):
+            continue
+        is_moved = (
+            is_move(method_called_on(call) or flag) or type(parent(call)) is ast.comprehension
+        )
+        leader = None if is_moved else leader_of(use, call)
+        if leader and (edit := value_moved(call, DeviceOf(leader), is_one=False)):
+            yield Fix(use, _message(leader), edit)
 
 
 @codemod.on_method("get_device")

@@ -8,10 +8,11 @@ but never asks the machine, so the program fails under its default options witho
 +USE_CUDA = torch.cuda.is_available()
 ```
 
-The switch may also be a parameter that defaults to `True`, or an entry in a dict of settings.
-The check goes where the switch is set, or else into the test; behind a module's parameter, tensors
-go to the device of what they meet instead. A switch that is off by default,
-already checks the hardware, or comes from a file that cannot be followed stays.
+The switch may also be a parameter that defaults to `True`, or an entry in a dict of settings. The
+check goes where the switch is set, or else into the test; behind a module's parameter, tensors go
+to the device of what they meet instead. A switch that is off by default, already checks the
+hardware, or comes from a file that cannot be followed stays. A program that never asks the machine
+and only guards `.cuda()` calls is left to `cuda-calls`, which also serves MPS.
 """
 
 import ast

@@ -17,8 +17,10 @@ from torchmigrate.analysis.devices.own_methods import (
     switches_cuda_on,
 )
 from torchmigrate.analysis.devices.settings import is_left_on, sources_of_setting, truth_on
+from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -32,6 +34,7 @@ from torchmigrate.analysis.syntax import (
     position,
     source_of,
 )
+from torchmigrate.sources.source import Source
 
 _MEANS_CPU = re.compile(r"cpu|(?<![a-z])(no|not|disable|without)_?(use_?)?(cuda|gpu)", re.I)
 _MEANS_CUDA = re.compile(r"cuda|gpu", re.I)
@@ -43,6 +46,7 @@ _NO_SWITCH = re.compile(
     r"\.(cuda|cpu)\(|os\.path\..*|\w*per_(gpu|device)\w*|\w*(cpus|cpu_count|(num|n)_cpu)\b", re.I
 )
 _SKIPS = re.compile(r"(skip|require|only|mark).*(cuda|gpu)", re.I)
+_ASKS_MACHINE = re.compile(r"is_available|device_count")
 _MAX_STEPS_BACK = 4
 
 
@@ -86,17 +90,38 @@ def guards_of(node: ast.AST) -> list[Condition]:
 
 def switches_left_on(node: ast.AST) -> list[Condition]:
     """Those that guard nothing in the project, though its users may turn them off."""
-    choosing = (each for each in conditions_of(node) if each.outcome and chooses_cuda(*each))
-    return [each for each in choosing if is_left_on(each.test)]
+    return [each for each in conditions_of(node) if chooses_cuda(*each) and is_always_passed(*each)]
+
+
+def is_always_passed(test: ast.expr, outcome: bool) -> bool:
+    """A parameter that nothing turns off, or any default in a program that has no other switch."""
+    if outcome and is_left_on(test):
+        return True
+    return truth_on(test, "cpu") is outcome and all(
+        map(_insists_on_cuda, programs_with(source_of(test)))
+    )
+
+
+@memo
+def _insists_on_cuda(source: Source) -> bool:
+    """Whether it never asks the machine, and its switches are on and guard only `.cuda()`."""
+    if "cuda" not in source.text:
+        return True
+    return not _ASKS_MACHINE.search(source.text) and all(
+        is_cuda_call(mention) and truth_on(test, "cpu") is outcome
+        for mention in cuda_mentions(source)
+        for test, outcome in conditions_of(mention)
+        if chooses_cuda(test, outcome) and last_name(test) != "is_cuda"
+    )
 
 
 @memo
 def _is_guard(test: ast.expr, outcome: bool) -> bool:
     """A name that only hints at CUDA is no switch if the default options pass it without any.
 
-    Nor is a parameter that nothing turns off.
+    Nor is one that is always passed.
     """
-    if not chooses_cuda(test, outcome) or (outcome and is_left_on(test)):
+    if not chooses_cuda(test, outcome) or is_always_passed(test, outcome):
         return False
     text = ast.unparse(test)
     is_hint = _HINTS_AT_CUDA.search(text) and not (_MEANS_CUDA.search(text) or "cpu" in text)

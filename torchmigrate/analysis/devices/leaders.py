@@ -30,7 +30,10 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     """The code, valid at a node, for the tensor whose `is_cuda` the test gives."""
     if tensor := _owner_of_flag(test):
         return ast.unparse(tensor)
-    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or):
+        leaders = {leader_of(each, at) for each in test.values}
+        return leaders.pop() if len(leaders) == 1 else None
+    if isinstance(test, ast.BoolOp):
         needed = [each for each in test.values if not _only_saves_work(each)]
         return leader_of(needed[0], at) if len(needed) == 1 else None
     if isinstance(test, ast.Name):
@@ -78,6 +81,12 @@ def _asked(test: ast.AST | None) -> ast.expr | None:
             ops=[ast.NotEq()],
             comparators=[ast.Call(args=[ast.Constant("cpu")])],
         ) if is_tensor(tensor):
+            return tensor
+        case ast.Compare(
+            left=ast.Call(func=ast.Name(id="type"), args=[ast.Attribute(attr="data") as tensor]),
+            ops=[ast.Eq() | ast.Is()],
+            comparators=[kind],
+        ) if cuda_type(kind):
             return tensor
         case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
             # Of anything but a tensor, it may be there to tell tensors from other things.

@@ -6,7 +6,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
 from torchmigrate.analysis.kinds import UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import function_of, parameters
+from torchmigrate.analysis.syntax import function_of, last_name, parameters
 from torchmigrate.analysis.values import value_of
 
 
@@ -21,6 +21,13 @@ def is_part_of_module(node: ast.AST) -> bool:
 def is_tensor_operand(node: ast.AST) -> bool:
     """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
     value = value_of(node)
+    is_first = isinstance(node, ast.Subscript) and last_name(node.value) == "data"
+    if (
+        is_first
+        and ast.unparse(node).endswith("[0]")
+        and not any(it.rank for it in some(value, Tensor))
+    ):
+        return False  # `loss.data[0]` is migrated to a number.
     if only(value - UNKNOWN, Tensor) or (some(value, Tensor) and not isinstance(node, ast.Name)):
         return True
     bindings = flow.bindings_of(node) if isinstance(node, ast.Name) else ()
