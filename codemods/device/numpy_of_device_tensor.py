@@ -31,7 +31,7 @@ from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import is_index_tensor
 from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.evidence import is_used_as_tensor
-from torchmigrate.analysis.kinds import NOTHING, Array, Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, NOTHING, Array, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
@@ -140,8 +140,8 @@ def _is_total(call: ast.Call) -> bool:
 
 def _is_running_total(node: ast.AST) -> bool:
     """A variable that starts as a number, and has tensors added to it."""
-    value = value_of(node) if isinstance(node, ast.Name) else NOTHING
-    return bool(some(value, Tensor) and some(value, Scalar))
+    value = value_of(node) - NONE if isinstance(node, ast.Name) else NOTHING
+    return bool(some(value, Tensor) and some(value, Scalar)) and not some(value, Array)
 
 
 def _if_tensor(node: ast.expr, template: str) -> str:
