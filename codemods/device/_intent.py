@@ -8,7 +8,7 @@ from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.guards import chooses_cuda
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.programs import programs_with
+from torchmigrate.analysis.programs import is_test_file, programs_with
 from torchmigrate.analysis.syntax import Def, enclosing, enclosing_def, parent, source_of, text_of
 from torchmigrate.analysis.tensors.gradients import trains
 from torchmigrate.sources.project import Project
@@ -17,7 +17,6 @@ from torchmigrate.sources.source import Source
 _ABOUT_DEVICES = ("cuda", "gpu", "device", "mps", ".to(", "accelerat", "lightning")
 _MAKES_CUDA_TYPE = rb"torch\.cuda\.\w+Tensor\("
 _SHOWCASE = re.compile(r"(^|/)(docs?|examples?|tutorials?|notebooks?)/|\.ipynb$")
-_TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
 @memo
@@ -69,7 +68,7 @@ def is_only_shown(origin: ast.AST, use: ast.AST) -> bool:
 
 
 def _is_client(source: Source) -> bool:
-    return bool(_TEST_FILE.search(source.path) or _SHOWCASE.search(source.path))
+    return is_test_file(source) or bool(_SHOWCASE.search(source.path))
 
 
 def _in_cpu_test(node: ast.AST) -> bool:
@@ -79,7 +78,7 @@ def _in_cpu_test(node: ast.AST) -> bool:
 
 @memo
 def _is_cpu_test(function: Def) -> bool:
-    if not _TEST_FILE.search(source_of(function).path):
+    if not is_test_file(source_of(function)):
         return False
     is_test = (
         function.name.startswith(("test_", "setUp"))
