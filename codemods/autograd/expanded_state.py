@@ -10,20 +10,23 @@
 
 Moving the module to a GPU always made this copy, so the numbers are those of a GPU. An `expand`
 that only adds dimensions of size 1 stays. A grid from `meshgrid` is expanded too. An expanded
-variable that is filled where a test of its own values holds also gets a copy.
+variable also gets a copy if it is written to after a move to a device, or is filled where a test of
+its own values holds.
 """
 
 import ast
 
-from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.flow import origins, reads_of
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.scopes import local_readers, may_be_parameter
+from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
     argument,
     is_read,
     literal,
+    method_called_on,
     method_name,
     parent,
+    project_of,
     receiver,
     same_code,
     source_of,
@@ -34,12 +37,12 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
-codemod = Codemod(
-    __name__, __doc__, Effect.CRASH, applies=lambda project: project.may_predate("1.5")
-)
+codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 MESSAGE = "an expanded tensor can no longer be written to"
 KEEP_REPEATS = ("float", "unsqueeze", "t", "transpose", "permute", "detach")
+MOVES = ("to", "cuda", "type_as")
+KEEP_VALUES = ("requires_grad_", "detach_", "squeeze_", "unsqueeze_")
 MAX_TRACE = 12
 
 
@@ -62,13 +65,27 @@ def weight(data: ast.Attribute) -> Outcomes:
 @codemod.on_method("expand", "expand_as")
 def filled(call: ast.Call) -> Outcomes:
     """In `p[p < eps] = eps`, all repeats of an element get the same value, as they did."""
-    variable = getattr(parent(call), "targets", [None])[0]
+    chain = [call]
+    while method_name(later := method_called_on(chain[-1])) in (*MOVES, *KEEP_REPEATS) and later:
+        chain.append(later)
+    variable = getattr(parent(chain[-1]), "targets", [None])[0]
     if not isinstance(variable, ast.Name) or not _repeats(call):
         return
-    places = [parent(use) for use in local_readers(variable, variable.id)]
-    written = [it for it in places if isinstance(it, ast.Subscript) and not is_read(it)]
-    if written and all(map(_is_filled_by_own_values, written)):
+    uses = reads_of(variable)
+    written = [it for it in map(parent, uses) if isinstance(it, ast.Subscript) and not is_read(it)]
+    if any(method_name(link) in MOVES for link in chain):
+        needs_copy = bool(written) or any(map(_is_updated, uses))
+    else:
+        is_old = project_of(call).may_predate("1.5")
+        needs_copy = is_old and bool(written) and all(map(_is_filled_by_own_values, written))
+    if needs_copy:
         yield Fix(call, MESSAGE, replace(call, "{expanded}.clone()", expanded=call))
+
+
+def _is_updated(use: ast.AST) -> bool:
+    method = method_name(method_called_on(use)) or ""
+    is_in_place = method.endswith("_") and method not in KEEP_VALUES
+    return is_in_place or getattr(parent(use), "target", None) is use
 
 
 def _is_filled_by_own_values(place: ast.Subscript) -> bool:
@@ -79,6 +96,8 @@ def _is_filled_by_own_values(place: ast.Subscript) -> bool:
 def _owned(state: ast.expr | None) -> Outcomes:
     text = source_of(state).text if state else ""
     if state is None or not (".expand" in text or "meshgrid" in text):
+        return
+    if not project_of(state).may_predate("1.5"):
         return
     start: list[ast.AST] = [state]
     if any(map(_repeats, reachable(start, _shared, MAX_TRACE))):

@@ -125,7 +125,14 @@ def seeded_by_function(call: ast.Call) -> Outcomes:
 
 
 def _fitted(seed: ast.expr, loss: ast.expr) -> Outcomes:
-    if _is_fitted(seed) or not _may_be_number(value_of(loss)):
+    if _is_fitted(seed):
+        return
+    # Before 0.4 any shape with as many elements would do, so a guess at it went unchecked.
+    is_guess = method_name(seed) in ("unsqueeze", "view") and project_of(seed).written_before("0.4")
+    if is_guess and is_repeatable(loss):
+        yield Fix(seed, SEED, replace(seed, "{seed}.reshape_as({loss})", seed=seed, loss=loss))
+        return
+    if not _may_be_number(value_of(loss)):
         return
     given, is_number = _ranks(value_of(seed)), _ranks(value_of(loss)) == {0}
     if is_repeatable(loss) and (given == {1} or (is_number and given == {None})):

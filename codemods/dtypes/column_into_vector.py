@@ -29,7 +29,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     receiver,
 )
-from torchmigrate.analysis.tensors.operations import operation
+from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -51,20 +51,40 @@ def assignment(statement: ast.Assign) -> Outcomes:
     part, value = statement.targets[0], statement.value
     if not isinstance(part, ast.Subscript) or isinstance(value, ast.Constant):
         return
-    if not _takes_one_dimension(part) or not is_tensor(value):
+    if not is_tensor(value) or not (wanted := _rank_of_place(part)):
         return
     rank = rank_of(value_of(value))
-    if rank > 1 if rank is not None else _may_be_column(value):
+    if rank and wanted == rank + 1 and _ends_in_one(part):
+        message = "a vector can no longer be assigned to a column"
+        yield Fix(value, message, replace(value, "{vector}.unsqueeze(-1)", vector=value))
+    elif wanted == 1 and (rank > 1 if rank is not None else _may_be_column(value)):
         message = "a column can no longer be assigned to a slice with one dimension"
         yield Fix(value, message, replace(value, "{column}.reshape(-1)", column=value))
 
 
-def _takes_one_dimension(part: ast.Subscript) -> bool:
+def _rank_of_place(part: ast.Subscript) -> int | None:
     indices = comma_separated(part.slice)
     others = [index for index in indices if not isinstance(index, ast.Slice)]
-    if not others or not only(whole := value_of(part.value), Tensor):
+    rank = rank_of(whole) if only(whole := value_of(part.value), Tensor) else None
+    if not rank or any(rank_of(value_of(it)) != 0 for it in others):
+        return None
+    return rank - len(others) if others or rank > 1 else None
+
+
+def _ends_in_one(part: ast.Subscript) -> bool:
+    """Whether it keeps a last dimension that was made with size 1."""
+    indices = comma_separated(part.slice)
+    if len(indices) == rank_of(value_of(part.value)) and not isinstance(indices[-1], ast.Slice):
         return False
-    return rank_of(whole) == len(others) + 1 and all(rank_of(value_of(it)) == 0 for it in others)
+    return all(_is_made_as_column(maker) for maker, _ in producers(part.value))
+
+
+def _is_made_as_column(maker: ast.AST | None) -> bool:
+    if isinstance(maker, ast.Call) and len(maker.args) > 1:
+        return len(maker.args) == rank_of(value_of(maker)) and literal(maker.args[-1]) == 1
+    done = operation(maker)
+    is_same = done and (done.name in MOVES or done.name in ("zero_", "fill_", "long", "float"))
+    return bool(done and is_same and _is_made_as_column(done.subject))
 
 
 def _may_be_column(value: ast.AST) -> bool:
