@@ -17,7 +17,8 @@ import ast
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.classes import find_method, is_autograd_function
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.scopes import may_be_parameter
+from torchmigrate.analysis.readers import readers
+from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import method_name, returned, text_of
 from torchmigrate.analysis.tensors.gradients import is_without_grad
 from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
@@ -46,8 +47,10 @@ def function(cls: ast.ClassDef) -> Outcomes:
 
 
 def _is_view(result: ast.expr) -> bool:
-    is_input = isinstance(result, ast.Name) and may_be_parameter(result)
-    return is_input or method_name(result) in _VIEWS
+    """An input that `forward` writes to is meant to be shared."""
+    if isinstance(result, ast.Name) and may_be_parameter(result):
+        return not any(is_written_to(use) for it in definitions(result) for use in readers(it))
+    return method_name(result) in _VIEWS
 
 
 def _is_edited(use: ast.AST) -> bool:

@@ -168,6 +168,29 @@ Groups().to("cpu:0")(torch.ones(2).to(torch.ones(1).device))
 print(globals()["Groups"]()(np.ones(2)))
 """,
     ),
+    "a Function that writes to the chart that it is given": (
+        "torch==1.4",
+        """
+class Put(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, chart):
+        chart[0] = 1
+        return chart
+chart = torch.zeros(2)
+same = Put.apply(chart)
+same[1] = 5
+print(chart)
+""",
+    ),
+    "statements that share a line, where a comment would end it": (
+        "torch==1.4",
+        """
+class Wrapper(torch.optim.Optimizer):
+    def __init__(self, inner):
+        self.inner = inner; self.steps = 0
+print(Wrapper(None).steps)
+""",
+    ),
     "an optional weight that follows a tensor to CUDA": (
         "torch==1.0",
         """

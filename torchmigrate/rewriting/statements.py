@@ -26,7 +26,8 @@ def _new_lines(code: Code, context: Context, statement: ast.stmt) -> str:
     if indent is not None:
         return code.render(context, statement, indent)
     lines = code.template.split("\n")
-    if hasattr(statement, "body") or any(line.endswith(":") or line[:1] in "@#" for line in lines):
+    needs_own_line = (line.endswith(":") or line[:1] in "@#" or "  # " in line for line in lines)
+    if hasattr(statement, "body") or any(needs_own_line):
         raise CannotRewrite("it shares its line with other code")
     return Code("; ".join(lines), **code.holes).render(context, statement)
 
