@@ -18,7 +18,7 @@ import ast
 from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.instances import calls_through
-from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only
+from torchmigrate.analysis.kinds import UNKNOWN
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
@@ -29,7 +29,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     receiver,
 )
-from torchmigrate.analysis.values import is_tensor, scalar_types, value_of
+from torchmigrate.analysis.values import is_tensor, scalar_types, tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -76,7 +76,7 @@ def _as_vector(element: ast.expr) -> Fix:
 
 def _ranks(node: ast.expr) -> set[int | None]:
     is_mended = isinstance(node, ast.Call) and qualified_name(node.func) == "torch.atleast_1d"
-    return set() if is_mended else {tensor.rank for tensor in only(value_of(node), Tensor)}
+    return set() if is_mended else tensor_ranks(node)
 
 
 def _may_be_element(node: ast.expr) -> bool:

@@ -43,7 +43,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     source_of,
 )
-from torchmigrate.analysis.tensors.usage import edits_its_input, is_written_to
+from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -106,8 +106,7 @@ def _is_view(result: ast.expr) -> bool:
 
 
 def _is_edited(use: ast.AST) -> bool:
-    call = call_given(use)
-    return is_written_to(use) or bool(call and edits_its_input(call))
+    return is_written_to(use) or is_edited_by_layer(use)
 
 
 def _is_instance_style(cls: ast.ClassDef) -> bool:

@@ -15,8 +15,9 @@ Only that idiom changes, and tests of a name that holds either a tensor or None.
 
 import ast
 
+from torchmigrate.analysis.conditions import is_truth_value
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
-from torchmigrate.analysis.syntax import is_repeatable, parent
+from torchmigrate.analysis.syntax import is_repeatable
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -36,10 +37,10 @@ def choice(node: ast.BoolOp) -> Outcomes:
     first, other = node.values
     if isinstance(first, ast.BoolOp) and len(first.values) == 2 and type(first.op) is ast.And:
         test, chosen = first.values
-        if not _is_condition(node) and _holds_elements(chosen):
+        if not is_truth_value(node) and _holds_elements(chosen):
             new = replace(node, "{a} if {test} else {b}", a=chosen, test=test, b=other)
             yield Fix(node, MESSAGE, new)
-    elif not _is_condition(node) and _is_optional(first):
+    elif not is_truth_value(node) and _is_optional(first):
         yield Fix(node, MESSAGE, replace(node, "{b} if {a} is None else {a}", a=first, b=other))
 
 
@@ -57,11 +58,6 @@ def _tested(test: ast.expr) -> Outcomes:
             yield Fix(test, MESSAGE, replace(test, "{x} is None", x=test.operand))
     elif _is_optional(test):
         yield Fix(test, MESSAGE, replace(test, "{x} is not None", x=test))
-
-
-def _is_condition(node: ast.AST) -> bool:
-    above = parent(node)
-    return isinstance(above, ast.BoolOp | ast.UnaryOp) or getattr(above, "test", None) is node
 
 
 def _holds_elements(node: ast.expr) -> bool:

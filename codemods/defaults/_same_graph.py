@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import is_autograd_function
+from torchmigrate.analysis.classes import is_in_autograd_function
 from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.flow import assigned, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Class, Made, Tensor, only, some
@@ -118,10 +118,6 @@ def _models_vary(source: Source) -> bool:
     )
 
 
-def _is_in_function(method: ast.AST) -> bool:
-    return isinstance(cls := parent(method), ast.ClassDef) and is_autograd_function(cls)
-
-
 def _freezes(source: Source) -> bool:
     attributes = source.index.attributes
     changes = [node for node in attributes.get("requires_grad", ()) if not is_read(node)]
@@ -200,7 +196,7 @@ def _choices_of(statement: ast.stmt, use: ast.AST) -> Iterator[ast.AST]:
 
 @recursive(empty=False, too_deep=True)
 def _varies(code: ast.AST) -> bool:
-    is_one_operation = is_helper(code) or _is_in_function(code)
+    is_one_operation = is_helper(code) or is_in_autograd_function(code)
     return not is_one_operation and any(map(_chooses, (code, *own_nodes(code))))
 
 

@@ -17,7 +17,7 @@ import ast
 
 from torchmigrate.analysis.conditions import is_expected_to_raise
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, only, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
@@ -29,7 +29,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     unpacks_arguments,
 )
-from torchmigrate.analysis.values import constant_of, library_name, value_of
+from torchmigrate.analysis.values import constant_of, library_name, tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace
@@ -126,7 +126,7 @@ def _through_helper(call: ast.Call) -> Fix:
 
 
 def _ranks(node: ast.expr) -> set[int | None]:
-    return {kind.rank for kind in only(value_of(node), Tensor)} or {None}
+    return tensor_ranks(node) or {None}
 
 
 def _is_discriminator_loss(loss: Loss) -> bool:

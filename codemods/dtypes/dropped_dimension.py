@@ -18,7 +18,6 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import trace_forward
-from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.syntax import (
     call_given,
     is_repeatable,
@@ -29,7 +28,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
 )
 from torchmigrate.analysis.tensors.operations import Operation, as_functions, operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import tensor_ranks
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -121,4 +120,4 @@ def _lacks_dimension(later: Operation) -> bool:
     dim = literal(later.argument(0, "dim") if later.name == "squeeze" else dropped_by(later.call))
     if type(dim) is not int or dim < 1:
         return False
-    return {tensor.rank for tensor in only(value_of(later.subject), Tensor)} == {dim}
+    return tensor_ranks(later.subject) == {dim}

@@ -16,7 +16,6 @@ import ast
 
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.syntax import (
-    enclosing_def,
     literal,
     method_name,
     parent,
@@ -28,7 +27,6 @@ from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
-from torchmigrate.rewriting.edit import is_helper
 
 from ._releases import has_known_release
 
@@ -68,7 +66,7 @@ def _is_truth_value(node: ast.AST) -> bool:
 
 def _tests_emptiness(count: ast.Call, asking: ast.Call) -> bool:
     test, done = parent(count), operation(asking)
-    if done is None or is_helper(enclosing_def(count)):
+    if done is None:
         return False
     if isinstance(test, ast.Compare) and test.left is count:
         if (type(test.ops[0]), literal(test.comparators[0])) not in TESTS:

@@ -13,6 +13,7 @@ The variable must be set to `None` in the same file, and not be tested for it in
 
 import ast
 
+from torchmigrate.analysis.conditions import is_truth_value
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.scopes import may_be_parameter, running_scope
@@ -64,4 +65,4 @@ def _is_tested(use: ast.AST) -> bool:
     above = parent(use)
     if isinstance(above, ast.Compare):
         return literal(above.comparators[0]) is None
-    return isinstance(above, ast.BoolOp | ast.UnaryOp) or getattr(above, "test", None) is use
+    return is_truth_value(use)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.containers import first_holders
 from torchmigrate.analysis.flow import consumers, reads_of
 from torchmigrate.analysis.names import imported_name
 from torchmigrate.analysis.syntax import (
@@ -91,12 +92,9 @@ def _lookup_on_first_use(read: ast.AST) -> ast.If | None:
 
 def _targets(value: ast.AST) -> list[ast.expr]:
     """The variables and attributes that a value is assigned to."""
-    above = parent(value)
-    found = above.targets if isinstance(above, ast.Assign) else []
-    if isinstance(above, ast.Tuple) and isinstance(assignment := parent(above), ast.Assign):
-        pairs = zip(above.elts, getattr(assignment.targets[0], "elts", ()), strict=False)
-        found = [target for element, target in pairs if element is value]
-    return [target for target in found if isinstance(target, ast.Name | ast.Attribute)]
+    return [
+        target for target in first_holders(value) if isinstance(target, ast.Name | ast.Attribute)
+    ]
 
 
 def _receivers(use: ast.AST) -> list[ast.AST]:

@@ -23,7 +23,10 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from torchmigrate.analysis.classes import defines_method, is_autograd_function
+from torchmigrate.analysis.classes import (
+    defines_method,
+    is_in_autograd_function,
+)
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.parts import Part
@@ -32,7 +35,6 @@ from torchmigrate.analysis.strings import strings_of
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
-    enclosing,
     is_repeatable,
     last_name,
     parent,
@@ -151,7 +153,9 @@ def _in_place(call: ast.Call, kernel: Kernel) -> list[Edit]:
     edits = [*fill(statement, buffers, Code(_laid_out(kernel.code, call), **holes))]
     # Kernels recorded no graph.
     return (
-        edits if _is_in_function(call) else [*edits, wrap_in([statement], "with $torch.no_grad():")]
+        edits
+        if is_in_autograd_function(call)
+        else [*edits, wrap_in([statement], "with $torch.no_grad():")]
     )
 
 
@@ -161,8 +165,3 @@ def _laid_out(code: str, call: ast.Call) -> str:
     if not plain or call.col_offset + len(", ".join(map(ast.unparse, call.args[1:]))) < LONG_LINE:
         return code
     return plain[1] + "".join(f"\n    {given}," for given in plain[2].split(", ")) + "\n)"
-
-
-def _is_in_function(call: ast.Call) -> bool:
-    cls = enclosing(call, ast.ClassDef)
-    return bool(cls and is_autograd_function(cls))

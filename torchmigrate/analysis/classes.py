@@ -191,3 +191,8 @@ def stored_attributes(cls: ast.ClassDef) -> list[ast.Attribute]:
         for node in nodes
         if not is_read(node)
     ]
+
+
+def is_in_autograd_function(node: ast.AST) -> bool:
+    cls = enclosing(node, ast.ClassDef)
+    return cls is not None and is_autograd_function(cls)

@@ -59,6 +59,13 @@ def _early_returns(function: Def) -> list[ast.If]:
     return [test for test in tests if isinstance(test.body[-1], ast.Return)]
 
 
+def is_truth_value(node: ast.AST) -> bool:
+    """Whether it is a test itself, or an operand of `not`, `and` or `or`."""
+    above = parent(node)
+    is_logic = isinstance(above, ast.BoolOp) or type(getattr(above, "op", None)) is ast.Not
+    return is_logic or getattr(above, "test", None) is node
+
+
 def precedes(statement: ast.stmt, node: ast.AST) -> bool:
     """Whether every way to the node passes the statement."""
     return any(

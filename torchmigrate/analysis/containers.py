@@ -143,7 +143,7 @@ def _iterated_with(function: ast.AST, at: int) -> ast.expr | None:
 def added_later(container: ast.AST) -> list[Part]:
     """What is appended to or stored in a new container, under the name that it is first given."""
     added: list[Part] = []
-    for use in (use for target in _first_holders(container) for use in _direct_reads(target)):
+    for use in (use for target in first_holders(container) for use in _direct_reads(target)):
         above, call = parent(use), method_called_on(use)
         if call and call.args and method_name(call) in (*_ADDING, "extend"):
             added.append(Part(call.args[-1], (None,) if method_name(call) == "extend" else ()))
@@ -154,7 +154,7 @@ def added_later(container: ast.AST) -> list[Part]:
     return added
 
 
-def _first_holders(container: ast.AST) -> list[ast.expr]:
+def first_holders(container: ast.AST) -> list[ast.expr]:
     """`a` in `a = []`, and in `a, b = [], []`."""
     above = parent(container)
     if isinstance(above, ast.Assign | ast.AnnAssign) and above.value is container:

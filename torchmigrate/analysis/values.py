@@ -99,6 +99,11 @@ def is_tensor(node: ast.AST | None) -> bool:
     return bool(only(value_of(node), Tensor))
 
 
+def tensor_ranks(node: ast.AST | None) -> set[int | None]:
+    """Empty unless the expression is surely a tensor. None stands for a rank that is not known."""
+    return {kind.rank for kind in only(value_of(node), Tensor)}
+
+
 def holds_module(node: ast.AST) -> bool:
     """Whether the expression may be a `torch.nn.Module`."""
     return any(map(is_module, value_of(node)))
