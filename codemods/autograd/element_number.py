@@ -18,13 +18,23 @@ while still in use, or added to a counter whose earlier values are kept.
 
 import ast
 
-from torchmigrate.analysis.flow import assigned, consumers, origins, producers, trace_forward
+from torchmigrate.analysis.flow import (
+    assigned,
+    consumers,
+    origins,
+    producers,
+    reads_of,
+    trace_forward,
+)
 from torchmigrate.analysis.kinds import UNKNOWN, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
+    comma_separated,
     enclosing_def,
     is_read,
     last_name,
@@ -36,7 +46,14 @@ from torchmigrate.analysis.syntax import (
     receiver,
     text_of,
 )
-from torchmigrate.analysis.tensors.plain import needs_tensor, was_made_plain, was_plain_tensor
+from torchmigrate.analysis.tensors.plain import (
+    REDUCTIONS,
+    needs_number,
+    needs_tensor,
+    was_made_plain,
+    was_plain_tensor,
+)
+from torchmigrate.analysis.tensors.usage import later_uses
 from torchmigrate.analysis.values import is_tensor, value_of, value_of_parts
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -50,7 +67,7 @@ codemod = Codemod(
 )
 
 MESSAGE = "an element of a tensor is now a tensor, not a Python number"
-JOINS = ("cat", "stack", "Tensor")
+JOINS = ("cat", "stack")
 SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-"}
 
 
@@ -58,7 +75,7 @@ SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-"}
 def element(node: ast.Subscript) -> Outcomes:
     if _gave_number(node) and not _is_only_tested(node):
         yield Fix(node, MESSAGE, replace(node, "{element}.item()", element=node))
-    if isinstance(node.slice, ast.Name | ast.Subscript | ast.Tuple):
+    if isinstance(node.slice, ast.Name | ast.Subscript | ast.Tuple | ast.BinOp | ast.Call):
         yield from _looked_up(node.slice, node.value)
 
 
@@ -68,7 +85,7 @@ def member(test: ast.Compare) -> Outcomes:
         yield from _looked_up(test.left, test.comparators[0])
 
 
-@codemod.on_method("get", "setdefault", "add")
+@codemod.on_method("get", "setdefault", "add", "pop")
 def by_method(call: ast.Call) -> Outcomes:
     if call.args:
         yield from _looked_up(call.args[0], receiver(call))
@@ -79,7 +96,7 @@ def distinct(call: ast.Call) -> Outcomes:
     if len(call.args) != 1:
         return
     if is_tensor(whole := call.args[0]) and rank_of(value_of(whole)) in (1, None):
-        yield Fix(call, MESSAGE, replace(whole, "{whole}.tolist()", whole=whole))
+        yield _listed(whole)
     elif isinstance(whole, ast.ListComp | ast.GeneratorExp):
         yield from _hashed(whole.elt)
 
@@ -87,6 +104,58 @@ def distinct(call: ast.Call) -> Outcomes:
 @codemod.on_node(ast.SetComp, ast.DictComp)
 def gathered(table: ast.SetComp | ast.DictComp) -> Outcomes:
     yield from _hashed(table.key if isinstance(table, ast.DictComp) else table.elt)
+
+
+@codemod.on_node(ast.For, ast.comprehension)
+def loop(header: ast.For | ast.comprehension) -> Outcomes:
+    pairs = [(header.target, header.iter)]
+    if isinstance(header.iter, ast.Call) and isinstance(header.target, ast.Tuple):
+        name, given = qualified_name(header.iter.func), header.iter.args
+        if name in ("builtins.zip", "builtins.enumerate"):
+            targets = header.target.elts[name == "builtins.enumerate" :]
+            pairs = [*zip(targets, given, strict=False)]
+    for target, whole in pairs:
+        if isinstance(target, ast.Name) and _held_numbers(whole):
+            reads = reads_of(target)
+            uses = [use for read in reads for use in consumers(read)]
+            is_listed = any(getattr(parent(read), "elt", None) is read for read in reads)
+            is_listed = is_listed and not _is_joined(parent(header))
+            if (is_listed or any(map(_shows, reads))) and not any(map(_is_used_as_tensor, uses)):
+                yield _listed(whole)
+
+
+@codemod.on_method("extend", "update")
+@codemod.on_call(*(f"builtins.{name}" for name in ("list", "tuple", "sorted", "frozenset", "map")))
+def unpacked(call: ast.Call) -> Outcomes:
+    whole = argument(call, last_name(call.func) == "map")
+    if not whole or not _held_numbers(whole):
+        return
+    if method_name(call) and not only(value_of(receiver(call)), Items):
+        return
+    is_text = last_name(call.func) != "map" or last_name(call.args[0]) in ("str", "get")
+    if is_text and not _is_joined(whole, (None,)):
+        yield _listed(whole, call if last_name(call.func) == "list" else None)
+
+
+@codemod.on_call("random.shuffle", "numpy.random.shuffle")
+def shuffled(call: ast.Call) -> Outcomes:
+    """A swap of two elements now copies one over the other."""
+    if call.args and is_tensor(whole := call.args[0]) and rank_of(value_of(whole)) in (1, None):
+        yield Fix(call, MESSAGE, replace(whole, "{whole}.numpy()", whole=whole))
+
+
+def _held_numbers(whole: ast.expr) -> bool:
+    is_vector = is_tensor(whole) and {kind.rank for kind in some(value_of(whole), Tensor)} == {1}
+    return is_vector and (was_plain_tensor(whole) or was_made_plain(whole))
+
+
+def _is_used_as_tensor(use: ast.AST) -> bool:
+    call = call_given(use)
+    return needs_tensor(use) and not (call and last_name(call.func) in ("int", "float"))
+
+
+def _listed(whole: ast.expr, place: ast.expr | None = None) -> Fix:
+    return Fix(whole, MESSAGE, replace(place or whole, "{whole}.tolist()", whole=whole))
 
 
 @codemod.on_node(ast.AugAssign)
@@ -112,12 +181,16 @@ def _is_kept(read: ast.AST) -> bool:
 def _gave_number(node: ast.AST) -> bool:
     if not isinstance(node, ast.Subscript) or not is_read(node):
         return False
+    if any(
+        isinstance(it, ast.Slice) or type(literal(it)) is str for it in comma_separated(node.slice)
+    ):
+        return False
     results, wholes = only(value_of(node), Tensor), only(value_of(node.value), Tensor)
     if not results or not wholes:
         return False
     if all(kind.rank == 0 for kind in results) and all(kind.rank for kind in wholes):
         was_number = was_plain_tensor(node.value) or (
-            (_is_collected(node) or _overwrites(node)) and was_made_plain(node.value)
+            (_shows(node) or _overwrites(node)) and was_made_plain(node.value)
         )
     else:
         # A row would have changed with its tensor then too, and so have been of no use.
@@ -127,6 +200,17 @@ def _gave_number(node: ast.AST) -> bool:
             and _is_collected(node)
         )
     return bool(was_number) and not any(map(needs_tensor, consumers(node)))
+
+
+def _shows(node: ast.AST) -> bool:
+    """Whether it matters that this is a number. `n += 1` would change the tensor."""
+    uses = consumers(node)
+    is_updated = any(getattr(parent(use), "target", None) is use for use in uses)
+    return (
+        is_updated
+        or _is_collected(node)
+        or any(map(needs_number, later_uses(node, arithmetic=True)))
+    )
 
 
 def _is_only_tested(node: ast.AST) -> bool:
@@ -140,12 +224,14 @@ def _is_only_tested(node: ast.AST) -> bool:
 
 def _is_collected(node: ast.AST) -> bool:
     """Whether it ends up in a list or dictionary of which no tensor is made."""
-    trail = [part for part in trace_forward(node) if part.node]
-    takers = [call_given(part.node) for part in trail if part.node and part.path]
-    if any(call and (last_name(call.func) or "").endswith(JOINS) for call in takers):
-        return False
-    holders = [parent(part.node) for part in trail if part.node and not part.path]
-    return any(isinstance(each, ast.Dict) or method_name(each) == "append" for each in holders)
+    holders = map(parent, consumers(node))
+    is_held = any(isinstance(each, ast.Dict) or method_name(each) == "append" for each in holders)
+    return is_held and not _is_joined(node)
+
+
+def _is_joined(node: ast.AST, path: Path = ()) -> bool:
+    takers = [call_given(part.node) for part in trace_forward(node, path) if part.node]
+    return any(call and (last_name(call.func) or "").endswith(JOINS) for call in takers)
 
 
 def _overwrites(node: ast.Subscript) -> list[ast.Subscript]:
@@ -172,8 +258,10 @@ def _hashed(key: ast.expr) -> Outcomes:
     for part in key.elts if isinstance(key, ast.Tuple) else ():
         yield from _hashed(part)
     kinds = some(value_of(key), Tensor)
+    is_computed = isinstance(key, ast.BinOp) or method_name(key) in REDUCTIONS
+    is_new = {kind.rank for kind in kinds} == {0} if is_computed else kinds and _is_element(key)
     # Unlike `.item()`, `int` also takes a key that is sometimes a number already.
-    if kinds and _is_element(key) and all(kind.dtype != "float" for kind in kinds):
+    if is_new and all(kind.dtype != "float" for kind in kinds):
         yield Fix(key, MESSAGE, replace(key, "$builtins.int({key})", key=key), effect=Effect.CRASH)
 
 

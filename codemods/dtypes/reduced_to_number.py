@@ -9,9 +9,9 @@ cannot be rounded or written as JSON.
 +correct += predicted.eq(labels.data).sum().item()
 ```
 
-A reduction changes only if it comes from `.data`, since that of a `Variable` was a `Variable`. It
-stays if the result is used as a tensor. Other tensors are converted where they reach `round`
-or meet the result of `.numpy()`.
+A reduction changes if it comes from `.data`, since that of a `Variable` was a `Variable`. It stays
+if the result is used as a tensor. Other tensors are converted only where a number is needed, as in
+`round`, in text or beside an array.
 """
 
 import ast
@@ -20,7 +20,13 @@ from itertools import permutations
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, only, some
 from torchmigrate.analysis.syntax import enclosing_def, method_name, parent, source_of, text_of
 from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
-from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
+from torchmigrate.analysis.tensors.plain import (
+    REDUCTIONS,
+    needs_number,
+    needs_tensor,
+    was_made_plain,
+    was_plain_tensor,
+)
 from torchmigrate.analysis.tensors.usage import later_uses
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -38,7 +44,9 @@ def reduction(call: ast.Call) -> Outcomes:
     if not _gave_number(call):
         return
     uses = later_uses(call, arithmetic=True)
-    if not any(needs_tensor(use) or _joins_larger_tensor(use) for use in uses):
+    if needs_number(call) or not any(
+        needs_tensor(use) or _joins_larger_tensor(use) for use in uses
+    ):
         edit = replace(call, "{reduced}.item()", reduced=call)
         yield Fix(call, "a full reduction now gives a tensor, not a Python number", edit)
 
@@ -67,9 +75,12 @@ def rounding(call: ast.Call) -> Outcomes:
 
 def _gave_number(call: ast.Call) -> bool:
     scope = enclosing_def(call)
+    done, results = operation(call), only(value_of(call), Tensor)
+    is_total = done and results and not done.argument(0) and not call.keywords
+    if done and is_total and any(map(needs_number, later_uses(call, arithmetic=True))):
+        return was_plain_tensor(done.subject) or was_made_plain(done.subject)
     if ".data" not in (text_of(scope) if scope else source_of(call).text):
         return False
-    done, results = operation(call), only(value_of(call), Tensor)
     is_unseen = done and value_of(call) == UNKNOWN and not call.args and not call.keywords
     if done and is_unseen and "torch" in source_of(call).text:
         # `item` also serves if this `data` is an array, but an object's own is seldom a Variable's.
@@ -82,4 +93,4 @@ def _gave_number(call: ast.Call) -> bool:
 
 def _joins_larger_tensor(use: ast.AST) -> bool:
     results = only(value_of(parent(use)), Tensor) if isinstance(parent(use), ast.BinOp) else []
-    return bool(results) and all(result.rank != 0 for result in results)
+    return bool(results) and all(kind.rank != 0 for kind in results)

@@ -2,16 +2,25 @@
 
 import ast
 
-from torchmigrate.analysis.flow import origins, producers
+from torchmigrate.analysis.flow import origins, producers, trace_forward
+from torchmigrate.analysis.kinds import Array, only
 from torchmigrate.analysis.library.factories import FACTORIES
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
-from torchmigrate.analysis.syntax import call_given, parent
+from torchmigrate.analysis.syntax import call_given, last_name, literal, parent
 from torchmigrate.analysis.tensors.operations import operands_of, operation
 from torchmigrate.analysis.values import value_of
 
 REDUCTIONS = ("sum", "prod", "mean", "std", "var", "max", "min", "median", "norm", "dot", "dist")
+_TAKE_NUMBERS = (
+    "builtins.str",
+    "builtins.repr",
+    "builtins.divmod",
+    "builtins.isinstance",
+    "json.",
+    "numpy.",
+)
 _MAX_STEPS = 10
 
 
@@ -59,6 +68,7 @@ def _tensor_operands(node: ast.AST) -> list[ast.expr]:
     done = operation(node)
     if (
         done is None
+        or (qualified_name(done.call.func) or "").startswith(("torch.nn.", "torch.autograd."))
         or done.name == "Variable"
         or (done.name in REDUCTIONS and not done.argument(0))
     ):
@@ -74,6 +84,28 @@ def needs_tensor(use: ast.AST) -> bool:
         return above.value is use
     name = (qualified_name(call.func) if call else None) or ""
     is_converted = name in ("builtins.int", "builtins.float")
-    return is_converted or (
-        name.startswith("torch.") and call is not None and call.args[:1] == [use]
-    )
+    is_operand = name.startswith("torch.") and call is not None and call.args[:1] == [use]
+    return is_converted or (is_operand and not name.endswith("Tensor"))
+
+
+def needs_number(use: ast.AST) -> bool:
+    """Whether a tensor without dimensions fails here, or gives another text or size."""
+    above, call = parent(use), call_given(use)
+    if call:
+        name = last_name(call.func) or ""
+        is_size = (name.endswith("Tensor") or name == "new") and call.args == [use]
+        return is_size or (qualified_name(call.func) or "").startswith(_TAKE_NUMBERS)
+    formatting = parent(above) if isinstance(above, ast.Tuple) else above
+    if isinstance(formatting, ast.BinOp) and isinstance(text := literal(formatting.left), str):
+        return "%s" in text and "%" not in text.replace("%s", "")
+    if isinstance(above, ast.BinOp | ast.AugAssign | ast.Compare):
+        return any(
+            isinstance(side, ast.expr) and only(value_of(side), Array)
+            for side in ast.iter_child_nodes(above)
+        )
+    return is_written_as_json(use)
+
+
+def is_written_as_json(node: ast.AST) -> bool:
+    takers = (call_given(part.node) for part in trace_forward(node) if part.node)
+    return any(call and (qualified_name(call.func) or "").startswith("json.") for call in takers)
