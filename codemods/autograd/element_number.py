@@ -48,6 +48,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.plain import (
     REDUCTIONS,
+    is_listed_with_plain,
     needs_number,
     needs_tensor,
     was_made_plain,
@@ -188,7 +189,9 @@ def _gave_number(node: ast.AST) -> bool:
     results, wholes = only(value_of(node), Tensor), only(value_of(node.value), Tensor)
     if not results or not wholes:
         return False
-    if all(kind.rank == 0 for kind in results) and all(kind.rank for kind in wholes):
+    if _is_token_of_step(node):
+        was_number = True
+    elif all(kind.rank == 0 for kind in results) and all(kind.rank for kind in wholes):
         was_number = was_plain_tensor(node.value) or (
             (_shows(node) or _overwrites(node)) and was_made_plain(node.value)
         )
@@ -200,6 +203,15 @@ def _gave_number(node: ast.AST) -> bool:
             and _is_collected(node)
         )
     return bool(was_number) and not any(map(needs_tensor, consumers(node)))
+
+
+def _is_token_of_step(node: ast.Subscript) -> bool:
+    """`hypothesis.append(tokens[step][beam])`, where little is seen of the later steps."""
+    wholes, index = only(value_of(node.value), Tensor), value_of(node.slice)
+    if {(kind.dtype, kind.rank) for kind in wholes} - {("int", None)} != {("int", 1)}:
+        return False
+    ranks = {rank_of(frozenset([kind])) for kind in index}
+    return ranks - {None} == {0} and is_listed_with_plain(node.value) and _is_collected(node)
 
 
 def _shows(node: ast.AST) -> bool:

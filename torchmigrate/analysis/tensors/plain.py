@@ -3,7 +3,7 @@
 import ast
 
 from torchmigrate.analysis.flow import origins, producers, trace_forward
-from torchmigrate.analysis.kinds import Array, only
+from torchmigrate.analysis.kinds import Array, Library, only
 from torchmigrate.analysis.library.factories import FACTORIES
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
@@ -45,16 +45,26 @@ def was_made_plain(node: ast.AST, steps: int = 4) -> bool:
 
 
 def _is_plain_maker(node: ast.AST, steps: int) -> bool:
-    name = (qualified_name(node.func) if isinstance(node, ast.Call) else None) or ""
-    owner, _, function = name.rpartition(".")
-    is_factory = function in FACTORIES and not function.endswith(("_like", "cat", "stack"))
-    if owner.startswith("torch") and (is_factory or function.endswith("Tensor")):
+    called = only(value_of(node.func), Library) if isinstance(node, ast.Call) else ()
+    if called and all(_is_factory(each.name) for each in called):
         return True
     if isinstance(node, ast.BinOp):
         operands = [side for side in operands_of(node) if rank_of(value_of(side))]
     else:
         operands = _tensor_operands(node)
     return was_plain_tensor(node) or any(was_made_plain(each, steps - 1) for each in operands)
+
+
+def is_listed_with_plain(node: ast.AST) -> bool:
+    """Whether it is one of a list of tensors, of which one was plain."""
+    made = producers(node) if isinstance(node, ast.Subscript) else []
+    return any(each.node and _is_plain_maker(each.node, 3) for each in made)
+
+
+def _is_factory(name: str) -> bool:
+    owner, _, function = name.rpartition(".")
+    is_new = function in FACTORIES and not function.endswith(("_like", "cat", "stack"))
+    return owner in ("torch", "torch.cuda") and (is_new or function.endswith("Tensor"))
 
 
 def _tensor_operands(node: ast.AST) -> list[ast.expr]:
