@@ -190,7 +190,7 @@ def _gave_number(node: ast.AST) -> bool:
     if not results or not wholes:
         return False
     if _is_token_of_step(node):
-        was_number = True
+        was_number: object = True
     elif all(kind.rank == 0 for kind in results) and all(kind.rank for kind in wholes):
         was_number = was_plain_tensor(node.value) or (
             (_shows(node) or _overwrites(node)) and was_made_plain(node.value)
