@@ -451,6 +451,13 @@ def test_leaves_code_that_works_on_a_device(program):
     assert not migrated.reported
 
 
+@pytest.mark.parametrize("loss", ["net(x).sum()", "globals()['net'](x).sum(0)[0, 0] + x[0, 0, 0]"])
+def test_a_factor_of_what_becomes_a_number_stays(loss):
+    use = f"loss = {loss}; result = loss.data[0] * torch.ones(1)"
+    after = migrate(HEADER + module(LINEAR, "return self.fc(x)", use), torch="0.3").code
+    assert "torch.ones(1).to(" not in migrate(after, torch="0.3").code
+
+
 def test_numpy_is_not_given_cpu_of_what_becomes_a_number():
     use = "losses = [net(x).sum().data[0]]; result = np.mean(losses) + np.exp(losses[0])"
     code = HEADER + module(LINEAR, "return self.fc(x)", use)

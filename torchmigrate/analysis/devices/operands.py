@@ -4,9 +4,9 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
-from torchmigrate.analysis.kinds import UNKNOWN, Array, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import function_of, last_name, parameters
+from torchmigrate.analysis.syntax import function_of, last_name, literal, parameters
 from torchmigrate.analysis.values import value_of
 
 
@@ -21,17 +21,21 @@ def is_part_of_module(node: ast.AST) -> bool:
 def is_tensor_operand(node: ast.AST) -> bool:
     """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
     value = value_of(node)
-    is_first = isinstance(node, ast.Subscript) and last_name(node.value) == "data"
-    if (
-        is_first
-        and ast.unparse(node).endswith("[0]")
-        and not any(it.rank for it in some(value, Tensor))
-    ):
-        return False  # `loss.data[0]` is migrated to a number.
+    if _may_give_number(node):
+        return False
     if only(value - UNKNOWN, Tensor) or (some(value, Tensor) and not isinstance(node, ast.Name)):
         return True
     bindings = flow.bindings_of(node) if isinstance(node, ast.Name) else ()
     return _is_layer_output(node) or (bool(bindings) and all(map(_holds_tensor, bindings)))
+
+
+def _may_give_number(node: ast.AST) -> bool:
+    """`loss.data[0]`, which is migrated to a number, or a function that takes its place."""
+    if isinstance(node, ast.Call):
+        return bool(calls.sites(node) and some(value_of(node) - NONE, Scalar))
+    if not isinstance(node, ast.Subscript) or last_name(node.value) != "data":
+        return False
+    return literal(node.slice) == 0 and not any(it.rank for it in some(value_of(node), Tensor))
 
 
 def _is_layer_output(node: ast.AST | None) -> bool:
