@@ -24,7 +24,15 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.programs import is_entry_point, programs_with, under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
-from torchmigrate.analysis.syntax import Def, call_given, enclosing_def, parent, receiver, source_of
+from torchmigrate.analysis.syntax import (
+    Def,
+    call_given,
+    enclosing_def,
+    parent,
+    receiver,
+    source_of,
+    statement_of,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit
 from torchmigrate.sources.source import Source
@@ -59,6 +67,7 @@ def device_at_hand(site: PlacingSite) -> Choice | None:
         device = weight.text if weight else declared or _device_of_inputs(call)
     else:
         device = _nearby(call) if is_particular(site) else _device_at(call)
+        device = device or _device_of_filtered(call)
     return Choice(device) if device else None
 
 
@@ -81,9 +90,23 @@ def _device_of_inputs(move: ast.Call) -> str | None:
         return None
     is_dropped = isinstance(parent(move), ast.Expr)
     layers = [made for made, _ in producers(receiver(move)) if made] if is_dropped else [move]
+    return _device_given_to(layers, move)
+
+
+def _device_of_filtered(kernel: ast.Call) -> str | None:
+    """For `layer.weight = kernel`, where the layer lasts for one call."""
+    weights = (
+        it for target in getattr(statement_of(kernel), "targets", ()) for it in ast.walk(target)
+    )
+    owners = [it.value for it in weights if isinstance(it, ast.Attribute) and it.attr == "weight"]
+    layers = [kind for owner in owners for kind in only(value_of(owner), Made) if _is_passing(kind)]
+    return _device_given_to([layer.call for layer in layers if layer.call], kernel)
+
+
+def _device_given_to(layers: Sequence[ast.AST], at: ast.AST) -> str | None:
     runs = (call for layer in layers for call in instances.calls_through(layer))
-    scored = [Trail(given) for call in runs for given in call.args[:1]]
-    return next((device.text for device in devices_like(scored, [], move)), None)
+    inputs = [Trail(given) for call in runs for given in call.args[:1]]
+    return next((device.text for device in devices_like(inputs, [], at)), None)
 
 
 def is_particular(site: PlacingSite) -> bool:

@@ -57,6 +57,7 @@ from ._at_hand import (
 from ._buffers import as_buffer
 from ._copies import must_copy
 from ._default import default_device
+from ._indices import tensor_asked
 from ._mending import each_mended
 from ._rule import device_for, needs_device
 from ._sites import PlacingSite, sites_in
@@ -76,6 +77,10 @@ def literals(module: ast.Module) -> Outcomes:
 
 
 def _literal(node: ast.expr) -> Outcomes:
+    asked = [tensor for tensor in map(tensor_asked, ast.walk(node)) if tensor]
+    if asked and all(map(is_given_as_device, final_uses(node))):
+        yield Fix(node, NEEDS_CUDA, replace(node, "{tensor}.device", tensor=asked[0]))
+        return
     site = sites_in(source_of(node)).get(node)
     yield _given_to_torch(node, site) if site else _stored(node)
     yield from () if site else _uses_in_modules(node)
