@@ -21,7 +21,9 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
     is_read,
+    last_name,
     literal,
     method_called_on,
     method_name,
@@ -44,6 +46,7 @@ KEEP_REPEATS = ("float", "unsqueeze", "t", "transpose", "permute", "detach")
 MOVES = ("to", "cuda", "type_as")
 KEEP_VALUES = ("requires_grad_", "detach_", "squeeze_", "unsqueeze_")
 MAX_TRACE = 12
+MAX_USES = 40
 
 
 @codemod.on_method("register_buffer")
@@ -65,24 +68,33 @@ def weight(data: ast.Attribute) -> Outcomes:
 @codemod.on_method("expand", "expand_as")
 def filled(call: ast.Call) -> Outcomes:
     """In `p[p < eps] = eps`, all repeats of an element get the same value, as they did."""
-    chain = [call]
-    while method_name(later := method_called_on(chain[-1])) in (*MOVES, *KEEP_REPEATS) and later:
-        chain.append(later)
-    variable = getattr(parent(chain[-1]), "targets", [None])[0]
-    if not isinstance(variable, ast.Name) or not _repeats(call):
+    if not _repeats(call):
         return
-    uses = reads_of(variable)
+    start: list[ast.AST] = [call]
+    uses = list(reachable(start, _sharing, MAX_USES))
     written = [it for it in map(parent, uses) if isinstance(it, ast.Subscript) and not is_read(it)]
-    if any(method_name(link) in MOVES for link in chain):
-        needs_copy = bool(written) or any(map(_is_updated, uses))
-    else:
-        is_old = project_of(call).may_predate("1.5")
-        needs_copy = is_old and bool(written) and all(map(_is_filled_by_own_values, written))
+    moves = [use for use in uses if method_name(use) in MOVES]
+    needs_copy = any(map(_is_updated, reachable(moves, _sharing, MAX_USES)))
+    if written and project_of(call).may_predate("1.5"):
+        needs_copy = needs_copy or all(map(_is_filled_by_own_values, written))
     if needs_copy:
         yield Fix(call, MESSAGE, replace(call, "{expanded}.clone()", expanded=call))
 
 
+def _sharing(use: ast.AST) -> list[ast.AST]:
+    above, later, given = parent(use), method_called_on(use), call_given(use)
+    if isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Name):
+        return list(reads_of(above.targets[0]))
+    if later and method_name(later) in (*MOVES, *KEEP_REPEATS):
+        return [later]
+    if given and last_name(given.func) == "Variable":
+        return [given]
+    return [above] if isinstance(above, ast.Attribute) and above.attr == "data" else []
+
+
 def _is_updated(use: ast.AST) -> bool:
+    if isinstance(place := parent(use), ast.Subscript):
+        return place.value is use and not is_read(place)
     method = method_name(method_called_on(use)) or ""
     is_in_place = method.endswith("_") and method not in KEEP_VALUES
     return is_in_place or getattr(parent(use), "target", None) is use

@@ -128,8 +128,7 @@ def _fitted(seed: ast.expr, loss: ast.expr) -> Outcomes:
     if _is_fitted(seed):
         return
     # Before 0.4 any shape with as many elements would do, so a guess at it went unchecked.
-    is_guess = method_name(seed) in ("unsqueeze", "view") and project_of(seed).written_before("0.4")
-    if is_guess and is_repeatable(loss):
+    if project_of(seed).written_before("0.4") and _may_differ(seed, loss) and is_repeatable(loss):
         yield Fix(seed, SEED, replace(seed, "{seed}.reshape_as({loss})", seed=seed, loss=loss))
         return
     if not _may_be_number(value_of(loss)):
@@ -139,6 +138,15 @@ def _fitted(seed: ast.expr, loss: ast.expr) -> Outcomes:
         yield Fix(seed, SEED, replace(seed, "{seed}.reshape_as({loss})", seed=seed, loss=loss))
     elif is_number and given == {1}:
         yield Fix(seed, SEED, replace(seed, "{seed}.squeeze()", seed=seed))
+
+
+def _may_differ(seed: ast.expr, loss: ast.expr) -> bool:
+    given, wanted = _ranks(value_of(seed)), _ranks(value_of(loss))
+    if not wanted:
+        return False
+    if given and None not in given:
+        return given != wanted and given != {0}
+    return any(method_name(made.node) in ("unsqueeze", "view") for made in producers(seed))
 
 
 def _may_be_number(loss: Value) -> bool:

@@ -1,8 +1,8 @@
 """Fit a column to the vector that it is copied to or compared with.
 
-Before PyTorch 0.4, an assignment, `copy_` and the pointwise losses only needed as many elements on
-both sides. Today a column of shape `(n, 1)` does not fit into `(n,)`, and a loss broadcasts the two
-to `(n, n)`, which changes its value.
+Before PyTorch 0.4, assignments, updates in place and the pointwise losses only needed as many
+elements on both sides. Today a column of shape `(n, 1)` and a vector `(n,)` do not fit into each
+other, and a loss broadcasts the two to `(n, n)`, which changes its value.
 
 ```diff
 -    samples[:, step] = words.data
@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     comma_separated,
     is_repeatable,
+    last_name,
     literal,
     method_name,
     receiver,
@@ -39,6 +40,7 @@ from ._releases import has_known_release
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="0.4", applies=has_known_release)
 
+MESSAGE = "a tensor is no longer written into any shape with as many elements"
 GIVE_COLUMNS = ("multinomial", "topk", "gather")
 FITTING = ("view", "view_as", "reshape", "reshape_as", "unsqueeze")
 LINEAR = "torch.nn.Linear"
@@ -48,35 +50,76 @@ SMOOTH_L1, MSE = "torch.nn.functional.smooth_l1_loss", "torch.nn.functional.mse_
 
 @codemod.on_node(ast.Assign)
 def assignment(statement: ast.Assign) -> Outcomes:
-    part, value = statement.targets[0], statement.value
-    if not isinstance(part, ast.Subscript) or isinstance(value, ast.Constant):
-        return
-    if not is_tensor(value) or not (wanted := _rank_of_place(part)):
-        return
-    rank = rank_of(value_of(value))
-    if rank and wanted == rank + 1 and _ends_in_one(part):
-        message = "a vector can no longer be assigned to a column"
-        yield Fix(value, message, replace(value, "{vector}.unsqueeze(-1)", vector=value))
-    elif wanted == 1 and (rank > 1 if rank is not None else _may_be_column(value)):
-        message = "a column can no longer be assigned to a slice with one dimension"
-        yield Fix(value, message, replace(value, "{column}.reshape(-1)", column=value))
+    if isinstance(statement.targets[0], ast.Subscript):
+        yield from _written(statement.targets[0], statement.value)
 
 
-def _rank_of_place(part: ast.Subscript) -> int | None:
-    indices = comma_separated(part.slice)
+@codemod.on_node(ast.AugAssign)
+def update(statement: ast.AugAssign) -> Outcomes:
+    yield from _written(statement.target, statement.value)
+
+
+@codemod.on_method("copy_", "add_", "sub_", "mul_", "div_")
+def in_place(call: ast.Call) -> Outcomes:
+    target, given = receiver(call), argument(call, 0)
+    if not given or len(call.args) > 1:
+        return
+    if not _is_stretch(given) or not is_repeatable(target) or not _is_weight(target):
+        yield from _written(target, given)
+    else:
+        edit = replace(given, "{given}.reshape_as({y})", given=given, y=ast.unparse(target))
+        yield Fix(given, MESSAGE, edit)
+
+
+def _written(place: ast.expr, value: ast.expr) -> Outcomes:
+    if isinstance(value, ast.Constant) or not is_tensor(value):
+        return
+    wanted, rank = _rank_of_place(place), rank_of(value_of(value))
+    if (wanted, rank) == (2, 1) and _ends_in_one(place):
+        yield Fix(value, MESSAGE, replace(value, "{vector}.unsqueeze(-1)", vector=value))
+    elif wanted == 1 and (rank > 1 if rank is not None else _may_be_matrix(value, place)):
+        yield Fix(value, MESSAGE, replace(value, "{column}.reshape(-1)", column=value))
+
+
+def _may_be_matrix(value: ast.expr, place: ast.expr) -> bool:
+    """A column, or a weight that is packed into a stretch of a vector."""
+    cut = place.slice if isinstance(place, ast.Subscript) else None
+    return _may_be_column(value) or (isinstance(cut, ast.Slice) and _is_weight(value))
+
+
+def _is_weight(node: ast.expr) -> bool:
+    while isinstance(node, ast.Attribute) and node.attr in ("data", "grad"):
+        node = node.value
+    made = producers(node) if isinstance(node, ast.Name) else []
+    return last_name(node) == "weight" or any(method_name(it.node) == "parameters" for it in made)
+
+
+def _rank_of_place(place: ast.expr) -> int | None:
+    whole, indices = _parts_of(place)
     others = [index for index in indices if not isinstance(index, ast.Slice)]
-    rank = rank_of(whole) if only(whole := value_of(part.value), Tensor) else None
-    if not rank or any(rank_of(value_of(it)) != 0 for it in others):
+    rank = rank_of(value_of(whole)) if only(value_of(whole), Tensor) else None
+    if not rank or any(rank_of(value_of(it)) != 0 or value_of(it) == NONE for it in others):
         return None
-    return rank - len(others) if others or rank > 1 else None
+    return rank - len(others)
 
 
-def _ends_in_one(part: ast.Subscript) -> bool:
-    """Whether it keeps a last dimension that was made with size 1."""
-    indices = comma_separated(part.slice)
-    if len(indices) == rank_of(value_of(part.value)) and not isinstance(indices[-1], ast.Slice):
-        return False
-    return all(_is_made_as_column(maker) for maker, _ in producers(part.value))
+def _parts_of(place: ast.expr) -> tuple[ast.expr, list[ast.expr]]:
+    if isinstance(place, ast.Subscript):
+        return place.value, comma_separated(place.slice)
+    return place, []
+
+
+def _ends_in_one(place: ast.expr) -> bool:
+    """Whether it keeps a last dimension that was made with size 1, or is cut to that."""
+    whole, indices = _parts_of(place)
+    if len(indices) == rank_of(value_of(whole)):
+        if not isinstance(last := indices[-1], ast.Slice):
+            return False
+        start, stop = (ast.unparse(it) if it else "0" for it in (last.lower, last.upper))
+        if stop == (str(int(start) + 1) if start.isdigit() else f"{start} + 1"):
+            return True
+    made = producers(whole)
+    return bool(made) and all(_is_made_as_column(maker) for maker, _ in made)
 
 
 def _is_made_as_column(maker: ast.AST | None) -> bool:
@@ -97,21 +140,11 @@ def _makes_column(maker: ast.AST | None) -> bool:
     if not isinstance(maker, ast.Call):
         return False
     if done := operation(maker):
+        if done.name == "unsqueeze" and literal(done.argument(0)) in (1, -1):
+            return True
         return done.name in GIVE_COLUMNS or literal(done.argument(None, "keepdim")) is True
     layers = [made.call for made in some(value_of(maker.func), Made) if made.name == LINEAR]
     return any(layer and literal(argument(layer, 1, "out_features")) == 1 for layer in layers)
-
-
-@codemod.on_method("copy_")
-def copied(call: ast.Call) -> Outcomes:
-    target, given = receiver(call), argument(call, 0)
-    if not given or not is_repeatable(target) or method_name(given) in FITTING:
-        return
-    is_weight = ast.unparse(target).removesuffix(".data").endswith(".weight")
-    is_vector = is_tensor(target) and rank_of(value_of(target)) == 1
-    if (is_weight and _is_stretch(given)) or (is_vector and _may_be_column(given)):
-        edit = replace(given, "{given}.reshape_as({y})", given=given, y=ast.unparse(target))
-        yield Fix(given, "`copy_` no longer takes any shape with as many elements", edit)
 
 
 def _is_stretch(given: ast.expr) -> bool:

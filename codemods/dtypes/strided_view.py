@@ -8,10 +8,10 @@ PyTorch 1.5 results keep the strides of their input, and `view` on them raises a
 +hits = correct[:2].reshape(-1)
 ```
 
-Only views that lead back to a transpose change. If the code writes through the view, the tensor
-is made contiguous instead, because `reshape` would give a copy. So are the permuted maps that
-`nll_loss` is given, since its backward pass now refuses them. In code for 1.8 or later, only a
-flattened slice of a comparison changes.
+Only views that lead back to a transpose, or to a slice that was moved to a GPU, change.
+If the code writes through the view, the tensor is made contiguous instead, because `reshape`
+would give a copy. So are the permuted maps that `nll_loss` is given, since its backward pass now
+refuses them. In code for 1.8 or later, only a flattened slice of a comparison changes.
 """
 
 import ast
@@ -41,7 +41,7 @@ from torchmigrate.rewriting import rename_attribute, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
-MESSAGE = "this tensor now keeps the strides of a transposed one, so it cannot be viewed"
+MESSAGE = "this tensor now keeps the strides of a transposed or sliced one, so it cannot be viewed"
 MAX_COPIES = 3
 NLL = "torch.nn.functional.nll_loss"
 

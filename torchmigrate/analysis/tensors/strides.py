@@ -28,6 +28,7 @@ from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project
 
 _MAX_TRACE = 80
+_MAX_TRACE_OF_SLICES = 4
 _MAX_TRACE_OF_IMAGES = 600
 _TRANSPOSES = words("t transpose permute swapaxes einsum svd")
 _TRANSPOSE_ARRAYS = {
@@ -38,7 +39,7 @@ _SHARES_MEMORY = MOVES | words("narrow select squeeze unsqueeze chunk split unbi
 _ELEMENTWISE = CASTS | words(REAL_FUNCTIONS) | SAME_RANK
 _CONTIGUOUS = words("softmax log_softmax inverse pinverse cholesky linear")
 _KEEPS_STRIDES = (_ELEMENTWISE - _CONTIGUOUS) | words("""
-    Tensor FloatTensor DoubleTensor LongTensor
+    Tensor FloatTensor DoubleTensor LongTensor cuda
     clone to type type_as eq ne lt le gt ge add sub mul div pow neg abs clamp clamp_min clamp_max
     sign round floor ceil trunc frac fmod remainder lerp addcmul addcdiv atan2 isnan where flip max
     min astype sort argsort index_fill pad cat tensor new_tensor zeros_like ones_like empty_like
@@ -55,7 +56,8 @@ def inheriting_strides(node: ast.AST) -> list[ast.expr]:
     return [
         made
         for made in _origins(node, through_copies=False)
-        if isinstance(made, ast.expr) and (_lists_coordinates(made) or _copies_transposed(made))
+        if isinstance(made, ast.expr)
+        if _lists_coordinates(made) or _copies_transposed(made) or _moves_gaps(made)
     ]
 
 
@@ -68,6 +70,19 @@ def is_permuted_image(node: ast.AST) -> bool:
 @derived
 def _copies_transposed(node: ast.AST) -> bool:
     return bool(_copied(node)) and any(map(_transposes, _origins(node, through_copies=True)))
+
+
+@derived
+def _moves_gaps(node: ast.AST) -> bool:
+    """The move of a slice to a GPU closed its gaps, and on the CPU it does nothing."""
+    done = operation(node) if last_name(getattr(node, "func", node)) in ("cuda", "to") else None
+    moved: list[ast.AST] = [done.subject] if done else []
+    return any(map(_has_gaps, reachable(moved, _shared, _MAX_TRACE_OF_SLICES)))
+
+
+def _has_gaps(node: ast.AST) -> bool:
+    cuts = getattr(node.slice, "elts", [])[1:] if isinstance(node, ast.Subscript) else []
+    return any(isinstance(cut, ast.Slice) and (cut.lower or cut.upper) for cut in cuts)
 
 
 def _lists_coordinates(node: ast.AST) -> bool:
