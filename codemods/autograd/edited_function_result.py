@@ -8,8 +8,9 @@ lets anyone change. A gradient reversal followed by `ReLU(inplace=True)` is the 
 +        return x.view_as(x).clone()
 ```
 
-Only a function whose result the project edits changes. The edit no longer reaches the function's
-input, and `backward` always runs; from 0.4 to 1.4 such an edit skipped it without an error.
+Only a function whose result the project edits changes, and the edit no longer reaches its input.
+From 0.4 on, such an edit skipped `backward` without an error. A copy would change those gradients,
+so that code is reported.
 """
 
 import ast
@@ -19,10 +20,10 @@ from torchmigrate.analysis.classes import find_method, is_autograd_function
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
-from torchmigrate.analysis.syntax import method_name, returned, text_of
+from torchmigrate.analysis.syntax import method_name, project_of, returned, text_of
 from torchmigrate.analysis.tensors.gradients import is_without_grad
 from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
@@ -30,6 +31,8 @@ codemod = Codemod(
     __name__, __doc__, Effect.CRASH, applies=lambda project: project.may_predate("1.7")
 )
 
+_MESSAGE = "a view that a custom function gives can no longer be edited in place"
+_REMEDY = "return a `.clone()`; gradients may change, since the edit used to skip `backward`"
 _VIEWS = ("view", "view_as", "t", "transpose", "permute", "squeeze", "unsqueeze", "narrow")
 
 
@@ -42,8 +45,10 @@ def function(cls: ast.ClassDef) -> Outcomes:
     uses = (use for site in callers(forward).sites for use in consumers(site.call))
     if views and any(map(_is_edited, uses)):
         for view in views:
-            message = "a view that a custom function gives can no longer be edited in place"
-            yield Fix(view, message, replace(view, "{view}.clone()", view=view))
+            if project_of(cls).written_before("0.4"):
+                yield Fix(view, _MESSAGE, replace(view, "{view}.clone()", view=view))
+            else:
+                yield Report(view, _MESSAGE, _REMEDY)
 
 
 def _is_view(result: ast.expr) -> bool:
