@@ -31,6 +31,7 @@ def inferred(tmp_path):
         ("requirements.txt", "pytorch-transformers==1.2.0\n# torch==0.3", None),
         ("requirements.txt", "torchvision==0.3.0", "1.1"),
         ("requirements.txt", "https://example.org/whl/torch-0.3.1-cp36-linux_x86_64.whl", "0.3.1"),
+        ("package_versions.txt", "torch==0.4.1", "0.4.1"),
         ("environment.yml", "dependencies:\n  - pytorch=1.1.0=py3.7_cuda9", "1.1"),
         ("setup.py", "setup(install_requires=['torch >= 0.4.0'])", "0.4"),
         ("pyproject.toml", '[tool.poetry.dependencies]\ntorch = "^1.6"', "1.6"),

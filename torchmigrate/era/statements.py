@@ -14,7 +14,8 @@ from torchmigrate.sources.source import Source
 
 _DEPENDENCY_FILE = re.compile(
     r"(^|/)([^/]*requirements?[^/]*\.(txt|in|ya?ml)|requirements/[^/]+\.txt|[^/]*(env|conda)[^/]*"
-    r"\.ya?ml|setup\.(py|cfg)|pyproject\.toml|Pipfile|[^/]*Dockerfile[^/]*|METADATA|PKG-INFO)$",
+    r"\.ya?ml|[^/]*(package|freeze|dependenc)[^/]*\.txt"
+    r"|setup\.(py|cfg)|pyproject\.toml|Pipfile|[^/]*Dockerfile[^/]*|METADATA|PKG-INFO)$",
     re.IGNORECASE,
 )
 _README = re.compile(r"(^|/)(readme|install(ation)?)(\.(md|rst|txt|markdown))?$", re.IGNORECASE)
