@@ -22,7 +22,7 @@ from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import method_name, project_of, returned, text_of
 from torchmigrate.analysis.tensors.gradients import is_without_grad
-from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
+from torchmigrate.analysis.tensors.usage import is_edited, is_written_to
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -43,7 +43,7 @@ def function(cls: ast.ClassDef) -> Outcomes:
         return
     views = [result for result in returned(forward) if result and _is_view(result)]
     uses = (use for site in callers(forward).sites for use in consumers(site.call))
-    if views and any(map(_is_edited, uses)):
+    if views and any(map(_is_edited_in_graph, uses)):
         for view in views:
             if project_of(cls).written_before("0.4"):
                 yield Fix(view, _MESSAGE, replace(view, "{view}.clone()", view=view))
@@ -58,5 +58,5 @@ def _is_view(result: ast.expr) -> bool:
     return method_name(result) in _VIEWS
 
 
-def _is_edited(use: ast.AST) -> bool:
-    return (is_written_to(use) or is_edited_by_layer(use)) and not is_without_grad(use)
+def _is_edited_in_graph(use: ast.AST) -> bool:
+    return is_edited(use) and not is_without_grad(use)

@@ -43,7 +43,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     source_of,
 )
-from torchmigrate.analysis.tensors.usage import is_edited_by_layer, is_written_to
+from torchmigrate.analysis.tensors.usage import is_edited
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -97,16 +97,12 @@ def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
     if not forward or not any(map(_is_view, returned(forward))):
         return []
     calls = filter(None, map(call_of, _instances(cls)))
-    return [use for call in calls for use in consumers(call) if _is_edited(use)]
+    return [use for call in calls for use in consumers(call) if is_edited(use)]
 
 
 def _is_view(result: ast.expr) -> bool:
     made = [node for node, _ in origins(result) or ()]
     return may_be_parameter(result) or not VIEWS.isdisjoint(map(method_name, [result, *made]))
-
-
-def _is_edited(use: ast.AST) -> bool:
-    return is_written_to(use) or is_edited_by_layer(use)
 
 
 def _is_instance_style(cls: ast.ClassDef) -> bool:

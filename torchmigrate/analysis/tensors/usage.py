@@ -160,3 +160,7 @@ def edits_its_input(call: ast.Call) -> bool:
 def is_edited_by_layer(use: ast.AST) -> bool:
     call = call_given(use)
     return call is not None and call.args[:1] == [use] and edits_its_input(call)
+
+
+def is_edited(use: ast.AST) -> bool:
+    return is_written_to(use) or is_edited_by_layer(use)
