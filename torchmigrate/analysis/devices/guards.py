@@ -19,7 +19,7 @@ from torchmigrate.analysis.devices.own_methods import (
 from torchmigrate.analysis.devices.settings import is_left_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call
 from torchmigrate.analysis.memo import memo, recursive
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import calls_in, qualified_name
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -107,6 +107,8 @@ def _insists_on_cuda(source: Source) -> bool:
     """Whether it never asks the machine, and its switches are on and guard only `.cuda()`."""
     if "cuda" not in source.text:
         return True
+    if calls_in(source, "torch.cuda.device"):
+        return False  # Such a block stays, so its switch is what keeps it off other machines.
     return not _ASKS_MACHINE.search(source.text) and all(
         is_cuda_call(mention) and truth_on(test, "cpu") is outcome
         for mention in cuda_mentions(source)
