@@ -23,7 +23,7 @@ from torchmigrate.analysis.flow import (
     consumers,
     reads_of,
 )
-from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import Items, Scalar, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import local_readers
@@ -40,7 +40,7 @@ from torchmigrate.analysis.tensors.plain import (
     was_made_plain,
     was_plain_tensor,
 )
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace, replace_statement
@@ -132,7 +132,7 @@ def shuffled(call: ast.Call) -> Outcomes:
 
 
 def _held_numbers(whole: ast.expr) -> bool:
-    is_vector = is_tensor(whole) and {kind.rank for kind in some(value_of(whole), Tensor)} == {1}
+    is_vector = tensor_ranks(whole) == {1}
     return is_vector and (was_plain_tensor(whole) or was_made_plain(whole))
 
 

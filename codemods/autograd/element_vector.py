@@ -15,9 +15,8 @@ stays, and so does anything else that is not seen to have lost its last dimensio
 
 import ast
 
-from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.flow import origins
-from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import UNKNOWN
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part
@@ -54,12 +53,11 @@ INDICES_AT = {
 @codemod.on_reference(*INDICES_AT)
 def taker_of_indices(reference: ast.expr) -> Outcomes:
     name = str(qualified_name(reference))
-    for made in calls_of(reference):
-        for call in [made] if "functional" in name else calls_through(made):
-            indices = argument(call, *INDICES_AT[name])
-            is_reshaped = method_name(method_called_on(call)) in ("view", "squeeze")
-            if indices and not is_reshaped and _may_be_element(indices):
-                yield _as_vector(indices)
+    for call in runs_of(reference):
+        indices = argument(call, *INDICES_AT[name])
+        is_reshaped = method_name(method_called_on(call)) in ("view", "squeeze")
+        if indices and not is_reshaped and _may_be_element(indices):
+            yield _as_vector(indices)
 
 
 @codemod.on_method("size", "unsqueeze")

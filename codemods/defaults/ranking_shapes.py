@@ -14,10 +14,8 @@ one. Wherever the call works today, broadcasting changes nothing.
 
 import ast
 
-from torchmigrate.analysis.constructors import calls_of
-from torchmigrate.analysis.instances import calls_through
+from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import unpacks_arguments
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -31,10 +29,9 @@ LAYER, FUNCTION = "torch.nn.MarginRankingLoss", "torch.nn.functional.margin_rank
 
 @codemod.on_reference(LAYER, FUNCTION)
 def loss(reference: ast.expr) -> Outcomes:
-    for made in calls_of(reference):
-        for call in calls_through(made) if qualified_name(reference) == LAYER else [made]:
-            if len(call.args) >= 3 and not unpacks_arguments(call):
-                yield from _broadcast(call)
+    for call in runs_of(reference):
+        if len(call.args) >= 3 and not unpacks_arguments(call):
+            yield from _broadcast(call)
 
 
 def _broadcast(call: ast.Call) -> Outcomes:

@@ -15,9 +15,8 @@ linear layer with one output. A stretch of a flat array is also fitted to the we
 
 import ast
 
-from torchmigrate.analysis.constructors import calls_of
+from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import NONE, Made, Tensor, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
@@ -158,10 +157,9 @@ def _is_stretch(given: ast.expr) -> bool:
 @codemod.on_reference(*LOSS_LAYERS, SMOOTH_L1, MSE)
 def loss(reference: ast.expr) -> Outcomes:
     name = qualified_name(reference)
-    for made in calls_of(reference):
-        for call in calls_through(made) if name in LOSS_LAYERS else [made]:
-            if len(call.args) > 1 and len(value_of(call.func) - NONE) == 1:
-                yield from _fitted_target(call.args[0], call.args[1], may_broadcast=name == MSE)
+    for call in runs_of(reference):
+        if len(call.args) > 1 and len(value_of(call.func) - NONE) == 1:
+            yield from _fitted_target(call.args[0], call.args[1], may_broadcast=name == MSE)
 
 
 def _fitted_target(scores: ast.expr, target: ast.expr, may_broadcast: bool) -> Outcomes:

@@ -28,7 +28,7 @@ from torchmigrate.analysis.tensors.plain import (
     was_plain_tensor,
 )
 from torchmigrate.analysis.tensors.usage import later_uses
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -62,7 +62,7 @@ def with_array(arithmetic: ast.BinOp) -> Outcomes:
 
 def _is_left_a_tensor(number: ast.expr) -> bool:
     is_converted = isinstance(number, ast.Call) and _gave_number(number)
-    ranks = {kind.rank for kind in only(value_of(number), Tensor)}
+    ranks = tensor_ranks(number)
     return ranks == {0} and not is_converted
 
 

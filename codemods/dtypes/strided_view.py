@@ -16,12 +16,10 @@ refuses them. In code for 1.8 or later, only a flattened slice of a comparison c
 
 import ast
 
-from torchmigrate.analysis.constructors import calls_of
-from torchmigrate.analysis.instances import calls_through
+from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.kinds import Array, some
 from torchmigrate.analysis.library.dtypes import dtype_meant
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     argument,
@@ -76,12 +74,11 @@ def _flattens_comparison(call: ast.Call) -> bool:
 
 @codemod.on_reference(NLL, "torch.nn.NLLLoss", "torch.nn.NLLLoss2d")
 def likelihood(reference: ast.expr) -> Outcomes:
-    for made in calls_of(reference) if project_of(reference).may_predate("1.8") else ():
-        for call in [made] if qualified_name(reference) == NLL else calls_through(made):
-            maps = argument(call, 0, "input")
-            if maps and rank_of(value_of(maps)) in (4, None) and is_permuted_image(maps):
-                edit = replace(maps, "{maps}.contiguous()", maps=maps)
-                yield Fix(maps, "the backward pass of `nll_loss` now needs contiguous maps", edit)
+    for call in runs_of(reference) if project_of(reference).may_predate("1.8") else ():
+        maps = argument(call, 0, "input")
+        if maps and rank_of(value_of(maps)) in (4, None) and is_permuted_image(maps):
+            edit = replace(maps, "{maps}.contiguous()", maps=maps)
+            yield Fix(maps, "the backward pass of `nll_loss` now needs contiguous maps", edit)
 
 
 def _needs_shared_memory(call: ast.Call, is_blurred: bool) -> bool:

@@ -16,7 +16,7 @@ be seen stay, unless their function measures each of them.
 
 import ast
 
-from torchmigrate.analysis.flow import consumers, producers, step_back, trace
+from torchmigrate.analysis.flow import consumers, producers, trace_back
 from torchmigrate.analysis.kinds import Array, Items, Scalar, only, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
@@ -159,7 +159,7 @@ def _may_differ(given: ast.expr) -> bool:
     value = value_of(given)
     if not some(value, Items) or some(value, Array):
         return False
-    parts = trace([Part(given, (None,))], lambda part: (part.node and step_back(part)) or ())
+    parts = trace_back(Part(given, (None,)))
     if any(path and (_is_search(maker) or _mixes_in_none(maker, path)) for maker, path in parts):
         return True
     rows = [row for row, path in parts if row and not path]

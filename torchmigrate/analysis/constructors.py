@@ -45,6 +45,13 @@ def calls_of(function: ast.expr) -> Iterator[ast.Call]:
             yield call
 
 
+def runs_of(reference: ast.expr) -> Iterator[ast.Call]:
+    """The calls that compute with one of torch's layers, or with its functional form."""
+    is_function = ".functional." in (qualified_name(reference) or "")
+    for made in calls_of(reference):
+        yield from [made] if is_function else calls_through(made)
+
+
 def given(call: ast.Call, index: int | None, name: str) -> ast.expr | None:
     """An argument of one of those calls."""
     passes_self = method_name(call) == "__init__" and not is_super(receiver(call))

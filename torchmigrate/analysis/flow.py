@@ -245,6 +245,11 @@ def trace_forward(node: ast.AST, path: Path = ()) -> list[Part]:
     return trace([Part(node, path)], destinations)
 
 
+def trace_back(start: Part) -> list[Part]:
+    """Like `producers`, but with every step on the way."""
+    return trace([start], lambda part: (part.node and step_back(part)) or ())
+
+
 def trace(starts: Iterable[Part], step: Callable[[Part], Iterable[Part]]) -> list[Part]:
     """All that repeated steps reach. A trail too long to follow ends in OUTSIDE."""
     found = list(dict.fromkeys(starts))

@@ -311,7 +311,7 @@ def where_module(module: ast.AST) -> Where:
 
 def _is_held(module: ast.AST) -> bool:
     """Whether it is taken from a module's container, or from one that cannot be followed."""
-    parts = flow.trace([Part(module)], lambda part: (part.node and flow.step_back(part)) or ())
+    parts = flow.trace_back(Part(module))
     return any(
         node and path and (is_part_of_module(node) or flow.step_back(Part(node, path)) is None)
         for node, path in parts
