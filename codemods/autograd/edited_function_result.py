@@ -22,7 +22,7 @@ from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import method_name, project_of, returned, text_of
 from torchmigrate.analysis.tensors.gradients import is_without_grad
-from torchmigrate.analysis.tensors.usage import is_edited, is_written_to
+from torchmigrate.analysis.tensors.memory import is_edited, is_written_to
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace

@@ -21,7 +21,8 @@ import re
 from collections.abc import Sequence
 
 from torchmigrate.analysis.calls import callers
-from torchmigrate.analysis.devices.placed import Trail, Where, reaches
+from torchmigrate.analysis.devices.placed import Trail, reaches
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.flow import destinations, trace
 from torchmigrate.analysis.kinds import Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
@@ -46,8 +47,8 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
+from torchmigrate.analysis.tensors.memory import is_edited_by_layer
 from torchmigrate.analysis.tensors.operations import VIEWS, operation
-from torchmigrate.analysis.tensors.usage import is_edited_by_layer
 from torchmigrate.analysis.values import is_tensor, scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

@@ -43,7 +43,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     source_of,
 )
-from torchmigrate.analysis.tensors.usage import is_edited
+from torchmigrate.analysis.tensors.memory import is_edited
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect

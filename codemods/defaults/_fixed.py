@@ -22,7 +22,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
 )
-from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.analysis.tensors.memory import is_stored_into
 from torchmigrate.sources.project import Project
 
 _PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "reversed", "hasattr")}

@@ -2,18 +2,18 @@
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from torchmigrate.analysis import instances
-from torchmigrate.analysis.classes import class_of, is_torch_module
+from torchmigrate.analysis.classes import class_around, is_torch_module
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, placements
 from torchmigrate.analysis.devices.history import may_be_fetched
-from torchmigrate.analysis.devices.meeting import device_at, device_met_by, journey_of
+from torchmigrate.analysis.devices.meeting import device_met_by, first_device, journey_of
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.neighbours import neighbour_of
-from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, reaches
+from torchmigrate.analysis.devices.placed import Trail, reaches
+from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope, switch_in_scope
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
@@ -32,21 +32,18 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
     statement_of,
+    targets_of,
 )
 from torchmigrate.analysis.values import value_of
-from torchmigrate.rewriting import Code, Edit
+from torchmigrate.rewriting import Code
 from torchmigrate.sources.source import Source
 
 from ._default import WEIGHTS_DEVICE, default_device
 from ._indices import tensor_devices_for
-from ._sites import PlacingSite, sites_by_scope
+from ._sites import PlacingSite, sites_of_scope
+from ._variable import Choice
 
 _PASSING_LAYERS = ("torch.nn.Conv", "torch.nn.BatchNorm", "torch.nn.LayerNorm")
-
-
-class Choice(NamedTuple):
-    device: Code | ast.expr | str
-    edits: Sequence[Edit] = ()
 
 
 @memo
@@ -95,9 +92,7 @@ def _device_of_inputs(move: ast.Call) -> str | None:
 
 def _device_of_filtered(kernel: ast.Call) -> str | None:
     """For `layer.weight = kernel`, where the layer lasts for one call."""
-    weights = (
-        it for target in getattr(statement_of(kernel), "targets", ()) for it in ast.walk(target)
-    )
+    weights = (it for target in targets_of(statement_of(kernel)) for it in ast.walk(target))
     owners = [it.value for it in weights if isinstance(it, ast.Attribute) and it.attr == "weight"]
     layers = [kind for owner in owners for kind in only(value_of(owner), Made) if _is_passing(kind)]
     return _device_given_to([layer.call for layer in layers if layer.call], kernel)
@@ -146,7 +141,7 @@ def _is_built_here(move: ast.Call) -> bool:
 
 def _is_kept_local(call: ast.Call) -> bool:
     function = enclosing_def(call)
-    stores = getattr(parent(call), "targets", ())
+    stores = targets_of(parent(call))
     is_stored = any(not isinstance(target, ast.Name) for target in stores)
     return function is not None and function.name == "forward" and not is_stored
 
@@ -178,8 +173,7 @@ def device_of_uses(device: ast.expr) -> str | None:
     if decides_device(running_scope(device)) or len(placing) < len(takers):
         return None
     meetings = (meeting for call in placing for meeting in journey_of(call).meetings)
-    met = next(filter(None, (device_at(meeting, device) for meeting in meetings)), None)
-    met = met or neighbour_of(device)
+    met = first_device(meetings, device) or neighbour_of(device)
     return met.text if met else None
 
 
@@ -211,8 +205,7 @@ def device_for_modules(call: ast.Call) -> Code | str | None:
 
 def _follows_weights(node: ast.AST) -> bool:
     """Replicas and `model.to(...)` move tensors and weights, but not a stored device."""
-    function = enclosing_def(node)
-    cls = class_of(function) if function else None
+    cls = class_around(node)
     return cls is not None and is_torch_module(cls)
 
 
@@ -247,7 +240,7 @@ def _nearby(call: ast.Call) -> str | None:
 def decides_device(scope: ast.AST) -> bool:
     if isinstance(scope, ast.Module) or (isinstance(scope, Def) and is_entry_point(scope)):
         return True
-    sites = sites_by_scope(source_of(scope)).get(scope, ())
+    sites = sites_of_scope(scope)
     moves = (site.call for site in sites if moves_module(site.call))
     leading = (move for move in moves if not _is_kept_local(move) and not _follows_inputs(move))
     return any(not (_is_built_here(move) and own_weight(move)) for move in leading)
@@ -255,5 +248,5 @@ def decides_device(scope: ast.AST) -> bool:
 
 @memo
 def _builds_model_on_import(source: Source) -> bool:
-    sites = sites_by_scope(source).get(source.tree, ())
+    sites = sites_of_scope(source.tree)
     return any(moves_module(site.call) and not under_main_check(site.call) for site in sites)

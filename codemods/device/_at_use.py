@@ -1,34 +1,38 @@
 """Moves a CPU tensor where it is used, which changes nothing for code that works."""
 
 import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from torchmigrate.analysis.devices.history import (
-    may_be_stray,
-    may_become_number,
-)
-from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
+from torchmigrate.analysis.devices.building import method_around
+from torchmigrate.analysis.devices.history import may_be_stray, may_become_number
+from torchmigrate.analysis.devices.meeting import Meeting, device_at, first_device, journey_of
 from torchmigrate.analysis.devices.models import moves_module, moves_of
+from torchmigrate.analysis.devices.moves import factory_name
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.devices.placed import WITH_MODEL, Trail, Where, is_on_cpu, reaches
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, sources_of
+from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import distributions_of
-from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight
+from torchmigrate.analysis.devices.weights import DeviceOf, own_weight
 from torchmigrate.analysis.kinds import Made, Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
     enclosing_def,
+    is_method_call,
     is_repeatable,
     method_called_on,
-    method_name,
+    names_under,
     parent,
+    position,
     receiver,
     same_code,
     source_of,
     statement_of,
+    targets_of,
 )
-from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.analysis.tensors.memory import is_in_place, is_stored_into
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
@@ -44,7 +48,8 @@ from ._exempt import (
     meets_only_itself,
     starts_as_number,
 )
-from ._moving import moved_to, rebound, value_moved
+from ._moving import moved_beside, moved_to, rebound, value_moved
+from ._sites import site_of
 
 _MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
 _IF_TENSOR = "{x}.to({device}) if $torch.is_tensor({x}) else {x}"
@@ -100,7 +105,7 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
         return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
     edit = None
     if device := _device_at_use(meeting, operand):
-        if is_made_from(operand, device) or _would_swap(operand, device, meeting.operation):
+        if is_made_from(operand, device) or _leads_partner(operand, meeting):
             return None
         is_one = not path and (not meeting.is_state or is_listed)
         if _is_written(operand):
@@ -118,18 +123,20 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
     return once(operand, Move(outcome, is_state))
 
 
-def _would_swap(operand: ast.expr, device: DeviceOf, operation: ast.AST) -> bool:
-    """Whether another operand already goes to this one's device."""
-    leaders = _leaders_in(operation)
-    if not leaders.isdisjoint(map(ast.unparse, ast.walk(operand))):
-        return True
-    leaders.add(device.tensor)
-    return False
-
-
-@memo
-def _leaders_in(operation: ast.AST) -> set[str]:
-    return set()
+def _leads_partner(operand: ast.expr, meeting: Meeting) -> bool:
+    """Whether an earlier operand goes to this one's device, so that the two would swap."""
+    earlier = [each for each in meeting.partners if position(each.node) < position(operand)]
+    made = (
+        node for each in earlier for node in sources_of(each) if factory_name(node) or site_of(node)
+    )
+    leaders = {
+        device.tensor
+        for origin in made
+        for rival in journey_of(origin).meetings
+        if rival.operation is meeting.operation and position(rival.operand.node) < position(operand)
+        if (device := _device_at_use(rival, operand))
+    }
+    return not leaders.isdisjoint(map(ast.unparse, ast.walk(operand)))
 
 
 def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:
@@ -145,7 +152,7 @@ def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:
             if device and is_tensor(given)
         ]
         return once(makers[0], Move(Fix(makers[0], _MESSAGE, *edits), is_state=False))
-    is_scored = isinstance(scoring, ast.Call) and method_name(scoring) == "log_prob"
+    is_scored = is_method_call(scoring, "log_prob")
     if not is_scored or not is_on_cpu(use) or not (device := _device_at_use(meeting, use)):
         return once(use, Move(_report(use, meeting), is_state=False))
     assert isinstance(scoring, ast.Call)
@@ -163,19 +170,23 @@ def joining_modules(placement: ast.Call) -> list[Edit]:
     """A global is placed before anyone has said where the modules that use it will be."""
     if enclosing_def(placement) or under_main_check(placement) or moves_module(placement):
         return []
-    moves = (
-        moved_when_used(meeting, is_state=False)
+    return edits_at_use(
+        meeting
         for meeting in journey_of(placement).meetings
         if (method_around(meeting.operation) or Where.ARGUMENT in meeting.where)
         and not meeting.operand.calls
         and _is_global(meeting.operand.node)
     )
+
+
+def edits_at_use(meetings: Iterable[Meeting]) -> list[Edit]:
+    moves = (moved_when_used(meeting, is_state=False) for meeting in meetings)
     fixes = [move.outcome for move in moves if move and isinstance(move.outcome, Fix)]
     return [edit for fix in fixes for edit in fix.edits]
 
 
 def _is_global(read: ast.AST) -> bool:
-    names = (node for node in ast.walk(read) if isinstance(node, ast.Name))
+    names = names_under(read)
     return any(
         isinstance(owning_scope(name.id, name), ast.Module) and some(value_of(name), Tensor)
         for name in names
@@ -190,11 +201,11 @@ def _report(tensor: ast.expr, meeting: Meeting) -> Report:
 def _as_target(operand: ast.expr) -> ast.expr:
     """In `out[i] = out[i] + x` and `out.mul_(a).add_(x)`, one move of `out` serves every step."""
     edited = operand
-    while isinstance(edited, ast.Call) and (method_name(edited) or "").endswith("_"):
+    while is_in_place(edited):
         edited = receiver(edited)
     if is_repeatable(edited) and edited is not operand:
         return edited
-    targets = getattr(statement_of(operand), "targets", ())
+    targets = targets_of(statement_of(operand))
     written = (each.value for each in targets if isinstance(each, ast.Subscript))
     return next((each for each in written if same_code(each, operand)), operand)
 
@@ -218,8 +229,9 @@ def _moves_in(source: Source) -> dict[ast.AST, Move]:
 def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
     device = device_at(meeting, operand)
     if device is None and is_with_weights(meeting):
-        later = (device_at(each, operand) for each in journey_of(meeting.operation).meetings)
-        device = own_weight(operand) or next(filter(None, later), None)
+        device = own_weight(operand) or first_device(
+            journey_of(meeting.operation).meetings, operand
+        )
     if device is None and not meeting.layer:
         plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
         return next((DeviceOf(ast.unparse(node)) for node in plain if _can_lead(node)), None)
@@ -238,7 +250,7 @@ def _can_lead(partner: ast.AST) -> bool:
 def _is_written(operand: ast.expr) -> bool:
     """A temporary may be edited as a copy, unless the edit is all that its statement does."""
     edit = method_called_on(operand)
-    if edit and (method_name(edit) or "").endswith("_"):
+    if is_in_place(edit):
         return is_repeatable(operand) or type(parent(edit)) is ast.Expr
     return is_stored_into(operand)
 
@@ -250,6 +262,4 @@ def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:
     if not (is_filled and _is_written(total) and is_repeatable(total)) or is_part_of_module(total):
         return []
     given = [node for node, path, _ in meeting.partners if not path and isinstance(node, ast.expr)]
-    return [
-        moved_to(node, DeviceOf(ast.unparse(total))) for node in given if not may_be_number(node)
-    ]
+    return [moved_beside(node, total) for node in given if not may_be_number(node)]

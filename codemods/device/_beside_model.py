@@ -7,12 +7,11 @@ from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.scope import device_in_scope
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import running_scope, visible_bindings
-from torchmigrate.analysis.syntax import Def, is_inside, source_of
-from torchmigrate.rewriting import insert_before
+from torchmigrate.analysis.syntax import Def, is_inside
 
-from ._at_hand import Choice, device_at_hand, is_particular, must_stay_as_asked
-from ._sites import PlacingSite, sites_by_scope
-from ._variable import free_name, statement_before
+from ._at_hand import device_at_hand, is_particular, must_stay_as_asked
+from ._sites import PlacingSite, sites_of_scope
+from ._variable import Choice, free_name, set_before, statement_before
 
 _OF_MODEL = re.compile(r"next\((\w+)\.parameters\(\)\)\.device")
 
@@ -20,7 +19,7 @@ _OF_MODEL = re.compile(r"next\((\w+)\.parameters\(\)\)\.device")
 @memo
 def beside_model(function: ast.AST) -> dict[PlacingSite, Choice]:
     """The sites that meet the function's one model, and those that have no device of their own."""
-    sites = sites_by_scope(source_of(function)).get(function, [])
+    sites = sites_of_scope(function)
     if not isinstance(function, Def) or len(sites) < 2 or not all(map(_is_plain_tensor, sites)):
         return {}
     devices = {site: known.device for site in sites if (known := device_at_hand(site))}
@@ -39,8 +38,7 @@ def beside_model(function: ast.AST) -> dict[PlacingSite, Choice]:
         for binding in visible_bindings(model, first)
     ):
         return {}
-    setting = insert_before(first, "{name} = {device}", name=name, device=device)
-    return dict.fromkeys(sharing, Choice(name, [setting]))
+    return dict.fromkeys(sharing, set_before(first, name, device))
 
 
 def _is_plain_tensor(site: PlacingSite) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from torchmigrate.analysis import attributes, instances
 from torchmigrate.analysis.classes import (
@@ -11,19 +12,20 @@ from torchmigrate.analysis.classes import (
     self_attributes,
     stored_attributes,
 )
-from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.conditions import exclude_each_other
 from torchmigrate.analysis.devices.hardcoded import hard_coded
-from torchmigrate.analysis.devices.meeting import device_at, journey_of
-from torchmigrate.analysis.devices.models import moves_module, moves_of
+from torchmigrate.analysis.devices.meeting import first_device, journey_of
+from torchmigrate.analysis.devices.models import moves_module, moves_of, where_module
 from torchmigrate.analysis.devices.moves import is_move
-from torchmigrate.analysis.devices.placed import Where, where_module
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.weights import weight_path
 from torchmigrate.analysis.kinds import Instance, Scalar, Tensor, only
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
+    assigned_value,
     call_given,
     enclosing_def,
     is_in_constructor,
@@ -39,14 +41,14 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
     statement_of,
+    targets_of,
 )
+from torchmigrate.analysis.tensors.memory import is_altered
 from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
 from torchmigrate.analysis.values import is_tensor, value_of
-from torchmigrate.rewriting import Edit, replace, replace_statement
+from torchmigrate.rewriting import Edit, replace_statement
 
-
-def is_parameter(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and qualified_name(node.func) == PARAMETER
+from ._moving import moved_to
 
 
 def _whole(call: ast.expr) -> ast.expr:
@@ -81,7 +83,7 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
     """The attribute that holds the call's tensor, if it can become a buffer."""
     target, whole = _stored_in(call), _whole(call)
     cls = class_of_self(target.value) if target else None
-    if not target or not cls or is_parameter(whole) or _is_made_a_leaf(whole):
+    if not target or not cls or is_call_of(whole, PARAMETER) or _is_made_a_leaf(whole):
         return None
     is_scripted = any(base.startswith("torch.jit.") for base in library_bases(cls))
     if is_scripted or target.attr.startswith("__") or not project_of(call).targets_at_least("1.6"):
@@ -89,21 +91,15 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
     others = [
         each
         for each in attributes.stores_on(Instance(cls, False), target.attr)
-        if not _is_alternative(each, target)
+        if each is not target and not exclude_each_other(each, target)
     ]
     is_alone = all(
         isinstance(store, ast.Attribute)
         and not is_in_constructor(store)
-        and _is_given_tensor(store)
+        and _is_plain_tensor(assigned_value(store))
         for store in others
     )
     return target if is_alone and is_tensor(whole) else None
-
-
-def _is_alternative(store: ast.AST, target: ast.Attribute) -> bool:
-    """Whether it is the target, or stands in a branch of the constructor that excludes it."""
-    taken = set(conditions_of(target))
-    return store is target or any((test, not way) in taken for test, way in conditions_of(store))
 
 
 def _is_made_a_leaf(value: ast.expr) -> bool:
@@ -112,13 +108,8 @@ def _is_made_a_leaf(value: ast.expr) -> bool:
         method_name(node) == "requires_grad_"
         or literal(argument(node, None, "requires_grad")) is True
         for node in ast.walk(value)
-        if isinstance(node, ast.Call) and not is_parameter(node)
+        if isinstance(node, ast.Call) and not is_call_of(node, PARAMETER)
     )
-
-
-def _is_given_tensor(store: ast.Attribute) -> bool:
-    value = getattr(parent(store), "value", None)
-    return is_tensor(value) and not (value and is_parameter(value))
 
 
 def as_buffer(call: ast.Call) -> list[Edit]:
@@ -140,37 +131,26 @@ def as_buffer(call: ast.Call) -> list[Edit]:
     ]
 
 
-def _is_plain_tensor(value: ast.expr) -> bool:
-    return not is_parameter(value) and is_tensor(value)
+def _is_plain_tensor(value: ast.expr | None) -> bool:
+    return not is_call_of(value, PARAMETER) and is_tensor(value)
 
 
 def _moves_at_use(target: ast.Attribute) -> Iterator[Edit]:
     """A tensor that does not follow its module joins the inputs that it meets."""
-    for read in attributes.reads_in_class(target):
-        meetings = () if is_in_constructor(read) else journey_of(read).meetings
-        met = next(filter(None, (device_at(meeting, read) for meeting in meetings)), None)
-        is_input = met is not None and met.tensor.isidentifier()
-        if (
-            met
-            and is_input
-            and is_tensor(read)
-            and not _is_written(read)
-            and not is_move(method_called_on(read) or read)
-        ):
-            yield replace(read, "{tensor}.to({device})", tensor=read, device=met.text)
-
-
-def _is_written(read: ast.Attribute) -> bool:
-    above = parent(read)
-    is_part = isinstance(above, ast.Subscript | ast.Attribute)
-    return is_part and (not is_read(above) or (last_name(above) or "").endswith(("_", "data")))
+    for read in filterfalse(is_in_constructor, attributes.reads_in_class(target)):
+        met = first_device(journey_of(read).meetings, read)
+        if not met or not met.tensor.isidentifier() or not is_tensor(read):
+            continue
+        is_handled = last_name(parent(read)) == "data" or is_move(method_called_on(read))
+        if not is_handled and not is_altered(read):
+            yield moved_to(read, met)
 
 
 @memo
 def follows_module(call: ast.Call) -> bool:
     """Whether the tensor needs no placing, since it is registered and its module gets moved."""
     whole, function = _whole(call), enclosing_def(call)
-    target = _stored_in(call) if is_parameter(whole) else buffer_for(call)
+    target = _stored_in(call) if is_call_of(whole, PARAMETER) else buffer_for(call)
     registration = call_given(whole)
     if target:
         owner, name = target.value, target.attr
@@ -223,5 +203,5 @@ def _places_layer(placement: ast.expr) -> bool:
     """By moving it, or by giving it a weight."""
     if isinstance(placement, ast.Call) and moves_module(placement):
         return True
-    targets = map(ast.unparse, getattr(statement_of(placement), "targets", ()))
+    targets = map(ast.unparse, targets_of(statement_of(placement)))
     return any(target.count(".") > 1 and ".weight" in target for target in targets)

@@ -1,47 +1,39 @@
 """A move between devices copied, and `.to("cpu")` on a CPU does not. This tells where it shows."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.models import moves_module
-from torchmigrate.analysis.devices.placed import Where, where
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.devices.placed import where
+from torchmigrate.analysis.devices.places import Where
+from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
-    Loop,
-    ancestors,
-    argument,
     call_given,
+    enclosing_loop,
     is_inside,
-    is_read,
     last_name,
-    method_called_on,
     method_name,
     parent,
     position,
     receiver,
     same_code,
+    targets_of,
 )
-from torchmigrate.analysis.tensors.usage import edits_its_input, is_stored_into
-from torchmigrate.analysis.torch_names import WRAPPERS
+from torchmigrate.analysis.tensors.memory import is_altered, storage_of, views_around
+from torchmigrate.analysis.torch_names import PARAMETER
 
-from ._buffers import is_parameter
-
-_VIEWS = {"view", "view_as", "reshape", "squeeze", "unsqueeze", "t", "transpose", "permute",
-          "narrow", "expand", "expand_as", "contiguous", "detach", "float", "flatten",
-          "numpy"}  # fmt: skip
-_SHARING = {"torch.from_numpy", "torch.as_tensor", *WRAPPERS}
 _MAX_ALIASES = 60
 
 
 def is_unregistered(move: ast.Call) -> bool:
     """`nn.Parameter(x).cuda()` gave a plain tensor, unless `x` was on CUDA already."""
     made = receiver(move)
-    if not isinstance(made, ast.Call) or not is_parameter(made):
-        return False
-    return not any(where(data) & Where.PLACED for data in made.args[:1])
+    return is_call_of(made, PARAMETER) and not any(
+        where(data) & Where.PLACED for data in made.args[:1]
+    )
 
 
 def must_copy(move: ast.Call) -> bool:
@@ -75,34 +67,7 @@ def is_edited_later(view: ast.Call) -> bool:
 
 
 def _edit_any(reads: Sequence[ast.AST]) -> bool:
-    return any(_edits(use) for read in reads for use in _views(read))
-
-
-def storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
-    """The variable whose memory an expression shares; None for a new tensor."""
-    if isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data"):
-        return storage_of(node.value)
-    if isinstance(node, ast.Call) and qualified_name(node.func) in _SHARING and node.args:
-        return storage_of(node.args[0])
-    if isinstance(node, ast.Call) and method_name(node) in _VIEWS:
-        return storage_of(receiver(node))
-    if isinstance(node, ast.Call):
-        results = (part.node for part in flow.origins(node) or () if not part.path)
-        return next((each for each in results if isinstance(each, ast.Attribute)), None)
-    return node if isinstance(node, ast.Name | ast.Attribute) else None
-
-
-def _views(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    above, method, call = parent(node), method_called_on(node), call_given(node)
-    if method and method_name(method) in _VIEWS:
-        yield from _views(method)
-    elif call and qualified_name(call.func) in _SHARING:
-        yield from _views(call)
-    elif getattr(above, "value", None) is node and is_read(above):
-        yield from (
-            _views(above) if type(above) is ast.Subscript or last_name(above) == "data" else ()
-        )
+    return any(_edits(use) for read in reads for use in views_around(read))
 
 
 def _aliases(move: ast.Call) -> Sequence[ast.AST]:
@@ -110,31 +75,26 @@ def _aliases(move: ast.Call) -> Sequence[ast.AST]:
     starts: list[ast.AST] = [move]
     for start in starts:
         for use in flow.consumers(start):
-            new = [view for view in _views(use) if view not in found]
+            new = [view for view in views_around(use) if view not in found]
             found.update(dict.fromkeys(new))
             starts += new[1:] if len(starts) < _MAX_ALIASES else ()
     return list(found)
 
 
 def _edits(use: ast.AST) -> bool:
-    above, call = parent(use), call_given(use)
-    if is_stored_into(use):
-        return True
-    if isinstance(above, ast.Attribute) and not is_read(above):
-        return above.attr in ("requires_grad", "data")
-    if isinstance(above, ast.Assign) and type(above.targets[0]) is ast.Attribute:
-        return above.targets[0].attr == "data"  # It becomes a weight, which training edits.
-    listed = call_given(above) if isinstance(above, ast.List | ast.Tuple) else None
-    if listed and (qualified_name(listed.func) or "").startswith("torch.optim."):
-        return True
-    if call and (
-        argument(call, None, "out") is use or (use in call.args and edits_its_input(call))
+    """Also by making it a weight, which training edits."""
+    above = parent(use)
+    if is_altered(use) or any(
+        type(it) is ast.Attribute and it.attr == "data" for it in targets_of(above)
     ):
         return True
-    if call and call.args[:1] == [use] and (qualified_name(call.func) or "").startswith("torch."):
-        return is_parameter(call) or str(last_name(call.func)).endswith("_")
-    name = method_name(method_called_on(use)) or ""
-    return name.endswith("_") and not name.endswith("__")
+    is_listed = isinstance(above, ast.List | ast.Tuple)
+    call = call_given(above if is_listed else use)
+    name = (qualified_name(call.func) if call else None) or ""
+    if is_listed or not call:
+        return name.startswith("torch.optim.")
+    takes_over = name == PARAMETER or (name.startswith("torch.") and name.endswith("_"))
+    return takes_over and call.args[:1] == [use]
 
 
 def _is_collected(move: ast.Call) -> bool:
@@ -149,7 +109,7 @@ def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST
     """The uses of the original's memory, but for those that only prepare a new one each time."""
     makers = [maker for maker, path in flow.producers(original) if maker and not path]
     updated = [maker.target for maker in makers if isinstance(maker, ast.AugAssign)]
-    loop = next((above for above in ancestors(move) if isinstance(above, Loop)), None)
+    loop = enclosing_loop(move)
     lasting = [
         maker
         for maker in makers
@@ -157,10 +117,13 @@ def _refills(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast.AST
     ]
     if not any(type(maker) is not ast.AugAssign for maker in lasting):
         carried = [each for each in updated if type(each) is ast.Name and each in definitions(each)]
-        return [*carried, *(use for read in _later_reads(original, move) for use in _views(read))]
+        return [
+            *carried,
+            *(use for read in _later_reads(original, move) for use in views_around(read)),
+        ]
     homes = {running_scope(maker) for maker in lasting} - {running_scope(move)}
     reads = dict.fromkeys(chain.from_iterable(map(flow.consumers, lasting)))
-    uses = [view for read in reads for view in _views(read)]
+    uses = [view for read in reads for view in views_around(read)]
     return [use for use in (*uses, *updated) if running_scope(use) not in homes or use in updated]
 
 
@@ -177,8 +140,8 @@ def _later_reads(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast
 def _outlives_scope(original: ast.Name | ast.Attribute, move: ast.Call) -> bool:
     """Whether a caller, an object or the next turn of a loop can see the original."""
     if isinstance(original, ast.Attribute):
-        return not any(same_code(each, original) for each in getattr(parent(move), "targets", ()))
-    loop = next((above for above in ancestors(move) if isinstance(above, Loop)), None)
+        return not any(same_code(each, original) for each in targets_of(parent(move)))
+    loop = enclosing_loop(move)
     return any(
         not isinstance(parent(binding), ast.Assign)
         or running_scope(binding) is not running_scope(move)

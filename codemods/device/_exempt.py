@@ -5,15 +5,16 @@ import ast
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.history import have_one_source, is_sometimes_number
 from torchmigrate.analysis.devices.meeting import Meeting
-from torchmigrate.analysis.devices.placed import Trail, Where, step_back, upstream
+from torchmigrate.analysis.devices.placed import Trail, placements_behind
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Scalar, some
-from torchmigrate.analysis.syntax import enclosing_def, is_repeatable, parent, source_of
+from torchmigrate.analysis.syntax import enclosing_def, is_repeatable, names_under, parent
 from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.analysis.values import value_of
 
-from ._sites import sites_in
+from ._sites import site_of
 
 
 def is_followed(meeting: Meeting) -> bool:
@@ -21,12 +22,9 @@ def is_followed(meeting: Meeting) -> bool:
     if not meeting.entry or meeting.layer or meeting.where & (Where.WEIGHTS | Where.INPUT):
         return False
     entered = {site.function for call in meeting.operand.calls for site in calls.sites(call)}
-    earlier = (each for partner in meeting.partners for each in upstream(partner))
-    placing = [it.node for it in earlier if type(it) is Trail and step_back(it) == [Where.PLACED]]
+    placing = [call for partner in meeting.partners for call in placements_behind(partner)]
     return bool(placing) and all(
-        enclosing_def(call) in entered
-        and any(site.call is call for site in sites_in(source_of(call)).values())
-        for call in placing
+        enclosing_def(call) in entered and site_of(call) for call in placing
     )
 
 
@@ -37,7 +35,7 @@ def meets_only_itself(meeting: Meeting) -> bool:
 
 def is_made_from(tensor: ast.expr, device: DeviceOf) -> bool:
     """As `Variable(x)` is, which is on the device of `x` already."""
-    names = (node for node in ast.walk(tensor) if isinstance(node, ast.Name) and node is not tensor)
+    names = (node for node in names_under(tensor) if node is not tensor)
     return any(it.id == device.tensor and have_one_source(Trail(it), Trail(tensor)) for it in names)
 
 

@@ -46,12 +46,8 @@ def minds_devices(node: ast.AST) -> bool:
 
 
 def in_dataset(node: ast.AST) -> bool:
-    cls = enclosing(node, ast.ClassDef)
-    return (
-        any(".data." in base or "datasets." in base for base in library_bases(cls))
-        if cls
-        else False
-    )
+    bases = library_bases(cls) if (cls := enclosing(node, ast.ClassDef)) else ()
+    return any(".data." in base or "datasets." in base for base in bases)
 
 
 def is_meant_for_cpu(node: ast.AST) -> bool:

@@ -2,21 +2,18 @@
 
 import ast
 
+from torchmigrate.analysis.devices.building import runs_while_built
 from torchmigrate.analysis.devices.history import is_moved_on_some_paths, may_be_stray
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, journey_of
 from torchmigrate.analysis.devices.moves import factory_name
-from torchmigrate.analysis.devices.placed import (
-    WITH_MODEL,
-    Trail,
-    Where,
-    reaches,
-)
-from torchmigrate.analysis.devices.weights import runs_in_init
+from torchmigrate.analysis.devices.placed import Trail, reaches
+from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.syntax import (
     enclosing_def,
     last_name,
     method_name,
     project_of,
+    without_call,
 )
 from torchmigrate.analysis.tensors.operations import rearranged_from
 
@@ -47,7 +44,7 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
 
 def _takes_fixtures(node: ast.AST) -> bool:
     decorators = getattr(enclosing_def(node), "decorator_list", ())
-    return any(last_name(getattr(each, "func", each)) == "fixture" for each in decorators)
+    return any(last_name(without_call(each)) == "fixture" for each in decorators)
 
 
 def _meets_only_arguments(meeting: Meeting) -> bool:
@@ -89,5 +86,6 @@ def _is_placeholder(origin: ast.AST, meeting: Meeting) -> bool:
 
 def _is_during_construction(meeting: Meeting) -> bool:
     """As when a constructor passes zeros through its layers to learn a size."""
-    function = enclosing_def(meeting.entry or meeting.operation)
-    return bool(function and Where.PLACED not in meeting.where and runs_in_init(function))
+    return Where.PLACED not in meeting.where and runs_while_built(
+        meeting.entry or meeting.operation
+    )

@@ -7,6 +7,7 @@ from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.scopes import running_scope, scope_of, unused_name
 from torchmigrate.analysis.syntax import (
+    is_compound,
     is_repeatable,
     method_called_on,
     statement_of,
@@ -14,10 +15,16 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Edit, insert_before, replace
+from torchmigrate.rewriting.templates import Filling
 
 
-def moved_to(tensor: ast.expr, device: DeviceOf) -> Edit:
-    return replace(tensor, "{tensor}.to({device})", tensor=tensor, device=device.text)
+def moved_to(tensor: ast.expr, device: DeviceOf | Filling) -> Edit:
+    place = device.text if isinstance(device, DeviceOf) else device
+    return replace(tensor, "{tensor}.to({device})", tensor=tensor, device=place)
+
+
+def moved_beside(tensor: ast.expr, leader: ast.AST) -> Edit:
+    return moved_to(tensor, DeviceOf(ast.unparse(leader)))
 
 
 def value_moved(node: ast.expr, device: DeviceOf, is_one: bool) -> Edit | None:
@@ -68,7 +75,7 @@ def _each_moved(node: ast.expr, device: DeviceOf, shapes: set[str]) -> Edit | No
 def rebound(operand: ast.expr, device: DeviceOf) -> Edit | None:
     """A tensor that is changed in place must be replaced first, or the change goes to a copy."""
     statement = statement_of(operand)
-    if not is_repeatable(operand) or hasattr(statement, "body"):
+    if not is_repeatable(operand) or is_compound(statement):
         return None
     if isinstance(operand, ast.Subscript) and not only(value_of(operand.value), Items):
         return None

@@ -18,6 +18,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
     position,
+    source_of,
 )
 from torchmigrate.sources.source import Source
 
@@ -37,7 +38,7 @@ def sites_in(source: Source) -> dict[ast.AST, PlacingSite]:
     """By the `.cuda()` call, the literal device, or the call that uses a CUDA tensor type."""
     found: dict[ast.AST, PlacingSite] = {}
     for node in hard_coded(source):
-        if isinstance(node, ast.Call) and is_cuda_call(node):
+        if is_cuda_call(node):
             if not own_cuda_methods(node) and not moves_storage(node):
                 found[node] = PlacingSite(node, gpu_of(node))
         elif not cuda_type(node) and is_given_as_device(node) and (call := call_given(node)):
@@ -61,3 +62,11 @@ def sites_by_scope(source: Source) -> dict[ast.AST, list[PlacingSite]]:
     for site in sites_in(source).values():
         found.setdefault(running_scope(site.call), []).append(site)
     return found
+
+
+def sites_of_scope(scope: ast.AST) -> list[PlacingSite]:
+    return sites_by_scope(source_of(scope)).get(scope, [])
+
+
+def site_of(call: ast.AST) -> PlacingSite | None:
+    return next((site for site in sites_of_scope(running_scope(call)) if site.call is call), None)

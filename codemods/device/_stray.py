@@ -9,51 +9,44 @@ import re
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow, instances
+from torchmigrate.analysis.devices.building import method_around
 from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths
-from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
+from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
-from torchmigrate.analysis.devices.placed import (
-    Trail,
-    Where,
-    is_on_cpu,
-    reaches,
-    where,
-)
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, where
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.weights import DeviceOf, method_around, own_weight, runs_in_init
-from torchmigrate.analysis.kinds import Items, Tensor, some
+from torchmigrate.analysis.devices.weights import own_weight
+from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
-    call_given,
     call_of,
     calls_under,
     enclosing_def,
     is_inside,
     is_repeatable,
     keyword,
-    method_called_on,
     method_name,
     parent,
     returned,
     statement_of,
 )
-from torchmigrate.analysis.tensors.usage import is_stored_into
-from torchmigrate.analysis.torch_names import CPU_TYPES, VARIABLE
-from torchmigrate.analysis.values import is_tensor, library_name, value_of
+from torchmigrate.analysis.tensors.memory import is_stored_into
+from torchmigrate.analysis.torch_names import CPU_TYPES
+from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Fix
-from torchmigrate.rewriting import Code, Edit, change_call, replace
+from torchmigrate.rewriting import Code
 
 from ._at_hand import any_weight
-from ._at_use import Move, is_with_weights, moved_when_used, once
-from ._copies import is_edited_later
+from ._at_use import Move, moved_when_used, once
 from ._intent import is_meant_for_cpu, is_only_shown
 from ._mismatches import meetings_of
-from ._moving import moved_to
+from ._moving import moved_beside, moved_to
+from ._when_made import device_at_origin, finishing_calls, is_cast_later, placed_when_made
 
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
 _MESSAGE = "made on the CPU, but used with tensors that may be on a device"
-_CASTS = ("float", "half", "long", "int", "type", "to")
 _MAKES_STATE = re.compile(
     r"(init|zero|begin|blank|default|empty|start|new).*(hidden|state|h0)", re.I
 )
@@ -73,13 +66,13 @@ def moves_from(factory: ast.expr) -> Iterator[Move]:
 def moves_for(origin: ast.Call) -> Sequence[Move]:
     meetings = meetings_of(origin)
     following = {each: move for each in meetings if (move := _following_partner(each))}
-    if meetings and not following and (device := _device_at_origin(origin, meetings)):
+    if meetings and not following and (device := device_at_origin(origin, meetings)):
         is_state = any(map(_is_state, meetings)) or _is_named_state(origin)
-        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, device.text)), is_state)]
+        return [Move(Fix(origin, _MESSAGE, *placed_when_made(origin, device.text)), is_state)]
     if _is_named_state(origin) and (own := _own_device(origin)):
-        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, own)), is_state=True)]
+        return [Move(Fix(origin, _MESSAGE, *placed_when_made(origin, own)), is_state=True)]
     if not following and _is_returned_buffer(origin) and (weight := own_weight(origin)):
-        return [Move(Fix(origin, _MESSAGE, *_placed_when_made(origin, weight.text)), False)]
+        return [Move(Fix(origin, _MESSAGE, *placed_when_made(origin, weight.text)), False)]
     moves = (
         following.get(meeting)
         or _moved_when_returned(origin, meeting)
@@ -125,14 +118,14 @@ def _following_partner(meeting: Meeting) -> Move | None:
         return None
     if not any(_moves_after(start, meeting.operation) for start in cpu_makers(partner)):
         return None
-    edit = moved_to(operand, DeviceOf(ast.unparse(partner.node)))
+    edit = moved_beside(operand, partner.node)
     return once(operand, Move(Fix(operand, _MESSAGE, edit), is_state=False))
 
 
 def _moves_after(origin: ast.Call, operation: ast.AST) -> bool:
     meetings = meetings_of(origin)
     is_later = all(meeting.operation is not operation for meeting in meetings)
-    return bool(meetings) and is_later and not _device_at_origin(origin, meetings)
+    return bool(meetings) and is_later and not device_at_origin(origin, meetings)
 
 
 def _own_device(origin: ast.Call) -> Code | str | None:
@@ -154,8 +147,8 @@ def _moved_when_returned(origin: ast.Call, meeting: Meeting) -> Move | None:
             continue
         later = meetings_of(call)
         is_on_the_way = any(each.operand.node is meeting.operand.node for each in later)
-        if is_on_the_way and is_on_cpu(call) and (device := _device_at_origin(call, later)):
-            edit = moved_to([*_chain(call)][-1], device)
+        if is_on_the_way and is_on_cpu(call) and (device := device_at_origin(call, later)):
+            edit = moved_to([*finishing_calls(call)][-1], device)
             return once(call, Move(Fix(call, _MESSAGE, edit), _is_state(meeting)))
     return None
 
@@ -172,7 +165,7 @@ def _is_named_state(origin: ast.Call) -> bool:
         journey.is_moved
         or journey.needs_cpu
         or is_meant_for_cpu(origin)
-        or _is_cast_later(origin, journey)
+        or is_cast_later(origin, journey)
     ):
         return False
     own = [trail for trail in journey.visited if enclosing_def(trail.node) is method]
@@ -204,69 +197,3 @@ def _is_state(meeting: Meeting) -> bool:
         and where(maker) & Where.CPU
         for maker in makers
     )
-
-
-def _can_move_when_made(origin: ast.Call) -> bool:
-    journey = journey_of(origin)
-    function = enclosing_def(origin)
-    is_stored = any(isinstance(trail.node, ast.Attribute) for trail in journey.visited)
-    if is_stored and (not function or function.name == "__init__" or runs_in_init(function)):
-        return False
-    if not function and any(method_around(each.operation) for each in journey.meetings):
-        return False  # A global cannot follow `model.to(...)` or a replica.
-    if factory_name(origin) in ("from_numpy", "as_tensor") and is_edited_later(origin):
-        return False
-    return not journey.may_need_cpu and not _is_cast_later(origin, journey)
-
-
-def _device_at_origin(origin: ast.Call, meetings: Sequence[Meeting]) -> DeviceOf | None:
-    if len(meetings) < len(journey_of(origin).meetings) or not _can_move_when_made(origin):
-        return None
-    devices = [device_at(meeting, origin) for meeting in meetings]
-    device = next(filter(None, devices), None)
-    if device is None and all(map(is_with_weights, meetings)):
-        device = own_weight(origin)
-    # An input may be on the CPU on purpose, as lengths are, so only its own device will do.
-    pairs = zip(meetings, devices, strict=True)
-    agreed = all(
-        own == device or Where.PLACED in meeting.where or is_with_weights(meeting)
-        for meeting, own in pairs
-    )
-    return device if agreed else None
-
-
-def _is_cast_later(origin: ast.Call, journey: Journey) -> bool:
-    """NumPy's float64 must be cast before it moves, since MPS has no such type."""
-    if factory_name(origin) not in (*FROM_DATA, "DoubleTensor"):
-        return False
-    casts = {trail.node for trail in journey.visited if method_name(trail.node) in _CASTS}
-    return bool(casts) and casts.isdisjoint(_chain(origin))
-
-
-def _chain(origin: ast.Call) -> Iterator[ast.Call]:
-    """The call, and those around it that finish the tensor, short of making it a leaf."""
-    made = {trail.node for trail in journey_of(origin).visited if not trail.path}
-    call: ast.Call | None = origin
-    while call and call in made and not some(value_of(call), Items):
-        yield call
-        outer = call_given(call)
-        if outer and library_name(outer.func) == VARIABLE:
-            call = outer if len(outer.args) + len(outer.keywords) == 1 else None
-        else:
-            call = method_called_on(call)
-            call = None if method_name(call) in ("requires_grad_", "expand", "expand_as") else call
-
-
-def _placed_when_made(origin: ast.Call, device: Code | str) -> list[Edit]:
-    if leaf := keyword(origin, "requires_grad"):
-        if not (factory_name(origin) or "").startswith("rand"):
-            return [change_call(origin, keywords={"device": device})]
-        # Drawn on the CPU as before, so that a seed gives the same numbers.
-        flag = [] if ast.unparse(leaf.value) == "True" else [ast.unparse(leaf.value)]
-        template = "{made}.to({device}).requires_grad_({flag})"
-        return [
-            change_call(origin, drop=[leaf]),
-            replace(origin, template, made=origin, device=device, flag=flag),
-        ]
-    made = [call for call in _chain(origin) if library_name(call.func) != VARIABLE][-1]
-    return [replace(made, "{tensor}.to({device})", tensor=made, device=device)]

@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     last_name,
     literal,
     source_of,
+    without_call,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code, Edit, add_parameter, change_call
@@ -126,7 +127,7 @@ def _has_own_signature(function: Def) -> bool:
     name = function.name
     if name.startswith("test_") or (name.endswith("__") and name != "__init__"):
         return False
-    decorators = (getattr(each, "func", each) for each in function.decorator_list)
+    decorators = (without_call(each) for each in function.decorator_list)
     plain = all(
         last_name(each) in _PASS_ARGUMENTS_ON or is_transparent(each) for each in decorators
     )

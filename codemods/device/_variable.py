@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.readers import readers
@@ -15,9 +16,22 @@ from torchmigrate.analysis.syntax import (
     position,
     source_of,
 )
+from torchmigrate.rewriting import Code, Edit, insert_before
 from torchmigrate.rewriting.layout import indent_of
+from torchmigrate.rewriting.templates import Filling
 
 NAMES = ("device", "torch_device", "target_device")
+
+
+class Choice(NamedTuple):
+    """A device as code, and the edits elsewhere that this code relies on."""
+
+    device: Code | ast.expr | str
+    edits: Sequence[Edit] = ()
+
+
+def set_before(statement: ast.stmt, name: str, device: Filling) -> Choice:
+    return Choice(name, [insert_before(statement, "{name} = {device}", name=name, device=device)])
 
 
 def statement_before(nodes: Sequence[ast.AST], scope: ast.AST) -> ast.stmt | None:

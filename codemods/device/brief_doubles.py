@@ -14,23 +14,23 @@ rewritten, and only where the float64 values meet no other tensor before they ar
 
 import ast
 
-from torchmigrate.analysis.classes import class_of, is_autograd_function
+from torchmigrate.analysis.classes import is_in_autograd_function
+from torchmigrate.analysis.devices.building import method_once_built
 from torchmigrate.analysis.devices.placed import is_on_cpu
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.weights import method_around, runs_in_init
 from torchmigrate.analysis.flow import destinations
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
-    call_given,
-    enclosing_def,
     is_repeatable,
     last_name,
     method_called_on,
     method_name,
+    names_under,
     parent,
     receiver,
+    user_of,
 )
 from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.values import holds_module, value_of
@@ -40,6 +40,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
 
 from ._intent import predates_mps
+from ._moving import moved_beside
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=predates_mps)
 
@@ -62,19 +63,15 @@ def widened(call: ast.Call) -> Outcomes:
     while leader and not is_repeatable(leader):
         leader = rearranged_from(leader)
     casts = _casts_back(call)
-    names = [node for node in ast.walk(leader) if isinstance(node, ast.Name)] if leader else []
+    names = names_under(leader) if leader else []
     if leader and casts and all(holds_the_same_at(name, at) for name in names for at in casts):
-        back = [replace(at, "{x}.to({y}.device)", x=at, y=ast.unparse(leader)) for at in casts]
+        back = [moved_beside(at, leader) for at in casts]
         wide = replace(call, "{helper}({x})", helper=AS_DOUBLE, x=receiver(call))
         yield Fix(call, "MPS has no float64", wide, *back)
 
 
 def _runs_with_model(call: ast.Call) -> bool:
-    method = enclosing_def(call)
-    cls = class_of(method) if method else None
-    if not method or not cls:
-        return False
-    return is_autograd_function(cls) or bool(method_around(call) and not runs_in_init(method))
+    return is_in_autograd_function(call) or method_once_built(call) is not None
 
 
 def _casts_back(start: ast.Call) -> list[ast.Call]:
@@ -91,7 +88,7 @@ def _casts_back(start: ast.Call) -> list[ast.Call]:
 
 def _computed_from(node: ast.AST) -> list[ast.AST]:
     above = parent(node)
-    user = method_called_on(node) or call_given(node) or above
+    user = user_of(node)
     if isinstance(above, ast.Assign) and isinstance(above.targets[0], ast.Name):
         return [read for read, _ in destinations(Part(node)) if read]
     is_part = isinstance(above, ast.Subscript) and above.value is node

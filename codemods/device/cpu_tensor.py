@@ -22,17 +22,15 @@ import ast
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
     UNPACK,
-    WITH_MODEL,
     Trail,
-    Where,
     is_on_cpu,
     may_be_placed,
     reaches,
     where,
 )
+from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import is_drawn_on_cpu
 from torchmigrate.analysis.devices.uses import is_index_tensor
-from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import destinations, nearby_consumers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.parts import Part
@@ -53,7 +51,7 @@ from torchmigrate.rewriting import replace
 from ._at_use import Move, moved_when_used, once
 from ._intent import is_cpu_script, is_meant_for_cpu
 from ._mismatches import meetings_of
-from ._moving import moved_to
+from ._moving import moved_beside
 from ._stray import FACTORIES, moves_for, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
@@ -113,5 +111,4 @@ def window(call: ast.Call) -> Outcomes:
     if not is_suspect or value_of(given) >= NONE or may_be_placed(given):
         return
     if where(signal) & (WITH_MODEL | Where.ARGUMENT) and not is_move(given):
-        device = DeviceOf(ast.unparse(signal))
-        yield Fix(given, "the window must be on the signal's device", moved_to(given, device))
+        yield Fix(given, "the window must be on the signal's device", moved_beside(given, signal))

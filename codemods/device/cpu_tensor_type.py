@@ -16,7 +16,8 @@ import ast
 
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.moves import cpu_type_of
-from torchmigrate.analysis.devices.placed import Where, may_be_placed, where
+from torchmigrate.analysis.devices.placed import may_be_placed, where
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.syntax import receiver
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

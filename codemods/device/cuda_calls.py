@@ -43,6 +43,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
     source_of,
+    targets_of,
     unpacks_arguments,
 )
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -52,10 +53,11 @@ from torchmigrate.rewriting import Code, Edit, change_call, rename_attribute, re
 from ._at_hand import device_for_modules
 from ._at_use import joining_modules
 from ._buffers import as_buffer
+from ._by_parameter import needs_device
 from ._copies import is_unregistered, must_copy
 from ._default import default_device
 from ._fallback import AVAILABLE, only_with_cuda
-from ._rule import device_for, needs_device
+from ._rule import device_for
 from ._sites import PlacingSite, moves_storage, sites_in
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
@@ -123,7 +125,7 @@ def _placement(site: PlacingSite) -> Outcomes:
 
 
 def _is_stored_on_self(call: ast.Call) -> bool:
-    targets = getattr(parent(call), "targets", ())
+    targets = targets_of(parent(call))
     return any(isinstance(each, ast.Attribute) and class_of_self(each.value) for each in targets)
 
 

@@ -17,13 +17,14 @@ hardware replaces, and files that name several GPUs stay.
 import ast
 
 from torchmigrate.analysis import calls
+from torchmigrate.analysis.devices.building import method_around, method_once_built
 from torchmigrate.analysis.devices.gpus import gpu_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call, is_cuda_name
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
-from torchmigrate.analysis.devices.weights import method_around, own_weight, runs_in_init
+from torchmigrate.analysis.devices.weights import own_weight
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.readers import readers
@@ -55,11 +56,12 @@ from ._at_hand import (
     switched_device,
 )
 from ._buffers import as_buffer
+from ._by_parameter import needs_device
 from ._copies import must_copy
 from ._default import default_device
 from ._indices import tensor_asked
 from ._mending import each_mended
-from ._rule import device_for, needs_device
+from ._rule import device_for
 from ._sites import PlacingSite, sites_in
 from ._threading import extensible_calls, thread
 
@@ -91,8 +93,8 @@ def _uses_in_modules(device: ast.expr) -> Outcomes:
     if gpu_of(device) or not isinstance(parent(device), ast.Assign):
         return
     for use in filter(is_given_as_device, final_uses(device)):
-        call, method = call_given(use), method_around(use)
-        if not call or not method or method is enclosing_def(device) or runs_in_init(method):
+        call, method = call_given(use), method_once_built(use)
+        if not call or not method or method is enclosing_def(device):
             continue
         is_fixed = [made for made, _ in producers(use)] == [device] and not moves_module(call)
         if is_fixed and isinstance(use, ast.expr) and (met := device_met_by(call)):
@@ -132,14 +134,12 @@ def _stored(node: ast.expr) -> Fix | Report:
         return Report(node, "torch has no device called 'gpu'", "pass it 'cuda', 'mps' or 'cpu'")
     gpu = gpu_of(node)
     default = default_device(node, str(gpu) if isinstance(gpu, int) else gpu)
-    if is_text or (is_cuda_name(node) and _is_setting(node)):
-        device, edits = (default, []) if gpu else _chosen(node, default)
-        as_text = replace(node, "$builtins.str({device})", device=device)
-        return Fix(node, NEEDS_CUDA, as_text, *edits)
-    if edits := _as_optional(node, default):
+    stays_text = is_text or (is_cuda_name(node) and _is_setting(node))
+    if not stays_text and (edits := _as_optional(node, default)):
         return Fix(node, NEEDS_CUDA, *edits)
     device, edits = (default, []) if gpu else _chosen(node, default)
-    return Fix(node, NEEDS_CUDA, replace(node, "{device}", device=device), *edits)
+    template = "$builtins.str({device})" if stays_text else "{device}"
+    return Fix(node, NEEDS_CUDA, replace(node, template, device=device), *edits)
 
 
 def _is_setting(name: ast.expr) -> bool:

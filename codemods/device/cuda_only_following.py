@@ -20,7 +20,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from torchmigrate.analysis import calls
-from torchmigrate.analysis.conditions import conditions_around
+from torchmigrate.analysis.conditions import Branching, conditions_around, enclosing_choice, negated
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -32,10 +32,11 @@ from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
-    ancestors,
     argument,
     call_given,
+    calls_under,
     enclosing_def,
+    is_compound,
     is_repeatable,
     last_name,
     literal,
@@ -60,18 +61,17 @@ from torchmigrate.rewriting import (
 
 from ._indices import as_device
 from ._intent import asks_tensors_for_cuda
-from ._moving import value_moved
+from ._moving import moved_beside, value_moved
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=asks_tensors_for_cuda)
 
 
-Branching = ast.If | ast.IfExp
 _CUDA_ONLY = re.compile(r"cuda|gpu|cudnn|nccl|data_ptr|half|double|float64|parallel", re.I)
 
 
 @codemod.on_method("cuda", "to", "cpu")
 def move(call: ast.Call) -> Outcomes:
-    choice = next((node for node in ancestors(call) if isinstance(node, Branching)), None)
+    choice = enclosing_choice(call)
     if choice is None or not _is_plain_move(call):
         return
     test, on_cuda, other = _branches(choice)
@@ -98,7 +98,7 @@ def move(call: ast.Call) -> Outcomes:
 def named(choice: ast.IfExp) -> Outcomes:
     """`'cuda' if x.is_cuda else 'cpu'`, with `torch.device` around it or around each name."""
     names = [
-        argument(side, 0) if isinstance(side, ast.Call) and is_device_object(side) else side
+        argument(side, 0) if is_device_object(side) else side
         for side in (choice.body, choice.orelse)
     ]
     if literal(names[0]) not in ("cuda", "cuda:0") or literal(names[1]) != "cpu":
@@ -123,8 +123,11 @@ def numbered(call: ast.Call) -> Outcomes:
     if on_cuda[:1] not in ([call], [above]) or leader != ast.unparse(receiver(call)) or not uses:
         return
     moves = [move for move in map(call_given, uses) if move and method_name(move) == "cuda"]
-    others = {node for each in on_cuda for node in ast.walk(each) if isinstance(node, ast.Call)}
-    if test is choice.test and others == {call, *moves} and (device := as_device(call)):
+    if (
+        test is choice.test
+        and {*calls_under(*on_cuda)} == {call, *moves}
+        and (device := as_device(call))
+    ):
         renamed = [rename_method(move, "to") for move in moves]
         yield Fix(test, _message(leader), device, _off_cpu(test, leader), *renamed)
 
@@ -159,7 +162,7 @@ def passed_number(number: ast.Call) -> Outcomes:
             continue
         if is_tensor(call) and not is_move(method_called_on(call) or number):
             leader = ast.unparse(asked)
-            edit = replace(call, "{made}.to({leader}.device)", made=call, leader=leader)
+            edit = moved_beside(call, asked)
             yield Fix(site.call, _message(leader), edit)
 
 
@@ -182,9 +185,8 @@ def _branches(choice: Branching) -> tuple[ast.expr, Sequence[ast.AST], Sequence[
     test = choice.test
     first: Sequence[ast.AST] = choice.body if isinstance(choice, ast.If) else [choice.body]
     second: Sequence[ast.AST] = choice.orelse if isinstance(choice, ast.If) else [choice.orelse]
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        return test.operand, second, first
-    return test, first, second
+    operand = negated(test)
+    return (operand, second, first) if operand else (test, first, second)
 
 
 def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
@@ -251,7 +253,7 @@ def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:
     if isinstance(choice, ast.IfExp):
         return replace(choice, "{moved}", moved=choice.body)
     text = text_of(choice)
-    if "#" in text or text.startswith("elif") or any(hasattr(s, "body") for s in choice.body):
+    if "#" in text or text.startswith("elif") or any(is_compound(s) for s in choice.body):
         return _off_cpu(choice.test, leader)
     holes = {f"line{index}": statement for index, statement in enumerate(choice.body)}
     return replace_statement(choice, "\n".join(f"{{{name}}}" for name in holes), **holes)

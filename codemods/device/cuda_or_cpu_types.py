@@ -14,8 +14,10 @@ switch chooses stays, and so do uses in other functions.
 
 import ast
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from torchmigrate.analysis import calls
+from torchmigrate.analysis.conditions import Branching, enclosing_choice
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
@@ -23,15 +25,15 @@ from torchmigrate.analysis.devices.spellings import CUDA_TYPES, cuda_type
 from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.devices.tensor_types import cast_to
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.scopes import definitions, running_scope, unused_name
+from torchmigrate.analysis.scopes import running_scope, sole_parameter, unused_name
 from torchmigrate.analysis.syntax import (
     Def,
-    ancestors,
     block_of,
     call_of,
     is_inside,
     last_name,
     method_called_on,
+    names_under,
     parent,
     same_code,
     statement_of,
@@ -39,21 +41,20 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, add_parameter, change_call, insert_before, replace
+from torchmigrate.rewriting import Edit, add_parameter, change_call
 from torchmigrate.rewriting.layout import indent_of
 
-from ._at_hand import Choice
 from ._intent import asks_tensors_for_cuda
+from ._moving import moved_to
 from ._threading import extensible_calls, parameter_name
+from ._variable import Choice, set_before
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=asks_tensors_for_cuda)
-
-Branching = ast.If | ast.IfExp
 
 
 @codemod.on_reference(*CPU_TYPES)
 def cpu_half(mention: ast.expr) -> Outcomes:
-    choice = next((each for each in ancestors(mention) if isinstance(each, Branching)), None)
+    choice = enclosing_choice(mention)
     if choice is None or not _stands_in_for_cuda(mention, choice):
         return
     yield from _followed(mention, choice, final_uses(mention))
@@ -78,8 +79,7 @@ def _followed(mention: ast.expr, choice: Branching, types: Sequence[ast.AST]) ->
         and not is_move(method_called_on(call) or use)
     ]
     if made and (found := _leaders_device(choice, made) or _passed_device(choice.test)):
-        template = "{made}.to({device})"
-        moves = [replace(call, template, made=call, device=found.device) for call in made]
+        moves = [moved_to(call, found.device) for call in made]
         yield Fix(mention, "follows a tensor only when that is on CUDA", *moves, *found.edits)
 
 
@@ -109,21 +109,18 @@ def _leaders_device(choice: Branching, made: list[ast.Call]) -> Choice | None:
     )
     if indent_of(first) is None or not leader.isidentifier():
         return None
-    name = unused_name(f"{leader}_device", choice)
-    return Choice(name, [insert_before(first, "{name} = {x}.device", name=name, x=leader)])
+    return set_before(first, unused_name(f"{leader}_device", choice), f"{leader}.device")
 
 
 def _asks_the_same(test: ast.expr, at: ast.AST) -> bool:
-    names = (n for n in ast.walk(test) if isinstance(n, ast.Name) and not qualified_name(n))
+    names = filterfalse(qualified_name, names_under(test))
     return leader_of(test, at) is not None and all(holds_the_same_at(name, at) for name in names)
 
 
 def _passed_device(flag: ast.expr) -> Choice | None:
     """For a flag that every caller takes from a tensor. Outside callers get `.to(None)`."""
     function = running_scope(flag)
-    given_by = definitions(flag) if isinstance(flag, ast.Name) else ()
-    parameter = given_by[0] if len(given_by) == 1 else None
-    if not isinstance(parameter, ast.arg) or not isinstance(function, Def):
+    if not (parameter := sole_parameter(flag)) or not isinstance(function, Def):
         return None
     name = parameter_name(function)
     if name is None or not is_inside(parameter, function) or not extensible_calls(function):

@@ -18,6 +18,7 @@ and only guards `.cuda()` calls is left to `cuda-calls`, which also serves MPS.
 import ast
 
 from torchmigrate.analysis.conditions import Condition
+from torchmigrate.analysis.devices.building import method_around
 from torchmigrate.analysis.devices.gpus import gpu_numbers
 from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
@@ -25,15 +26,14 @@ from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.settings import defaults_to_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call, is_placement
-from torchmigrate.analysis.devices.weights import method_around
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
     enclosing_def,
+    is_method_call,
     literal,
-    method_name,
     parent,
     source_of,
 )
@@ -85,7 +85,7 @@ def _following_inputs(guard: Condition) -> dict[ast.expr, list[Edit]]:
         return {}
     found: dict[ast.expr, list[Edit]] = {}
     for move in _moves_behind(guard.test):
-        if not isinstance(move, ast.Call) or not is_cuda_call(move) or move.args or move.keywords:
+        if not is_cuda_call(move) or move.args or move.keywords:
             return {}
         if moves_module(move) or must_copy(move) or not (device := device_met_by(move)):
             return {}
@@ -112,7 +112,7 @@ def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:
     """The edits where a flag is set; none unless every such place can take the check."""
     if flag is None or not steps or isinstance(parent(flag), ast.arguments):
         return []
-    if isinstance(flag, ast.Call) and method_name(flag) == "add_argument":
+    if is_method_call(flag, "add_argument"):
         default = argument(flag, None, "default")
         is_on = default is not None and literal(default) is True
         return [replace(default, early_check(flag))] if default and is_on else []

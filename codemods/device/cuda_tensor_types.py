@@ -34,26 +34,22 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
     source_of,
+    without_call,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import (
-    Code,
-    Edit,
-    change_call,
-    delete,
-    rename_method,
-    replace,
-)
+from torchmigrate.rewriting import Code, Edit, change_call, delete, rename_method, replace
 
-from ._at_hand import Choice
 from ._buffers import as_buffer
+from ._by_parameter import needs_device
 from ._copies import must_copy
 from ._fallback import early_check
 from ._mending import each_mended
-from ._rule import device_for, needs_device
+from ._moving import moved_to
+from ._rule import device_for
 from ._sites import sites_in
+from ._variable import Choice
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 
@@ -140,7 +136,7 @@ def _made(call: ast.Call, name: str, dtype: Code, choice: Choice | None) -> list
     if given := keyword(call, "device"):
         edits.append(change_call(call, drop=[given]))
     if choice:
-        edits.append(replace(call, "{made}.to({device})", made=call, device=choice.device))
+        edits.append(moved_to(call, choice.device))
     return edits
 
 
@@ -150,7 +146,7 @@ def _factory(call: ast.Call) -> str | None:
         return "empty"
     given = call.args[0]
     if isinstance(given, ast.Starred):
-        is_shape = last_name(getattr(given.value, "func", given.value)) in ("size", "shape")
+        is_shape = last_name(without_call(given.value)) in ("size", "shape")
         return "empty" if is_shape or only(element(value_of(given.value)), Scalar) else None
     value = value_of(given)
     if method_name(given) == "size" or only(value, Scalar):

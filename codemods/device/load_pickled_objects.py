@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_of,
+    is_compound,
     is_read,
     keyword,
     literal,
@@ -36,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     source_of,
     statement_of,
+    targets_of,
     unpacks_arguments,
 )
 from torchmigrate.analysis.values import library_name, value_of
@@ -69,7 +71,7 @@ def load(call: ast.Call) -> Outcomes:
     refused = _refused_in(call)
     statement = statement_of(call)
     message = f"since PyTorch 2.6, `torch.load` refuses {', '.join(sorted(refused))}"
-    if refused == {_NAMESPACE} and not hasattr(statement, "body"):
+    if refused == {_NAMESPACE} and not is_compound(statement):
         header = "with $torch.serialization.safe_globals([$argparse.Namespace]):"
         yield Fix(call, message, wrap_in([statement], header))
     elif refused:
@@ -125,7 +127,7 @@ def _entries(maker: ast.AST) -> dict[object, ast.expr]:
     for added, path in added_later(maker):
         if path or not isinstance(added, ast.expr):
             continue
-        targets = getattr(parent(added), "targets", ())
+        targets = targets_of(parent(added))
         entries |= {literal(each.slice): added for each in targets if type(each) is ast.Subscript}
     return entries
 

@@ -17,27 +17,19 @@ also supports XPU, NPU or XLA is taken at its word.
 import ast
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.building import runs_while_built
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit
-from torchmigrate.analysis.devices.history import may_become_number
-from torchmigrate.analysis.devices.placed import (
-    MAX_STEPS,
-    WITH_MODEL,
-    Trail,
-    Where,
-    reaches,
-    step_back,
-)
+from torchmigrate.analysis.devices.history import may_become_number, may_require_grad
+from torchmigrate.analysis.devices.placed import Trail, reaches
+from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import is_index_tensor
-from torchmigrate.analysis.devices.weights import runs_in_init
 from torchmigrate.analysis.evidence import is_used_as_tensor
 from torchmigrate.analysis.kinds import NONE, NOTHING, Array, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
-    ancestors,
     comma_separated,
-    enclosing_def,
     last_name,
     method_called_on,
     method_name,
@@ -47,8 +39,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
 )
-from torchmigrate.analysis.tensors.gradients import NO_GRAPH, contexts_of
-from torchmigrate.analysis.tensors.usage import is_stored_into
+from torchmigrate.analysis.tensors.memory import is_stored_into
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -92,7 +83,7 @@ def given(call: ast.Call) -> Outcomes:
         trail
     ):
         return
-    if holds_tensors and _is_total(call) and _may_require_grad(trail):
+    if holds_tensors and _is_total(call) and may_require_grad(trail):
         total = "$builtins.sum({t}.sum() for {t} in {x})"
         yield Fix(call, _MESSAGE, replace(call, total, t=unused_name("t", node), x=node))
     elif not may_become_number(trail):
@@ -168,41 +159,11 @@ def _may_be_on_device(trail: Trail) -> bool:
         reaches(trail, WITH_MODEL) or (takes_any and (is_tensor(node) or _is_running_total(node)))
     ):
         return False
-    function = enclosing_def(node)
-    return not (function and runs_in_init(function)) or reaches(trail, Where.PLACED)
+    return not runs_while_built(node) or reaches(trail, Where.PLACED)
 
 
 def _on_cpu(hole: str, trail: Trail) -> str:
-    return f"{hole}.detach().cpu()" if _may_require_grad(trail) else f"{hole}.cpu()"
-
-
-def _may_require_grad(start: Trail) -> bool:
-    pending, seen = [start], {start}
-    for trail in pending:
-        if _has_no_gradient(trail) or len(seen) > MAX_STEPS:
-            continue
-        for earlier in step_back(trail):
-            if earlier == Where.WEIGHTS:
-                return True
-            if isinstance(earlier, Trail) and earlier not in seen:
-                seen.add(earlier)
-                pending.append(earlier)
-            elif earlier == Where.PLACED and isinstance(trail.node, ast.Call):
-                moved = [receiver(trail.node)] if method_name(trail.node) in ("to", "cuda") else []
-                pending += [Trail(node, (), trail.calls) for node in moved]
-    return False
-
-
-def _has_no_gradient(trail: Trail) -> bool:
-    node = trail.node
-    if method_name(node) in ("detach", "state_dict") or (
-        last_name(node) in ("data", "grad") and shared_by(node)
-    ):
-        return True
-    dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
-    if dtypes and dtypes.isdisjoint(("float", None)):
-        return True
-    return any(not NO_GRAPH.isdisjoint(contexts_of(above)) for above in ancestors(node))
+    return f"{hole}.detach().cpu()" if may_require_grad(trail) else f"{hole}.cpu()"
 
 
 def _is_written(array: ast.AST) -> bool:

@@ -13,7 +13,8 @@ In code for those releases, lengths of an unknown type become `torch.as_tensor(l
 
 import ast
 
-from torchmigrate.analysis.devices.placed import Where, where
+from torchmigrate.analysis.devices.placed import where
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, some
 from torchmigrate.analysis.syntax import argument, method_name, project_of
 from torchmigrate.analysis.values import is_tensor, value_of

@@ -16,24 +16,19 @@ import ast
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
+from torchmigrate.analysis.devices.tensor_types import cast_to
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import definitions, local_readers
-from torchmigrate.analysis.syntax import (
-    call_given,
-    enclosing_def,
-    is_repeatable,
-    last_name,
-    method_name,
-    parent,
-    receiver,
-)
+from torchmigrate.analysis.syntax import enclosing_def, is_repeatable, parent, receiver
 from torchmigrate.analysis.tensors.methods import is_tensor_method
+from torchmigrate.analysis.tensors.operations import without_data
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, change_call, delete, rename_method, replace
 from torchmigrate.rewriting.edit import is_helper
 
 from ._intent import predates_mps
+from ._moving import moved_beside
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=predates_mps)
 
@@ -55,9 +50,7 @@ def cast_by_name(tensor, name):
 def name_of_type(call: ast.Call) -> Outcomes:
     if call.args or call.keywords:
         return
-    model = receiver(call)
-    if isinstance(model, ast.Attribute) and last_name(model) == "data":
-        model = model.value
+    model = without_data(receiver(call))
     if not is_repeatable(model) or not is_tensor_method(call, if_unknown=True):
         return
     if cast := _cast_by(call):
@@ -91,15 +84,15 @@ def _through_variable(assignment: ast.Assign, variable: ast.Name, model: ast.exp
     is_all = len(casts) == len(flow.reads_of(variable))
     # As the fallback for a type that callers may give, whose results must join other tensors.
     if is_all and not own and casts and all(journey_of(each).meetings for each in casts.values()):
-        moves = [replace(each, "{x}.to({y}.device)", x=each, y=model.id) for each in casts.values()]
+        moves = [moved_beside(each, model) for each in casts.values()]
         return [replace(assignment.value, "{y}.dtype", y=model.id), *moves]
     edits = [edit for cast in own for edit in _like(cast, model)]
     return [*edits, delete(assignment)] if own and is_all and len(own) == len(casts) else edits
 
 
 def _cast_by(name: ast.AST) -> ast.Call | None:
-    cast = call_given(name)
-    is_plain = cast and method_name(cast) == "type" and cast.args == [name] and not cast.keywords
+    cast = cast_to(name)
+    is_plain = cast and cast.args == [name] and not cast.keywords
     return cast if cast and is_plain and is_tensor_method(cast, if_unknown=True) else None
 
 

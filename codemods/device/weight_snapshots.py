@@ -30,6 +30,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     calls_under,
     is_inside,
+    is_method_call,
     last_name,
     method_called_on,
     method_name,
@@ -40,12 +41,14 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import trains
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
+from torchmigrate.analysis.tensors.memory import storage_of
+from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 from torchmigrate.sources.source import Source
 
-from ._copies import sharing_shows, storage_of
+from ._copies import sharing_shows
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="0.4", applies=names_cuda_by_habit)
 
@@ -104,7 +107,7 @@ def _next_holders(part: Part) -> Iterator[Part]:
     if collector and last_name(collector.func) == "OrderedDict":
         yield Part(collector, part.path)
     call = method_called_on(part.node) if part.node and not part.path else None
-    if method_name(call) in ("numpy", "detach", "view", "squeeze", "t"):
+    if is_method_call(call, "numpy", "detach", *MAY_BE_VIEWS):
         yield Part(call)
 
 

@@ -30,8 +30,9 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
+from torchmigrate.analysis.tensors.memory import is_written_to
 from torchmigrate.analysis.tensors.strides import inheriting_strides, is_permuted_image
-from torchmigrate.analysis.tensors.usage import is_written_to, later_uses
+from torchmigrate.analysis.tensors.usage import later_uses
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect

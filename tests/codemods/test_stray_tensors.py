@@ -487,3 +487,10 @@ def test_a_term_that_one_branch_sets_to_zero_is_not_moved():
     """)
     after = migrate(code, *CODEMODS).code
     torch.testing.assert_close(result_of(after, "cpu", "cpu"), result_of(code, "cpu", "cpu"))
+
+
+@pytest.mark.parametrize("names", [("LOW", "HIGH"), ("HIGH", "LOW")])
+def test_two_operands_never_swap_devices(names):
+    placed = "".join(f"{name} = torch.ones(3).cuda()\n" for name in names)
+    after = migrate(HEADER + placed + module("pass", "return (HIGH - LOW) * x"), "cuda-calls").code
+    assert "(HIGH.to(LOW.device) - LOW) * x" in after

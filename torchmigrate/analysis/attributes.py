@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from torchmigrate.analysis import instances, values
+from torchmigrate.analysis import flow, instances, values
 from torchmigrate.analysis.classes import (
     class_of_self,
     context_attributes,
@@ -16,6 +16,7 @@ from torchmigrate.analysis.classes import (
     own_members,
     project_lineage,
     self_attributes,
+    stored_attributes,
     subclasses,
 )
 from torchmigrate.analysis.kinds import Class, Instance, Kind, in_order, some
@@ -85,6 +86,11 @@ def _registrations(cls: ast.ClassDef) -> dict[object, list[ast.Call]]:
 
 def registered_value(call: ast.Call) -> ast.expr | None:
     return argument(call, 1, "tensor", "param", "module")
+
+
+def stored_values(cls: ast.ClassDef) -> list[ast.AST]:
+    """What the class and its bases assign to attributes of `self`."""
+    return [made for store in stored_attributes(cls) for made, _ in flow.assigned(store) if made]
 
 
 def _stores_from_outside(cls: ast.ClassDef, name: str) -> list[ast.Attribute]:

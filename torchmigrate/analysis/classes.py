@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.readers import near_readers, readers
-from torchmigrate.analysis.scopes import bindings_by_scope, definitions, scope_of
+from torchmigrate.analysis.scopes import bindings_by_scope, scope_of, sole_parameter
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     decorated_with,
     enclosing,
+    enclosing_def,
     function_of,
     is_read,
     is_super,
@@ -114,6 +115,12 @@ def class_of(function: AnyFunction) -> ast.ClassDef | None:
     return scope if isinstance(scope, ast.ClassDef) and isinstance(function, Def) else None
 
 
+def class_around(node: ast.AST, *methods: str) -> ast.ClassDef | None:
+    """The class in whose method the node stands. If `methods` are named, only in one of those."""
+    method = enclosing_def(node)
+    return class_of(method) if method and (not methods or method.name in methods) else None
+
+
 @memo
 def defines_method(project: Project, name: str) -> bool:
     """Whether any class of the project has a method of this name."""
@@ -134,20 +141,17 @@ def self_parameter(function: AnyFunction) -> ast.arg | None:
 
 def class_of_self(node: ast.AST) -> ast.ClassDef | None:
     """The class of the method whose `self` this name is."""
-    bindings = definitions(node) if isinstance(node, ast.Name) else ()
-    if len(bindings) != 1 or not isinstance(bindings[0], ast.arg):
+    if not (parameter := sole_parameter(node)):
         return None
-    function = function_of(bindings[0])
-    return class_of(function) if self_parameter(function) is bindings[0] else None
+    function = function_of(parameter)
+    return class_of(function) if self_parameter(function) is parameter else None
 
 
 def function_of_context(node: ast.AST) -> ast.ClassDef | None:
     """The autograd Function whose static `forward` or `backward` has this name as its `ctx`."""
-    bindings = definitions(node) if isinstance(node, ast.Name) else ()
-    if len(bindings) != 1 or not isinstance(bindings[0], ast.arg):
-        return None
-    cls = class_of(function_of(bindings[0]))
-    return cls if cls and bindings[0] in _contexts(cls) else None
+    parameter = sole_parameter(node)
+    cls = class_of(function_of(parameter)) if parameter else None
+    return cls if cls and parameter in _contexts(cls) else None
 
 
 @memo
@@ -196,3 +200,9 @@ def stored_attributes(cls: ast.ClassDef) -> list[ast.Attribute]:
 def is_in_autograd_function(node: ast.AST) -> bool:
     cls = enclosing(node, ast.ClassDef)
     return cls is not None and is_autograd_function(cls)
+
+
+def autograd_pass_around(node: ast.AST) -> Def | None:
+    """The `forward` or `backward` of an autograd Function in which the node stands."""
+    cls = class_around(node, "forward", "backward")
+    return enclosing_def(node) if cls and is_autograd_function(cls) else None

@@ -2,20 +2,23 @@
 
 import ast
 import operator
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any, NamedTuple, cast
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
     block_of,
+    enclosing,
+    is_compound,
     last_name,
     parent,
     position,
     statement_of,
 )
 
+Branching = ast.If | ast.IfExp
 COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
     ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Is: operator.eq, ast.IsNot: operator.ne,
@@ -27,6 +30,15 @@ class Condition(NamedTuple):
 
     test: ast.expr
     outcome: bool
+
+
+def enclosing_choice(node: ast.AST) -> Branching | None:
+    return enclosing(node, cast("type[Branching]", Branching))
+
+
+def negated(test: ast.AST | None) -> ast.expr | None:
+    """`x` in `not x`."""
+    return test.operand if type(test) is ast.UnaryOp and type(test.op) is ast.Not else None
 
 
 def set_by_parent(node: ast.AST) -> Iterator[Condition]:
@@ -62,7 +74,7 @@ def _early_returns(function: Def) -> list[ast.If]:
 def is_truth_value(node: ast.AST) -> bool:
     """Whether it is a test itself, or an operand of `not`, `and` or `or`."""
     above = parent(node)
-    is_logic = isinstance(above, ast.BoolOp) or type(getattr(above, "op", None)) is ast.Not
+    is_logic = isinstance(above, ast.BoolOp) or negated(above) is node
     return is_logic or getattr(above, "test", None) is node
 
 
@@ -74,6 +86,22 @@ def precedes(statement: ast.stmt, node: ast.AST) -> bool:
         and position(above) > position(statement)
         for above in (node, *ancestors(node))
     )
+
+
+def always_passes(block: Iterable[ast.stmt], statements: Container[ast.AST]) -> bool:
+    """Whether every way to the end of a block passes one of the statements."""
+    return any(
+        always_passes(each.body, statements) and always_passes(each.orelse, statements)
+        if isinstance(each, ast.If)
+        else isinstance(each, ast.Raise) or (each in statements and not is_compound(each))
+        for each in block
+    )
+
+
+def exclude_each_other(first: ast.AST, second: ast.AST) -> bool:
+    """Whether the two stand in different branches of one choice."""
+    opposite = {(test, not outcome) for test, outcome in conditions_around(first)}
+    return not opposite.isdisjoint(conditions_around(second))
 
 
 def attempts_around(node: ast.AST) -> Iterator[tuple[ast.Try, ast.AST]]:

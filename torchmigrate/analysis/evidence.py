@@ -2,7 +2,7 @@
 
 import ast
 
-from torchmigrate.analysis.conditions import conditions_around
+from torchmigrate.analysis.conditions import conditions_around, negated
 from torchmigrate.analysis.kinds import (
     ARRAY,
     BOOL,
@@ -26,6 +26,7 @@ from torchmigrate.analysis.names import calls_in, name_of, qualified_name, refer
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
     argument,
+    assigned_value,
     call_given,
     call_of,
     is_read,
@@ -83,13 +84,18 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
     return not tested and any(map(_demands_tensor, uses))
 
 
+def is_always_used_as_tensor(binding: ast.AST) -> bool:
+    """By a use that no test can skip, and that sees no other binding."""
+    uses = (use for use in local_readers(binding, name_of(binding)) if len(definitions(use)) == 1)
+    return any(_demands_tensor(use) and not any(conditions_around(use)) for use in uses)
+
+
 def without_containers(parameter: ast.arg, value: Value) -> Value:
     """A list that some caller seems to pass is ruled out by a use that always runs."""
     if not some(value, Tensor) or not (containers := some(value, Items)):
         return value
-    uses = (use for use in local_readers(parameter, parameter.arg) if len(definitions(use)) == 1)
-    is_sure = any(_demands_tensor(use) and not any(conditions_around(use)) for use in uses)
-    return value.difference(containers) if is_sure and is_used_as_tensor(parameter) else value
+    is_sure = is_always_used_as_tensor(parameter) and is_used_as_tensor(parameter)
+    return value.difference(containers) if is_sure else value
 
 
 def is_ruled_out_as_tensor(read: ast.Name) -> bool:
@@ -98,8 +104,8 @@ def is_ruled_out_as_tensor(read: ast.Name) -> bool:
     if not tests or project_of(read).written_before("0.4"):  # A Variable was no tensor then.
         return False
     for test, outcome in conditions_around(read):
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            test, outcome = test.operand, not outcome
+        if operand := negated(test):
+            test, outcome = operand, not outcome
         if not outcome and test in tests and definitions(tests[test]) == definitions(read):
             return True
     return False
@@ -185,7 +191,7 @@ def _is_recast(use: ast.AST) -> bool:
     data = parent(use)
     if last_name(data) != "data" or is_read(data):
         return False
-    return method_name(getattr(parent(data), "value", None)) in {*CASTS, "to", "type", "type_as"}
+    return method_name(assigned_value(data)) in {*CASTS, "to", "type", "type_as"}
 
 
 def _is_reshaped(use: ast.AST) -> bool:

@@ -102,6 +102,12 @@ def origins(node: ast.AST) -> Sequence[Part] | None:
     return None
 
 
+def sole_origin(node: ast.AST) -> ast.AST | None:
+    """The expression that a variable was given, if there is only one."""
+    given = (origins(node) or ()) if type(node) is ast.Name else ()
+    return given[0].node if len(given) == 1 and not given[0].path else None
+
+
 def bindings_of(node: ast.Name | ast.Attribute) -> Sequence[ast.AST]:
     """The bindings, stored attributes and `register_buffer` calls that a read can see."""
     if isinstance(node, ast.Name) and not is_read(node):

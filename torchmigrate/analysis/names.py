@@ -5,14 +5,11 @@ import builtins
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import TypeGuard
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, absolute_module, imported_from
-from torchmigrate.analysis.scopes import (
-    bindings_by_scope,
-    definitions,
-    visible_bindings,
-)
+from torchmigrate.analysis.scopes import bindings_by_scope, definitions, visible_bindings
 from torchmigrate.analysis.syntax import (
     call_of,
     is_read,
@@ -68,6 +65,10 @@ def qualified_name(node: ast.AST) -> str | None:
     It follows imports but not assignments; `values.library_name` follows those too.
     """
     return _one_name(referents(node)) if type(node) in _NAMING else None
+
+
+def is_call_of(node: ast.AST | None, *dotted: str) -> TypeGuard[ast.Call]:
+    return type(node) is ast.Call and qualified_name(node.func) in dotted
 
 
 def meaning_of(name: str, at: ast.AST) -> str | None:

@@ -41,12 +41,17 @@ def _declarations_in(sources: Iterable[Source], option: str) -> list[ast.Call]:
 def _by_destination(source: Source) -> dict[str, list[ast.Call]]:
     found: dict[str, list[ast.Call]] = {}
     for call in filter(None, map(call_of, source.index.attributes.get("add_argument", ()))):
-        flags = [flag for flag in map(literal, call.args) if isinstance(flag, str)]
-        flags.sort(key=lambda flag: not flag.startswith("--"))
-        named = literal(argument(call, None, "dest"))
-        for name in [named] if isinstance(named, str) else flags[:1]:
-            found.setdefault(name.lstrip("-").replace("-", "_"), []).append(call)
+        found.setdefault(option_declared_by(call), []).append(call)
     return found
+
+
+def option_declared_by(call: ast.Call) -> str:
+    """`no_cuda` for `add_argument("--no-cuda")`. Empty if its name is computed."""
+    flags = [flag for flag in map(literal, call.args) if isinstance(flag, str)]
+    named = literal(argument(call, None, "dest"))
+    if not isinstance(named, str):
+        named = min(flags, key=lambda flag: not flag.startswith("--"), default="")
+    return named.lstrip("-").replace("-", "_")
 
 
 @memo

@@ -98,6 +98,12 @@ def may_be_parameter(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and ast.arg in map(type, definitions(node))
 
 
+def sole_parameter(node: ast.AST) -> ast.arg | None:
+    """The parameter that a name holds, if it can hold nothing else."""
+    held = definitions(node) if type(node) is ast.Name else ()
+    return held[0] if len(held) == 1 and type(held[0]) is ast.arg else None
+
+
 @memo
 def _reaching(scope: ast.AST, name: str) -> dict[ast.AST, Sequence[ast.AST]]:
     source = source_of(scope)

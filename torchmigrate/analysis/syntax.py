@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from typing import Any, TypeVar, cast
+from typing import Any, TypeGuard, TypeVar, cast
 
 from torchmigrate.analysis.memo import memo
 from torchmigrate.sources.index import children
@@ -45,6 +45,10 @@ def enclosing_def(node: ast.AST) -> Def | None:
     return enclosing(node, cast("type[Def]", Def))
 
 
+def enclosing_loop(node: ast.AST) -> Loop | None:
+    return enclosing(node, cast("type[Loop]", Loop))
+
+
 def is_in_constructor(node: ast.AST) -> bool:
     return getattr(enclosing_def(node), "name", None) == "__init__"
 
@@ -57,6 +61,21 @@ def statement_of(node: ast.AST) -> ast.stmt:
     while not isinstance(node, ast.stmt):
         node = parent(node)
     return node
+
+
+def is_compound(statement: ast.AST) -> bool:
+    return hasattr(statement, "body")
+
+
+def targets_of(statement: ast.AST) -> list[ast.expr]:
+    """Empty unless it is an assignment."""
+    return statement.targets if type(statement) is ast.Assign else []
+
+
+def assigned_value(target: ast.AST) -> ast.expr | None:
+    """`value` in `target = value`, and in `target += value`."""
+    above = parent(target)
+    return above.value if isinstance(above, ast.Assign | ast.AnnAssign | ast.AugAssign) else None
 
 
 @memo
@@ -102,6 +121,10 @@ def nodes_under(top: ast.AST) -> list[ast.AST]:
 
 def calls_under(*nodes: ast.AST) -> list[ast.Call]:
     return [each for node in nodes for each in nodes_under(node) if type(each) is ast.Call]
+
+
+def names_under(top: ast.AST) -> list[ast.Name]:
+    return [each for each in nodes_under(top) if type(each) is ast.Name]
 
 
 def returned(function: AnyFunction) -> list[ast.expr]:
@@ -190,6 +213,15 @@ def method_name(node: ast.AST | None) -> str | None:
     return None
 
 
+def is_method_call(node: ast.AST | None, *names: str) -> TypeGuard[ast.Call]:
+    return method_name(node) in names
+
+
+def without_call(node: ast.AST) -> ast.AST:
+    """`f` for both `f` and `f(...)`."""
+    return node.func if type(node) is ast.Call else node
+
+
 def is_super(node: ast.AST) -> bool:
     return type(node) is ast.Call and last_name(node.func) == "super"
 
@@ -206,6 +238,11 @@ def call_given(argument_value: ast.AST) -> ast.Call | None:
     if type(above) is ast.keyword:
         above = parent(above)
     return above if type(above) is ast.Call and above.func is not argument_value else None
+
+
+def user_of(node: ast.AST) -> ast.AST:
+    """The call that has this expression as its receiver or an argument, else its parent."""
+    return method_called_on(node) or call_given(node) or parent(node)
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
@@ -266,5 +303,5 @@ def declares_field(statement: ast.AST) -> bool:
     cls = parent(statement)
     if not isinstance(statement, ast.AnnAssign) or not isinstance(cls, ast.ClassDef):
         return False
-    marks = [getattr(mark, "func", mark) for mark in (*cls.bases, *cls.decorator_list)]
+    marks = [without_call(mark) for mark in (*cls.bases, *cls.decorator_list)]
     return any(last_name(mark) in ("NamedTuple", "dataclass") for mark in marks)

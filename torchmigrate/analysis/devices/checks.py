@@ -6,14 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis.conditions import Condition, set_by_parent
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import (
-    Def,
-    block_of,
-    last_name,
-    parent,
-    position,
-)
+from torchmigrate.analysis.names import is_call_of
+from torchmigrate.analysis.syntax import Def, block_of, last_name, parent, position
 
 _ASKS_HARDWARE = re.compile(r"is_available|device_count|get_device\(|cuda(?![.(])", re.I)
 _FOR_CUDA_ONLY = re.compile(r"cuda|gpu|^test_|^setUp", re.I)
@@ -79,15 +73,12 @@ def refuses_without_cuda(statement: ast.stmt) -> bool:
 
 
 def _asks_for_cuda(test: ast.expr) -> bool:
-    if isinstance(test, ast.Call):
-        return qualified_name(test.func) == "torch.cuda.is_available"
-    return _counts_gpus(test, "> 0", ">= 1")
+    return is_call_of(test, "torch.cuda.is_available") or _counts_gpus(test, "> 0", ">= 1")
 
 
 def _counts_gpus(test: ast.expr, *endings: str) -> bool:
     count = test.left if isinstance(test, ast.Compare) else None
-    name = qualified_name(count.func) if isinstance(count, ast.Call) else None
-    return name == "torch.cuda.device_count" and ast.unparse(test).endswith(endings)
+    return is_call_of(count, "torch.cuda.device_count") and ast.unparse(test).endswith(endings)
 
 
 def demands_cuda(statement: ast.stmt) -> bool:

@@ -5,6 +5,7 @@ import ast
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import keyword, method_name, receiver
+from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS
 
 NARROWING_CASTS = {"float": "float32", "long": "long"}
 _FILLED = ("zeros", "ones", "empty", "eye", "identity")
@@ -19,8 +20,7 @@ _DOUBLES = {
     *(f"numpy.random.{name}" for name in _DRAWN),
 }
 _SHARING = ("torch.from_numpy", "torch.tensor", "torch.as_tensor", "torch.autograd.Variable")
-_RESHAPING = ("view", "reshape", "squeeze", "unsqueeze", "transpose", "permute", "contiguous",
-              "to_numpy", "copy")  # fmt: skip
+_RESHAPING = MAY_BE_VIEWS | {"to_numpy", "copy"}
 _MAX_STEPS = 6
 
 

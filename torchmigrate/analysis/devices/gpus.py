@@ -10,19 +10,15 @@ from torchmigrate.analysis.devices.spellings import (
     is_cuda_package,
     is_placement,
 )
-from torchmigrate.analysis.devices.takers import (
-    device_argument,
-)
+from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import (
-    argument,
-)
+from torchmigrate.analysis.syntax import argument
 from torchmigrate.sources.source import Source
 
 
 def gpu_of(placement: ast.expr) -> int | ast.expr | None:
     """Which GPU a placement asks for: a number, an expression, or None for the current one."""
-    if isinstance(placement, ast.Call) and is_cuda_call(placement):
+    if is_cuda_call(placement):
         return index_in(device_argument(placement) or argument(placement, None, "device_id"))
     return None if cuda_type(placement) or is_cuda_package(placement) else index_in(placement)
 

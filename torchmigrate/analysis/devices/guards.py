@@ -9,7 +9,7 @@ import re
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
-from torchmigrate.analysis.conditions import Condition, recovers_from
+from torchmigrate.analysis.conditions import Condition, negated, recovers_from
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.own_methods import (
     calls_of_own_method,
@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     calls_under,
     enclosing,
     enclosing_def,
+    is_compound,
     last_name,
     literal,
     method_name,
@@ -139,7 +140,7 @@ def _protects(above: ast.AST, node: ast.AST) -> bool:
     if not isinstance(above, ast.Try) or not above.handlers or len(above.body) > 2:
         return False
     caught = {name for handler in above.handlers for name in recovers_from(handler)}
-    is_probe = not any(hasattr(statement, "body") for statement in above.body)
+    is_probe = not any(is_compound(statement) for statement in above.body)
     in_body = position(node) < position(above.handlers[0])
     is_caught = (
         is_probe and in_body and bool({"BaseException", "Exception", "AssertionError"} & caught)
@@ -159,8 +160,8 @@ def _insists_outside(attempt: ast.Try) -> bool:
 @memo
 def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> bool:
     """Whether a test that comes out this way means that CUDA is there or is wanted."""
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        return chooses_cuda(test.operand, not outcome, steps)
+    if operand := negated(test):
+        return chooses_cuda(operand, not outcome, steps)
     if isinstance(test, ast.BoolOp):
         return any(chooses_cuda(operand, outcome, steps) for operand in test.values)
     if isinstance(test, ast.Compare):

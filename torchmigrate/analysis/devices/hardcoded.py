@@ -24,7 +24,7 @@ from torchmigrate.analysis.devices.takers import (
     is_unpacked_as_device,
 )
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_call_of
 from torchmigrate.analysis.syntax import (
     Def,
     ancestors,
@@ -37,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     same_code,
     source_of,
+    targets_of,
     text_of,
 )
 from torchmigrate.sources.project import Project
@@ -94,7 +95,7 @@ def _takes_effect(placement: ast.expr) -> bool:
 
 def _is_overruled(device: ast.expr) -> bool:
     """Whether its variable is assigned again, as in `if not available: device = cpu`."""
-    targets = getattr(parent(device), "targets", ())
+    targets = targets_of(parent(device))
     mentions = source_of(device).index.mentions
     return not targets or any(
         other is not target and not is_read(other) and same_code(other, target)
@@ -149,11 +150,8 @@ def guarded_placements(source: Source) -> Sequence[ast.expr]:
 
 
 def _selects_gpu(node: ast.AST) -> bool:
-    return isinstance(node, ast.With) and any(
-        isinstance(item.context_expr, ast.Call)
-        and qualified_name(item.context_expr.func) in _GPU_BLOCKS
-        for item in node.items
-    )
+    items = node.items if isinstance(node, ast.With) else ()
+    return any(is_call_of(item.context_expr, *_GPU_BLOCKS) for item in items)
 
 
 @memo

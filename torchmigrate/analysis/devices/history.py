@@ -3,29 +3,27 @@
 import ast
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.devices.building import is_skipped_by_to
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.placed import (
     MAX_STEPS,
     Trail,
-    Where,
+    sources_of,
     step_back,
     upstream,
     where_along,
 )
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.weights import (
-    is_skipped_by_to,
-)
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.scopes import definitions, running_scope
-from torchmigrate.analysis.syntax import (
-    last_name,
-    literal,
-    method_name,
-)
+from torchmigrate.analysis.syntax import ancestors, is_method_call, last_name, receiver
+from torchmigrate.analysis.tensors.gradients import NO_GRAPH, contexts_of, holds_integers
+from torchmigrate.analysis.tensors.operations import is_first_of_data
 from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.walks import reachable
 
 
 def _makers(trail: Trail) -> list[Trail]:
@@ -51,11 +49,8 @@ def may_be_stray(trail: Trail) -> bool:
 
 def may_be_fetched(start: Trail) -> bool:
     """Whether on some path the code brings the tensor to the CPU, to work on it there."""
-    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
-    return any(
-        method_name(node) in ("cpu", "to") and step_back(Trail(node)) == [Where.CPU]
-        for node in nodes
-    )
+    moves = (node for node in sources_of(start) if is_method_call(node, "cpu", "to"))
+    return any(step_back(Trail(move)) == [Where.CPU] for move in moves)
 
 
 def have_one_source(first: Trail, second: Trail) -> bool:
@@ -94,11 +89,27 @@ def is_sometimes_number(node: ast.AST) -> bool:
 
 
 def may_become_number(start: Trail) -> bool:
-    """Whether it comes from `loss.data[0]`, which is migrated to `loss.item()`."""
-    nodes = (each.node for each in upstream(start) if isinstance(each, Trail))
-    return any(
-        isinstance(node, ast.Subscript)
-        and literal(node.slice) == 0
-        and last_name(node.value) == "data"
-        for node in nodes
+    return any(map(is_first_of_data, sources_of(start)))
+
+
+def may_require_grad(start: Trail) -> bool:
+    """Whether weights take part in it, with nothing on the way that cuts the graph."""
+    trails = reachable([start], _graph_from, MAX_STEPS)
+    return any(not _has_no_gradient(it.node) and Where.WEIGHTS in step_back(it) for it in trails)
+
+
+def _graph_from(trail: Trail) -> list[Trail]:
+    if _has_no_gradient(trail.node):
+        return []
+    if is_method_call(trail.node, "to", "cuda") and step_back(trail) == [Where.PLACED]:
+        return [Trail(receiver(trail.node), (), trail.calls)]
+    return [earlier for earlier in step_back(trail) if isinstance(earlier, Trail)]
+
+
+def _has_no_gradient(node: ast.AST) -> bool:
+    return (
+        is_method_call(node, "detach", "state_dict")
+        or (last_name(node) in ("data", "grad") and shared_by(node) is not None)
+        or holds_integers(node)
+        or any(not NO_GRAPH.isdisjoint(contexts_of(above)) for above in ancestors(node))
     )

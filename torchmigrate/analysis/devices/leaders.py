@@ -5,23 +5,26 @@ import re
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.conditions import conditions_around
+from torchmigrate.analysis.conditions import negated
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.spellings import cuda_type
+from torchmigrate.analysis.evidence import is_always_used_as_tensor
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
+from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_of
-from torchmigrate.analysis.scopes import local_readers
+from torchmigrate.analysis.scopes import sole_parameter
 from torchmigrate.analysis.syntax import (
     Def,
     is_read,
     is_repeatable,
     last_name,
-    method_called_on,
     method_name,
+    names_under,
     project_of,
     returned,
 )
+from torchmigrate.analysis.tensors.operations import without_data
 from torchmigrate.analysis.values import is_tensor, library_name, value_of
 from torchmigrate.sources.project import Project
 
@@ -31,15 +34,13 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     if tensor := _owner_of_flag(test):
         return ast.unparse(tensor)
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or):
-        leaders = {leader_of(each, at) for each in test.values}
-        return leaders.pop() if len(leaders) == 1 else None
+        return agreed(leader_of(each, at) for each in test.values)
     if isinstance(test, ast.BoolOp):
         needed = [each for each in test.values if not _only_saves_work(each)]
         return leader_of(needed[0], at) if len(needed) == 1 else None
     if isinstance(test, ast.Name):
-        given = flow.origins(test) or ()
-        tensor = _owner_of_flag(given[0].node) if len(given) == 1 else None
-        names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
+        tensor = _owner_of_flag(flow.sole_origin(test))
+        names = names_under(tensor) if tensor else []
         is_same = all(name.id == "next" or holds_the_same_at(name, at) for name in names)
         return ast.unparse(tensor) if tensor and is_same else None
     member = test.func if isinstance(test, ast.Call) and not test.args else test
@@ -48,15 +49,15 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     methods = flow.bindings_of(member)
     results = returned(methods[0]) if len(methods) == 1 and isinstance(methods[0], Def) else []
     tensor = _owner_of_flag(results[0]) if len(results) == 1 else None
-    names = [each for each in ast.walk(tensor) if type(each) is ast.Name] if tensor else []
+    names = names_under(tensor) if tensor else []
     is_own = {name.id for name in names} - {"next"} == {ast.unparse(member.value)}
     return ast.unparse(tensor) if tensor and is_own else None
 
 
 def _only_saves_work(test: ast.expr) -> bool:
     """`torch.cuda.is_available()` or `not y.is_cuda`, beside the test of a leader."""
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        return _owner_of_flag(test.operand) is not None
+    if asked := negated(test):
+        return _owner_of_flag(asked) is not None
     return isinstance(test, ast.Call) and library_name(test.func) == "torch.cuda.is_available"
 
 
@@ -90,7 +91,7 @@ def _asked(test: ast.AST | None) -> ast.expr | None:
             return tensor
         case ast.Call(func=ast.Name(id="isinstance"), args=[tensor, kind]) if cuda_type(kind):
             # Of anything but a tensor, it may be there to tell tensors from other things.
-            return tensor if last_name(tensor) == "data" or _is_tensor_elsewhere(tensor) else None
+            return tensor if last_name(tensor) == "data" or _is_always_tensor(tensor) else None
     return None
 
 
@@ -105,18 +106,16 @@ def _described_by(text: ast.expr) -> ast.expr | None:
     return None
 
 
-def _is_tensor_elsewhere(asked: ast.expr) -> bool:
-    reads = local_readers(asked, asked.id) if isinstance(asked, ast.Name) else ()
-    always_run = (read for read in reads if not any(conditions_around(read)))
-    return is_tensor(asked) or any(method_name(method_called_on(it)) == "size" for it in always_run)
+def _is_always_tensor(asked: ast.expr) -> bool:
+    parameter = sole_parameter(asked)
+    return is_tensor(asked) or bool(parameter and is_always_used_as_tensor(parameter))
 
 
 def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
     tensor = _asked(test)
     if tensor is None:
         return None
-    if isinstance(tensor, ast.Attribute) and tensor.attr == "data":
-        tensor = tensor.value
+    tensor = without_data(tensor)
     if isinstance(tensor, ast.Call) and library_name(tensor.func) == "builtins.next":
         return tensor if method_name(tensor.args[0]) == "parameters" else None
     if re.fullmatch(r"list\([\w.]+\.parameters\(\)\)\[0\]", ast.unparse(tensor)):

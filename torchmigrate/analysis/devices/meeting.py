@@ -6,31 +6,17 @@ from dataclasses import dataclass, field
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices import uses
+from torchmigrate.analysis.devices.building import is_skipped_by_to, method_once_built
 from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.layers import layer_called
-from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of
+from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of, where_module
 from torchmigrate.analysis.devices.moves import cpu_type_of, is_move
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
-from torchmigrate.analysis.devices.placed import (
-    MAX_CALLS,
-    MAX_STEPS,
-    NOWHERE,
-    WITH_MODEL,
-    Trail,
-    Where,
-    where_along,
-    where_module,
-)
+from torchmigrate.analysis.devices.placed import MAX_CALLS, MAX_STEPS, Trail, where_along
+from torchmigrate.analysis.devices.places import NOWHERE, WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
-from torchmigrate.analysis.devices.weights import (
-    DeviceOf,
-    is_skipped_by_to,
-    is_split,
-    method_around,
-    own_weight,
-    runs_in_init,
-)
+from torchmigrate.analysis.devices.weights import DeviceOf, is_split, own_weight
 from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, can_match, key_of
@@ -38,9 +24,10 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     is_read,
-    method_called_on,
     method_name,
     parent,
+    targets_of,
+    user_of,
 )
 from torchmigrate.analysis.tensors.usage import reads_after_update
 from torchmigrate.analysis.values import value_of
@@ -79,8 +66,11 @@ class Journey:
 
 def device_met_by(node: ast.AST) -> DeviceOf | None:
     """The device of what the node's value meets, else of the module's own weights."""
-    found = (device_at(meeting, node) for meeting in journey_of(node).meetings)
-    return next(filter(None, found), None) or own_weight(node)
+    return first_device(journey_of(node).meetings, node) or own_weight(node)
+
+
+def first_device(meetings: Iterable[Meeting], at: ast.AST) -> DeviceOf | None:
+    return next(filter(None, (device_at(meeting, at) for meeting in meetings)), None)
 
 
 def device_at(meeting: Meeting, at: ast.AST) -> DeviceOf | None:
@@ -98,12 +88,6 @@ def _has_cpu_layers(model: ast.expr) -> bool:
     """As one has that nothing moves, or that places only some of its layers."""
     is_partly_placed = any(is_split(own.node) for own in some(value_of(model), Instance))
     return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
-
-
-def _runs_once_built(node: ast.AST) -> bool:
-    """By then the module has been moved, and a tensor that replaces a buffer stays where it is."""
-    method = method_around(node)
-    return method is not None and not runs_in_init(method)
 
 
 def _step_inside(part: Part) -> Sequence[Part]:
@@ -142,7 +126,7 @@ class _Walk:
     def _step(self, trail: Trail) -> Iterable[Trail]:
         node, path, entered = trail
         above = parent(node)
-        user = method_called_on(node) or call_given(node) or above
+        user = user_of(node)
         if isinstance(above, ast.Tuple | ast.List | ast.Starred) and (joining := call_given(above)):
             user = joining if uses.has_operand(joining, trail) else user
         if uses.is_placed_by(user, node):
@@ -249,7 +233,7 @@ class _Walk:
         if call and isinstance(node, ast.expr) and calls.sites(call) and call not in entered:
             self._entries[call] = node
             entered = (*entered, call)[-MAX_CALLS:]
-        for target in getattr(above, "targets", ()):
+        for target in targets_of(above):
             yield from (Trail(updated, path) for updated in uses.updates_of(target))
         for later, way in flow.destinations(Part(node, path)):
             assert later is not None
@@ -257,8 +241,9 @@ class _Walk:
                 if later is entered[-1]:
                     yield Trail(later, way, entered[:-1])
             elif isinstance(later, ast.Attribute):
+                # A tensor that replaces a buffer after the module has moved stays where it is.
                 is_buffer = ast.Call in map(type, flow.bindings_of(later))
-                self.journey.is_moved |= is_buffer and not _runs_once_built(self._start)
+                self.journey.is_moved |= is_buffer and not method_once_built(self._start)
                 yield Trail(later, way)
             else:
                 yield Trail(later, way, entered)

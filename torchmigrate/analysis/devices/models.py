@@ -1,20 +1,18 @@
-"""Which expressions are one model, and which calls move it."""
+"""Which expressions are one model, which calls move it, and so where its weights are."""
 
 import ast
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow, instances
-from torchmigrate.analysis.classes import (
-    self_attributes,
-    stored_attributes,
-)
+from torchmigrate.analysis.attributes import stored_values
+from torchmigrate.analysis.classes import self_attributes
 from torchmigrate.analysis.devices.moves import is_move
-from torchmigrate.analysis.kinds import (
-    Tensor,
-    only,
-)
+from torchmigrate.analysis.devices.operands import is_part_of_module
+from torchmigrate.analysis.devices.places import NOWHERE, Where
+from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.library.layers import demands_module, is_module
 from torchmigrate.analysis.memo import derived, memo, recursive
+from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     call_given,
     last_name,
@@ -30,8 +28,11 @@ from torchmigrate.analysis.walks import reachable
 @memo
 def places_itself(cls: ast.ClassDef) -> bool:
     """Whether the class moves something that it stores, or itself."""
-    given = (node for store in stored_attributes(cls) for node, _ in flow.assigned(store) if node)
-    return any(map(is_move, given)) or not {"cuda", "to"}.isdisjoint(self_attributes(cls))
+    return any(map(is_move, stored_values(cls))) or moves_itself(cls)
+
+
+def moves_itself(cls: ast.ClassDef) -> bool:
+    return not {"cuda", "to"}.isdisjoint(self_attributes(cls))
 
 
 def model_called(call: ast.Call) -> ast.expr | None:
@@ -65,7 +66,7 @@ def _handed_down(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _unmoved(maker: ast.AST) -> ast.AST:
-    return _unmoved(receiver(maker)) if isinstance(maker, ast.Call) and is_move(maker) else maker
+    return _unmoved(receiver(maker)) if is_move(maker) else maker
 
 
 @recursive(empty=(), too_deep=())
@@ -103,3 +104,27 @@ def moves_module(call: ast.Call) -> bool:
     if any(map(is_module, owner)) or isinstance(parent(call), ast.Expr):
         return True
     return any(map(demands_module, flow.consumers(call)))
+
+
+@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
+def where_module(module: ast.AST) -> Where:
+    """Where a layer's or a model's weights can be."""
+    if is_part_of_module(module):
+        return Where.WEIGHTS
+    if isinstance(module, ast.Attribute | ast.Subscript) and holds_module(module.value):
+        return where_module(module.value)
+    if moves_of(module) or any(places_itself(own.node) for own in some(value_of(module), Instance)):
+        return Where.WEIGHTS
+    uses = uses_of_module(module)
+    if any(use and is_part_of_module(use) for use in uses) or _is_held(module):
+        return Where.WEIGHTS
+    return Where.ARGUMENT if None in uses else Where.CPU
+
+
+def _is_held(module: ast.AST) -> bool:
+    """Whether it is taken from a module's container, or from one that cannot be followed."""
+    parts = flow.trace_back(Part(module))
+    return any(
+        node and path and (is_part_of_module(node) or flow.step_back(Part(node, path)) is None)
+        for node, path in parts
+    )

@@ -2,14 +2,11 @@
 
 import ast
 import re
+from typing import TypeGuard
 
-from torchmigrate.analysis.kinds import (
-    Array,
-    Items,
-    only,
-)
+from torchmigrate.analysis.kinds import Array, Items, only
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, keyword, method_name
+from torchmigrate.analysis.syntax import argument, is_method_call, keyword
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -36,20 +33,17 @@ def factory_name(node: ast.AST) -> str | None:
 
 def cpu_type_of(node: ast.AST) -> str | None:
     """`torch.FloatTensor` for `x.type(torch.FloatTensor)`, which moves `x` to the CPU."""
-    if not isinstance(node, ast.Call) or method_name(node) != "type" or len(node.args) != 1:
+    if not is_method_call(node, "type") or len(node.args) != 1:
         return None
     [wanted] = node.args
     name = str(wanted.value) if isinstance(wanted, ast.Constant) else library_name(wanted) or ""
     return name if name in CPU_TYPES else None
 
 
-def is_move(node: ast.AST) -> bool:
+def is_move(node: ast.AST | None) -> TypeGuard[ast.Call]:
     """Whether this is a method call that may put its receiver on another device than the CPU."""
-    name = method_name(node)
-    if not isinstance(node, ast.Call) or name not in ("cuda", "to", "type", "type_as"):
-        return False
-    if name in ("cuda", "type_as"):
-        return True
+    if not is_method_call(node, "to", "type"):
+        return is_method_call(node, "cuda", "type_as")
     target = argument(node, 0, "device")
     if target is None or cpu_type_of(node):
         return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage
+from torchmigrate.analysis.devices.building import is_always_set, method_around, runs_in_init
 from torchmigrate.analysis.devices.history import (
     is_moved_on_some_paths,
     may_be_stray,
@@ -13,24 +14,16 @@ from torchmigrate.analysis.devices.history import (
 from torchmigrate.analysis.devices.models import moves_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
-from torchmigrate.analysis.devices.placed import (
-    Trail,
-    Where,
-    reaches,
-    step_back,
-    where,
-)
+from torchmigrate.analysis.devices.placed import Trail, reaches, step_back, where
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at, is_read_with
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
     has_parameters,
-    is_always_set,
     is_split,
-    method_around,
     own_weight,
-    runs_in_init,
     weight_path,
 )
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some

@@ -4,16 +4,24 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis import calls, flow
-from torchmigrate.analysis.classes import class_of, is_autograd_function
+from torchmigrate.analysis.classes import autograd_pass_around, class_of
+from torchmigrate.analysis.devices.building import method_once_built, runs_in_init
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.history import may_be_stray
-from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
+from torchmigrate.analysis.devices.meeting import Meeting, first_device, journey_of
 from torchmigrate.analysis.devices.moves import factory_name, is_move
-from torchmigrate.analysis.devices.placed import Trail, Where, is_on_cpu, step_back, upstream, where
+from torchmigrate.analysis.devices.placed import (
+    Trail,
+    is_on_cpu,
+    placements_behind,
+    sources_of,
+    where,
+)
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import has_operand
-from torchmigrate.analysis.devices.weights import DeviceOf, is_split, method_around, runs_in_init
+from torchmigrate.analysis.devices.weights import DeviceOf, is_split
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part
@@ -21,17 +29,16 @@ from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
     Def,
-    call_given,
     enclosing_def,
     is_inside,
     is_read,
     last_name,
-    method_called_on,
     own_nodes,
     parameters,
     parent,
     position,
     receiver,
+    user_of,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.analysis.walks import reachable
@@ -59,12 +66,12 @@ def _result_passed_in(node: ast.AST) -> DeviceOf | None:
 
 def _met_before(move: ast.AST) -> DeviceOf | None:
     """A tensor that was computed with a placed one is moved in vain: it is with its operands."""
-    if not isinstance(move, ast.Call) or not is_move(move):
+    if not is_move(move):
         return None
     makers = [made for made, _ in flow.origins(receiver(move)) or [Part(receiver(move))]]
     if not all(isinstance(made, ast.BinOp) and Where.PLACED in where(made) for made in makers):
         return None
-    names = (it.node for it in upstream(Trail(receiver(move))) if isinstance(it, Trail))
+    names = sources_of(Trail(receiver(move)))
     given = (name for name in names if isinstance(name, ast.Name) and may_be_parameter(name))
     return next((DeviceOf(name.id) for name in given if _is_given_tensor(name, move)), None)
 
@@ -73,8 +80,7 @@ def _met_by_its_like(placement: ast.AST) -> DeviceOf | None:
     """Placed tensors of one function that meet must stay together, so one's partner leads all."""
     group = reachable(_placed_beside(placement), _placed_beside)
     first = [meeting for other in (*group, placement) for meeting in journey_of(other).meetings]
-    meetings = reachable(first, _meetings_after)
-    return next(filter(None, (device_at(meeting, placement) for meeting in meetings)), None)
+    return first_device(reachable(first, _meetings_after), placement)
 
 
 def _meetings_after(meeting: Meeting) -> list[Meeting]:
@@ -87,14 +93,7 @@ def _placed_beside(placement: ast.AST) -> list[ast.AST]:
     function = enclosing_def(placement)
     partners = (each for meeting in journey_of(placement).meetings for each in meeting.partners)
     near = (partner for partner in partners if function and is_inside(partner.node, function))
-    return [
-        each.node
-        for partner in near
-        for each in upstream(partner)
-        if isinstance(each, Trail)
-        and enclosing_def(each.node) is function
-        and step_back(each) == [Where.PLACED]
-    ]
+    return [it for each in near for it in placements_behind(each) if enclosing_def(it) is function]
 
 
 def _partners(placement: ast.AST) -> Iterator[DeviceOf]:
@@ -105,9 +104,7 @@ def _partners(placement: ast.AST) -> Iterator[DeviceOf]:
     own = journey_of(placement).visited
     for trail in own:
         others = _used_with(trail) if enclosing_def(trail.node) is function else []
-        earlier = (each for other in others if other not in own for each in upstream(other))
-        for each in earlier:
-            name = each.node if isinstance(each, Trail) else None
+        for name in (each for other in others if other not in own for each in sources_of(other)):
             if isinstance(name, ast.Name) and _is_given_tensor(name, placement):
                 yield DeviceOf(name.id)
 
@@ -118,7 +115,7 @@ def _used_with(trail: Trail) -> list[Trail]:
     holder = parent(above) if isinstance(above, ast.Tuple | ast.List) else above
     if isinstance(holder, ast.Subscript) and holder.value is not trail.node and not trail.path:
         return [Trail(holder.value)]
-    user = method_called_on(trail.node) or call_given(trail.node) or above
+    user = user_of(trail.node)
     found = shared_by(user)
     if not found or found.layer or not has_operand(user, trail):
         return []
@@ -135,15 +132,15 @@ def _is_given_tensor(name: ast.Name, at: ast.AST) -> bool:
         return False
     if value_of(name) >= NONE and {*conditions_of(name)} - {*conditions_of(at)}:
         return False
-    made = (each.node for each in upstream(Trail(name)) if isinstance(each, Trail))
+    made = sources_of(Trail(name))
     return not any(factory_name(node) and enclosing_def(node) is function for node in made)
 
 
 def _with_model(node: ast.AST) -> DeviceOf | None:
     """The latest output of one of the module's layers, or else the method's first input."""
-    method = method_around(node) or _autograd_method(node)
+    method = method_once_built(node) or autograd_pass_around(node)
     cls = class_of(method) if method else None
-    if not method or not cls or runs_in_init(method) or is_split(cls):
+    if not method or not cls or is_split(cls):
         return None
     end = vars(node)["end_lineno"]
     earlier = [
@@ -155,22 +152,16 @@ def _with_model(node: ast.AST) -> DeviceOf | None:
     return next((DeviceOf(name.id) for name in usable), None)
 
 
-def _autograd_method(node: ast.AST) -> Def | None:
-    method = enclosing_def(node)
-    cls = class_of(method) if method and method.name in ("forward", "backward") else None
-    return method if cls and is_autograd_function(cls) else None
-
-
 @memo
 def _tensors_in(method: Def) -> list[ast.Name]:
     reads = [node for node in own_nodes(method) if isinstance(node, ast.Name) and is_read(node)]
-    tensors = sorted(filter(_is_used_as_tensor, reads), key=position, reverse=True)
+    tensors = sorted(filter(_surely_has_device, reads), key=position, reverse=True)
     outputs = [name for name in tensors if where(name) == Where.WEIGHTS]
     inputs = [name for name in tensors if _is_input(name, method) and not where(name) & Where.CPU]
     return [name for name in (*outputs, *inputs) if not may_be_stray(Trail(name))]
 
 
-def _is_used_as_tensor(name: ast.Name) -> bool:
+def _surely_has_device(name: ast.Name) -> bool:
     value = value_of(name)
     if is_tensor(name):
         return not value >= NONE

@@ -6,7 +6,8 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import function_of, last_name, literal, parameters
+from torchmigrate.analysis.syntax import function_of, parameters
+from torchmigrate.analysis.tensors.operations import is_first_of_data
 from torchmigrate.analysis.values import value_of
 
 
@@ -30,23 +31,16 @@ def is_tensor_operand(node: ast.AST) -> bool:
 
 
 def _may_give_number(node: ast.AST) -> bool:
-    """`loss.data[0]`, which is migrated to a number, or a function that takes its place."""
+    """`loss.data[0]`, or a function that takes its place."""
     if isinstance(node, ast.Call):
         return bool(calls.sites(node) and some(value_of(node) - NONE, Scalar))
-    if not isinstance(node, ast.Subscript) or last_name(node.value) != "data":
-        return False
-    return literal(node.slice) == 0 and not any(it.rank for it in some(value_of(node), Tensor))
+    return is_first_of_data(node) and not any(it.rank for it in some(value_of(node), Tensor))
 
 
 def _is_layer_output(node: ast.AST | None) -> bool:
-    is_own = isinstance(node, ast.Call) and is_part_of_module(node.func)
-    return (
-        is_own
-        and isinstance(node, ast.Call)
-        and bool(node.args)
-        and value_of(node) == UNKNOWN
-        and not calls.sites(node)
-    )
+    if not isinstance(node, ast.Call) or not node.args or not is_part_of_module(node.func):
+        return False
+    return value_of(node) == UNKNOWN and not calls.sites(node)
 
 
 def _holds_tensor(binding: ast.AST) -> bool:

@@ -1,53 +1,32 @@
-"""Where a tensor can be: on the CPU, on a device, or wherever a model and its inputs are."""
+"""Follows a tensor back, through what it was computed from, to the places where it can be."""
 
 import ast
 from collections.abc import Iterator, Sequence
-from enum import Flag, auto
 from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module, library_bases
-from torchmigrate.analysis.devices.models import (
-    is_parallel,
-    model_called,
-    moves_of,
-    places_itself,
-    uses_of_module,
-)
-from torchmigrate.analysis.devices.moves import cpu_type_of, factory_name, is_move
+from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of, where_module
 from torchmigrate.analysis.devices.operands import (
     is_no_tensor,
     is_part_of_module,
     is_tensor_operand,
 )
-from torchmigrate.analysis.devices.sharing import Shared, is_drawn_on_cpu, shared_by
-from torchmigrate.analysis.kinds import (
-    NONE,
-    UNKNOWN,
-    Instance,
-    Library,
-    Made,
-    Scalar,
-    Tensor,
-    only,
-    some,
-)
+from torchmigrate.analysis.devices.places import NOWHERE, WITH_MODEL, Where, place_of_call
+from torchmigrate.analysis.devices.sharing import Shared, shared_by
+from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.loaders import collating_functions
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     Def,
-    argument,
     default_of,
-    enclosing_def,
     function_of,
     last_name,
-    literal,
     method_name,
     receiver,
     source_of,
 )
-from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
 
 UNPACK = "torch.nn.utils.rnn.pad_packed_sequence"
@@ -55,23 +34,6 @@ MAX_STEPS = 150
 MAX_CALLS = 5
 _MAX_CALLERS = 8
 _RUN_BY_LOADERS = ("__call__", "__getitem__", "collate_fn")
-
-
-class Where(Flag):
-    CPU = auto()
-    PLACED = auto()
-    """The code moves it or makes it on a device."""
-    WEIGHTS = auto()
-    """It is a module's weight, or was computed with one."""
-    INPUT = auto()
-    """It is given to a module or an autograd function."""
-    ARGUMENT = auto()
-    """It is given to a function that nothing in the project calls."""
-    UNKNOWN = auto()
-
-
-NOWHERE = Where(0)
-WITH_MODEL = Where.PLACED | Where.WEIGHTS | Where.INPUT
 
 
 class Trail(NamedTuple):
@@ -113,6 +75,17 @@ def reaches(start: Trail, wanted: Where) -> bool:
     return any(isinstance(each, Where) and each & wanted for each in upstream(start))
 
 
+def sources_of(start: Trail) -> Iterator[ast.AST]:
+    """The expressions of `upstream`."""
+    return (each.node for each in upstream(start) if isinstance(each, Trail))
+
+
+def placements_behind(start: Trail) -> list[ast.AST]:
+    """Those of them that put a tensor on a device."""
+    trails = (each for each in upstream(start) if isinstance(each, Trail))
+    return [trail.node for trail in trails if step_back(trail) == [Where.PLACED]]
+
+
 def upstream(start: Trail, *, through_operations: bool = True) -> Iterator[Trail | Where]:
     """The expressions whose device the tensor has, nearest first, and the places at their ends."""
     pending, seen = [start], {start}
@@ -140,7 +113,7 @@ def step_back(trail: Trail) -> Earlier:
         return _passed(node, trail)
     if path == (1,) and isinstance(node, ast.Call) and library_name(node.func) == UNPACK:
         return [Where.CPU]  # The lengths.
-    if isinstance(node, ast.Call) and (place := _place_of_call(node)):
+    if isinstance(node, ast.Call) and (place := place_of_call(node)):
         return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
         return _unless_fetched([each for holder in holders for each in _held(holder, trail)])
@@ -177,52 +150,6 @@ def _computed_from(found: Shared, entered: tuple[ast.Call, ...]) -> Earlier:
 
 def _trails(parts: Sequence[Part], entered: tuple[ast.Call, ...], path: Path = ()) -> Earlier:
     return [Trail(node, (*way, *path), entered) if node else Where.UNKNOWN for node, way in parts]
-
-
-def _place_of_call(call: ast.Call) -> Where | ast.expr | None:
-    """Where a call puts its result, or the tensor with which it puts it."""
-    if (
-        method_name(call) == "cpu"
-        or cpu_type_of(call)
-        or factory_name(call)
-        or is_drawn_on_cpu(call)
-    ):
-        return Where.CPU
-    if method_name(call) == "type_as":
-        return argument(call, 0, "tensor", "other")
-    moves = is_move(call) and not calls.sites(call)
-    device = argument(call, 0 if moves else None, "device")
-    if moves or (device and (library_name(call.func) or "").startswith("torch.")):
-        if device and (leader := _tensor_followed(device)):
-            return leader
-        return Where.CPU if device and _names_cpu(device) else Where.PLACED
-    names = [kind.name for kind in some(value_of(call.func), Library)]
-    if any(name.startswith("torch.cuda.") and name.endswith("Tensor") for name in names):
-        return Where.PLACED
-    return Where.WEIGHTS if PARAMETER in names else None
-
-
-def _tensor_followed(device: ast.expr) -> ast.expr | None:
-    """`x` in `.to(x)`, `x.device` and `x.type()`, also by way of a local variable."""
-    if only(value_of(device), Tensor):
-        return device
-    given = flow.origins(device) if isinstance(device, ast.Name) else None
-    asked = given[0].node if given and len(given) == 1 and not given[0].path else device
-    if asked is None or enclosing_def(asked) is not enclosing_def(device):
-        return None
-    if isinstance(asked, ast.Call) and method_name(asked) == "type" and not asked.args:
-        owner = receiver(asked)
-    elif isinstance(asked, ast.Attribute) and asked.attr == "device":
-        owner = asked.value
-    else:
-        return None
-    return owner if only(value_of(owner) - UNKNOWN - NONE, Tensor) else None
-
-
-def _names_cpu(device: ast.expr) -> bool:
-    value = value_of(device)
-    made = [argument(kind.call, 0) if kind.call else None for kind in only(value, Made)]
-    return {*map(literal, made), *(kind.constant for kind in only(value, Scalar))} == {"cpu"}
 
 
 def _held(holder: ast.AST, read: Trail) -> Earlier:
@@ -290,29 +217,3 @@ def _opaque(trail: Trail) -> Earlier:
     if is_part_of_module(node.func) or holds_module(node.func):
         return [where_module(node.func)]
     return [Where.UNKNOWN]
-
-
-@recursive(empty=NOWHERE, too_deep=Where.UNKNOWN)
-def where_module(module: ast.AST) -> Where:
-    """Where a layer's or a model's weights can be."""
-    if is_part_of_module(module):
-        return Where.WEIGHTS
-    if isinstance(module, ast.Attribute | ast.Subscript) and holds_module(module.value):
-        return where_module(module.value)
-    if moves_of(module) or any(places_itself(own.node) for own in some(value_of(module), Instance)):
-        return Where.WEIGHTS
-    uses = uses_of_module(module)
-    if any(use and is_part_of_module(use) for use in uses):
-        return Where.WEIGHTS
-    if _is_held(module):
-        return Where.WEIGHTS
-    return Where.ARGUMENT if None in uses else Where.CPU
-
-
-def _is_held(module: ast.AST) -> bool:
-    """Whether it is taken from a module's container, or from one that cannot be followed."""
-    parts = flow.trace_back(Part(module))
-    return any(
-        node and path and (is_part_of_module(node) or flow.step_back(Part(node, path)) is None)
-        for node, path in parts
-    )

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
-from torchmigrate.analysis.conditions import precedes
+from torchmigrate.analysis.conditions import always_passes, precedes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.reaching import reaching_bindings
@@ -24,6 +24,7 @@ from torchmigrate.analysis.syntax import (
     block_of,
     is_inside,
     is_read,
+    names_under,
     parent,
     position,
     same_code,
@@ -104,9 +105,9 @@ def _is_bound_at(name: str, seen: ast.AST, at: ast.AST) -> bool:
         return _is_assigned_before([each for each in bindings if running_scope(each) is scope], at)
     # A function sees a global that importing its file sets before anything can call it.
     here = [binding for binding in bindings if running_scope(binding) is scope]
-    return all(
-        _is_assigned_before(here, use) for use in _first_uses(at, scope)
-    ) and _is_assigned_in(vars(scope)["body"], here)
+    return all(_is_assigned_before(here, use) for use in _first_uses(at, scope)) and always_passes(
+        vars(scope)["body"], {*map(statement_of, here)}
+    )
 
 
 def _first_uses(at: ast.AST, scope: ast.AST) -> list[ast.AST]:
@@ -136,26 +137,14 @@ def _is_assigned_before(stores: Sequence[ast.AST], at: ast.AST) -> bool:
                 and block_of(above) is block_of(statement)
                 and position(above) < position(statement)
             }
-            if _is_assigned_in(list(earlier), stores):
+            if always_passes(earlier, {*map(statement_of, stores)}):
                 return True
     return False
 
 
-def _is_assigned_in(block: Sequence[ast.stmt], stores: Sequence[ast.AST]) -> bool:
-    """Whichever way the block's branches go."""
-    direct = {statement_of(store) for store in stores}
-    return any(
-        _is_assigned_in(each.body, stores) and _is_assigned_in(each.orelse, stores)
-        if isinstance(each, ast.If)
-        else each in direct and not hasattr(each, "body")
-        for each in block
-    )
-
-
 def is_set_once(code: ast.AST) -> bool:
     """Whether each variable in some code has one assignment, so means one thing throughout."""
-    names = [node for node in ast.walk(code) if isinstance(node, ast.Name)]
-    return all(len(visible_bindings(name.id, name)) <= 1 for name in names)
+    return all(len(visible_bindings(name.id, name)) <= 1 for name in names_under(code))
 
 
 def is_read_with(name: ast.Name, at: ast.AST) -> bool:

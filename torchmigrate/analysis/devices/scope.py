@@ -4,10 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.devices.hardcoded import (
-    guarded_placements,
-    hard_codes_a_model,
-)
+from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_codes_a_model
 from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting
 from torchmigrate.analysis.devices.spellings import is_cuda_name, is_device_object
@@ -19,6 +16,7 @@ from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import owning_scope
 from torchmigrate.analysis.syntax import (
     ancestors,
+    assigned_value,
     call_of,
     enclosing_def,
     is_read,
@@ -26,6 +24,7 @@ from torchmigrate.analysis.syntax import (
     literal,
     parent,
     source_of,
+    targets_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.source import Source
@@ -71,7 +70,7 @@ def _holders(source: Source) -> Sequence[ast.AST]:
     found += filter(_is_device_parameter, index.declarations.get("device", ()))
     known = {_code(node) for node in found}
     for store in index.attributes.get("device", ()):
-        value = getattr(parent(store), "value", None)
+        value = assigned_value(store)
         found += [store] if not is_read(store) and value and _code(value) in known else ()
     distinct = {(_code(node), enclosing_def(node)): node for node in reversed(found)}
     return list(distinct.values())
@@ -80,8 +79,7 @@ def _holders(source: Source) -> Sequence[ast.AST]:
 def variables_given(value: ast.AST) -> list[ast.expr]:
     while isinstance(parent(value), ast.IfExp):
         value = parent(value)
-    statement = parent(value)
-    return [*filter(is_dotted, statement.targets)] if isinstance(statement, ast.Assign) else []
+    return [*filter(is_dotted, targets_of(parent(value)))]
 
 
 def _holds_device(node: ast.expr) -> bool:

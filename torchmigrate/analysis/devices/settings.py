@@ -7,17 +7,20 @@ from typing import Any, Literal
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
-from torchmigrate.analysis.conditions import COMPARISONS
+from torchmigrate.analysis.conditions import COMPARISONS, negated
+from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_near
+from torchmigrate.analysis.options import declarations_near, option_declared_by
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
     argument,
+    assigned_value,
     call_given,
     default_of,
     enclosing,
+    is_method_call,
     is_read,
     keyword,
     last_name,
@@ -40,8 +43,7 @@ _MAX_CONSTANTS = 8
 
 def truth_on(test: ast.AST, machine: Machine) -> bool | None:
     """None unless the test always comes out the same way."""
-    found = {None if each is NOT_LITERAL else bool(each) for each in setting_on(test, machine)}
-    return found.pop() if len(found) == 1 else None
+    return agreed(None if each is NOT_LITERAL else bool(each) for each in setting_on(test, machine))
 
 
 @recursive(empty=frozenset(), too_deep=ANYTHING)
@@ -49,8 +51,8 @@ def setting_on(node: ast.AST, machine: Machine) -> Constants:
     """A `torch.device` counts as the string that it is made of."""
     if (value := literal(node)) is not NOT_LITERAL:
         return frozenset([value])
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-        found = setting_on(node.operand, machine)
+    if operand := negated(node):
+        found = setting_on(operand, machine)
         return frozenset(each if each is NOT_LITERAL else not each for each in found)
     if qualified_name(node) == "torch.cuda.is_available":
         return frozenset([True])
@@ -89,7 +91,7 @@ def defaults_to_on(flag: ast.AST) -> bool:
             return True
         passed = () if _is_off_unless_asked(flag) else flow.assigned(stores[0])
         return any(isinstance(given, ast.Name) and defaults_to_on(given) for given, _ in passed)
-    given = getattr(parent(stores[0]), "value", None)
+    given = assigned_value(stores[0])
     return isinstance(given, ast.Name) and defaults_to_on(given)
 
 
@@ -131,7 +133,7 @@ def _called(name: str, call: ast.Call, machine: Machine) -> Constants:
 def _given(source: ast.AST | None, machine: Machine) -> Constants:
     if source is None:
         return ANYTHING
-    if not isinstance(source, ast.Call) or method_name(source) != "add_argument":
+    if not is_method_call(source, "add_argument"):
         return setting_on(source, machine)
     if default := argument(source, None, "default"):
         return ANYTHING if _is_parsed(default, source) else setting_on(default, machine)
@@ -204,8 +206,7 @@ def reads_of_setting(value: ast.AST) -> Sequence[ast.Attribute]:
         targets = [each for each in above.targets if in_class or isinstance(each, ast.Attribute)]
         names = {last_name(target) or "" for target in targets}
     elif declaration and method_name(declaration) == "add_argument":
-        flags = [argument(declaration, None, "dest"), *declaration.args]
-        names = {str(literal(flag)).lstrip("-").replace("-", "_") for flag in flags if flag}
+        names = {option_declared_by(declaration)} - {""}
         source = declaration if argument(declaration, None, "default") is value else value
     else:
         return ()

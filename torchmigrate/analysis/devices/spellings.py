@@ -3,20 +3,21 @@
 import ast
 import re
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.devices.takers import is_given_as_device, reaches_torch
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
+    is_method_call,
     last_name,
     literal,
-    method_name,
     parent,
     receiver,
     source_of,
@@ -46,7 +47,7 @@ def _formatted_index(node: ast.AST) -> ast.expr | None:
         prefix, index = node.values[0], getattr(node.values[1], "value", None)
     elif isinstance(node, ast.BinOp):
         prefix, index = node.left, node.right
-    elif isinstance(node, ast.Call) and method_name(node) == "format":
+    elif is_method_call(node, "format"):
         prefix, index = receiver(node), argument(node, 0)
     else:
         return None
@@ -65,7 +66,7 @@ def index_in(node: ast.AST | None) -> int | ast.expr | None:
     if isinstance(value, str):
         found = _WHOLE.fullmatch(value)
         return int(found[1]) if found and found[1] else None
-    if isinstance(node, ast.Call) and is_device_object(node):
+    if is_device_object(node):
         return index_in(argument(node, 1, "index") or argument(node, 0, "type", "device"))
     assert isinstance(node, ast.expr)
     return node
@@ -84,11 +85,9 @@ def is_cuda_package(node: ast.AST) -> bool:
     return isinstance(parent(node), ast.IfExp) and qualified_name(node) == "torch.cuda"
 
 
-def is_cuda_call(node: ast.AST) -> bool:
+def is_cuda_call(node: ast.AST) -> TypeGuard[ast.Call]:
     """`x.cuda(...)`, whichever class defines the method."""
-    return (
-        isinstance(node, ast.Call) and method_name(node) == "cuda" and not qualified_name(node.func)
-    )
+    return is_method_call(node, "cuda") and not qualified_name(node.func)
 
 
 @memo
@@ -173,5 +172,5 @@ def is_placement(mention: ast.expr) -> bool:
     return is_device_object(mention) or reaches_torch(mention)
 
 
-def is_device_object(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and qualified_name(node.func) == "torch.device"
+def is_device_object(node: ast.AST) -> TypeGuard[ast.Call]:
+    return is_call_of(node, "torch.device")

@@ -24,6 +24,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     same_code,
     statement_of,
+    targets_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER, VARIABLE
 from torchmigrate.analysis.values import library_name, value_of
@@ -42,7 +43,7 @@ def has_operand(user: ast.AST, trail: Trail) -> bool:
 
 def is_beside(operand: ast.AST | None, tensor: ast.AST) -> bool:
     """Whether it is the tensor itself, or `y.to(tensor.device)`."""
-    device = argument(operand, 0) if isinstance(operand, ast.Call) and is_move(operand) else None
+    device = argument(operand, 0) if is_move(operand) else None
     follows = isinstance(device, ast.Attribute) and same_code(device.value, tensor)
     return operand is tensor or follows
 
@@ -78,7 +79,7 @@ def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     # Another layer chosen at run time shows by giving back a pair.
     is_named = getattr(parent(node), "arg", None) == "hx"
     is_indexed = literal(getattr(parent(call), "slice", None)) in (0, 1)
-    targets = getattr(parent(call), "targets", ())
+    targets = targets_of(parent(call))
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
     has_shape = is_named or ((is_pair or is_indexed) and len(call.args) == 2)
     return has_shape and is_part_of_module(call.func) and not shared_by(call)
@@ -141,7 +142,7 @@ def updates_of(store: ast.AST) -> list[ast.Attribute]:
 
 def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     """What a tensor meets by being assigned to part of another, or by weighting a loss."""
-    targets = user.targets if isinstance(user, ast.Assign) else []
+    targets = targets_of(user)
     if len(targets) == 1 and isinstance(target := targets[0], ast.Subscript):
         if not some(value_of(target.value), Tensor):
             return []
@@ -152,7 +153,7 @@ def joins_later(user: ast.AST) -> list[tuple[ast.AST, Shared]]:
     if not (name.startswith("torch.nn.") and name.endswith("Loss")):
         return []
     holder = parent(user)
-    is_stored = any(map(is_part_of_module, getattr(holder, "targets", ())))
+    is_stored = any(map(is_part_of_module, targets_of(holder)))
     if is_stored or moves_of(user):
         return []
     return [(call, Shared([*map(Part, call.args)])) for call in instances.calls_through(user)]

@@ -4,35 +4,32 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from torchmigrate.analysis import attributes, calls, flow
+from torchmigrate.analysis import attributes, flow
+from torchmigrate.analysis.attributes import stored_values
 from torchmigrate.analysis.classes import (
     class_of,
-    find_method,
     is_torch_module,
     library_bases,
-    project_lineage,
     self_attributes,
-    self_parameter,
     stored_attributes,
 )
+from torchmigrate.analysis.devices.building import is_always_set, method_once_built
 from torchmigrate.analysis.devices.layers import layer_has_weights
+from torchmigrate.analysis.devices.models import moves_itself
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
+from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
-    Def,
-    ancestors,
     argument,
     call_of,
     enclosing,
-    enclosing_def,
     method_called_on,
     method_name,
-    parent,
+    parameters,
     receiver,
     source_of,
-    statement_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.values import holds_module, library_name, value_of
@@ -62,54 +59,26 @@ class DeviceOf:
         return self.tensor if self.is_device else f"{self.tensor}.device"
 
 
-def method_around(node: ast.AST) -> Def | None:
-    """The method of a `torch.nn.Module` whose `self` is in scope at a node."""
-    for above in ancestors(node):
-        if (
-            isinstance(above, ast.arguments)
-            and isinstance(owner := parent(above), Def)
-            and class_of(owner)
-        ):
-            return None  # A default is evaluated with the class.
-        if isinstance(above, Def) and (cls := class_of(above)):
-            return above if self_parameter(above) and is_torch_module(cls) else None
-    return None
-
-
-@recursive(empty=False, too_deep=True)
-def runs_in_init(function: Def) -> bool:
-    """Whether a module's constructor can run the function, before the weights have moved."""
-    if function.name == "__init__":
-        return bool((cls := class_of(function)) and is_torch_module(cls))
-    if function.name == "forward":
-        return False
-    outer = (enclosing_def(site.call) for site in calls.callers(function).sites)
-    return any(runs_in_init(caller) for caller in outer if caller)
-
-
 def own_weight(node: ast.AST) -> DeviceOf | None:
     """A weight of the module in whose method the node stands, once the module has been built."""
-    method = method_around(node)
-    if not method or runs_in_init(method):
-        return None
-    cls, instance = class_of(method), self_parameter(method)
-    path = None if not cls or is_split(cls) else _weight_in(cls)
-    return DeviceOf(instance.arg + path) if path and instance else None
+    instance, cls = _module_once_built(node)
+    path = _weight_in(cls) if cls and not is_split(cls) else None
+    return DeviceOf(instance + path) if path else None
 
 
 def module_with_layers(node: ast.AST) -> str | None:
     """`self`, where `own_weight` would apply if one of the module's weights could be named."""
-    method = method_around(node)
-    cls, instance = (class_of(method), self_parameter(method)) if method else (None, None)
-    if not method or not cls or not instance or runs_in_init(method):
+    instance, cls = _module_once_built(node)
+    if not cls or moves_itself(cls) or not _has_layers(cls):
         return None
-    moves_parts = not {"cuda", "to"}.isdisjoint(self_attributes(cls)) or any(
-        is_move(made) and holds_module(made)
-        for store in stored_attributes(cls)
-        for made, _ in flow.assigned(store)
-        if made
-    )
-    return instance.arg if _has_layers(cls) and not moves_parts else None
+    moves_parts = any(is_move(made) and holds_module(made) for made in stored_values(cls))
+    return None if moves_parts else instance
+
+
+def _module_once_built(node: ast.AST) -> tuple[str, ast.ClassDef | None]:
+    """The name and the class of `self`."""
+    method = method_once_built(node)
+    return (parameters(method)[0].arg, class_of(method)) if method else ("", None)
 
 
 @recursive(empty=False, too_deep=False)
@@ -164,16 +133,14 @@ def _holds_weights(cls: ast.ClassDef) -> bool:
 
 
 def _common_path(makers: Sequence[Part]) -> str | None:
-    paths = {_path_of_made(node) if not path else None for node, path in makers}
-    return paths.pop() if len(paths) == 1 else None
+    return agreed(None if path else _path_of_made(node) for node, path in makers)
 
 
 def _path_of_made(maker: ast.AST | None) -> str | None:
     if not isinstance(maker, ast.Call):
         return None
     if is_move(maker):
-        inner = receiver(maker)
-        return _path_of_made(inner) or None
+        return _path_of_made(receiver(maker)) or None
     name = library_name(maker.func)
     if name == "torch.nn.Sequential":
         for index, layer in enumerate(maker.args):
@@ -213,32 +180,12 @@ def _weight_in(cls: ast.ClassDef) -> str | None:
     return min(paths, key=lambda path: ("_ih" not in path, path.count(".")), default=None)
 
 
-def is_skipped_by_to(move: ast.AST) -> bool:
-    """Whether it stands in a module's own `cuda()`, which neither `.to()` nor a parent calls."""
-    method = method_around(move)
-    return method is not None and method.name == "cuda"
-
-
-def is_always_set(cls: ast.ClassDef, name: str) -> bool:
-    """Whether a constructor sets the attribute on every path."""
-    stores = {statement_of(store) for store in attributes.stores_on(Instance(cls), name)}
-
-    def sets(statement: ast.stmt) -> bool:
-        if isinstance(statement, ast.If):
-            return any(map(sets, statement.body)) and any(map(sets, statement.orelse))
-        return statement in stores or isinstance(statement, ast.Raise)
-
-    constructors = filter(None, (find_method(owner, "__init__") for owner in project_lineage(cls)))
-    return any(sets(statement) for method in constructors for statement in method.body)
-
-
 @memo
 def is_split(cls: ast.ClassDef) -> bool:
     """Whether the constructor places the layers in different ways, so that none speaks for all."""
     places = {
         _place_asked(node) if is_move(node) else "with the module"
-        for store in stored_attributes(cls)
-        for node, _ in flow.assigned(store)
+        for node in stored_values(cls)
         if isinstance(node, ast.Call) and _path_of_made(node)
     }
     return len(places) > 1

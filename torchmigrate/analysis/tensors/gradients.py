@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from torchmigrate.analysis.calls import callers, functions_returning, sites
 from torchmigrate.analysis.classes import derives_from, is_autograd_function
 from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
@@ -17,6 +18,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     calls_under,
     enclosing_def,
+    is_method_call,
     is_read,
     last_name,
     method_name,
@@ -24,9 +26,10 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
     returned,
+    without_call,
 )
 from torchmigrate.analysis.torch_names import VARIABLE
-from torchmigrate.analysis.values import library_name
+from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.analysis.walks import reachable
 
 NO_GRAPH = words("no_grad inference_mode")
@@ -77,6 +80,12 @@ def cuts_history(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) and node.attr in _CUTTING_ATTRIBUTES
 
 
+def holds_integers(node: ast.AST) -> bool:
+    """Then it can have no gradient."""
+    dtypes = {kind.dtype for kind in only(value_of(node), Tensor)}
+    return bool(dtypes) and dtypes.isdisjoint(("float", None))
+
+
 @recursive(empty=False, too_deep=False)
 def _returns_no_graph(function: AnyFunction) -> bool:
     """As helpers such as `to_var` and `get_batch` do."""
@@ -90,7 +99,7 @@ def _is_fresh(value: ast.AST) -> bool:
     if isinstance(value, ast.Name):
         made = origins(value) or ()
         return bool(made) and all(node and not path and cuts_history(node) for node, path in made)
-    if isinstance(value, ast.Call) and method_name(value) in _CONVERSIONS:
+    if is_method_call(value, *_CONVERSIONS):
         return _is_fresh(receiver(value))
     return cuts_history(value)
 
@@ -206,4 +215,4 @@ def contexts_of(node: ast.AST) -> set[str | None]:
     contexts = node.decorator_list if isinstance(node, Def) else []
     if isinstance(node, ast.With):
         contexts = [item.context_expr for item in node.items]
-    return {last_name(getattr(context, "func", context)) for context in contexts}
+    return {last_name(without_call(context)) for context in contexts}

@@ -1,23 +1,26 @@
 """`x.sum(1)` and `torch.sum(x, 1)` as one thing, and what passes a tensor's elements along."""
 
 import ast
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from torchmigrate.analysis.kinds import NONE, Array, Tensor, Unknown
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, method_name, receiver
+from torchmigrate.analysis.syntax import argument, last_name, literal, method_name, receiver
 from torchmigrate.analysis.values import value_of
 
 MOVES = words("cuda cpu detach Variable from_numpy requires_grad_ pin_memory")
-VIEWS = words(
-    "view view_as reshape flatten t transpose permute squeeze unsqueeze narrow contiguous"
-)
-"""Their results share the memory of their tensor, or often do."""
-REARRANGES = MOVES | words("""
-    clone contiguous t transpose permute view view_as reshape reshape_as expand expand_as repeat
-    squeeze unsqueeze squeeze_ unsqueeze_ flatten narrow select index_select gather flip tril triu
+VIEWS = words("""
+    view view_as reshape reshape_as flatten t transpose permute squeeze unsqueeze narrow select
+    diagonal expand expand_as
 """)
+"""Their results share the memory of their tensor."""
+MAY_BE_VIEWS = VIEWS | {"contiguous"}
+REARRANGES = (
+    MOVES
+    | MAY_BE_VIEWS
+    | words("clone repeat squeeze_ unsqueeze_ index_select gather flip tril triu")
+)
 
 
 class Operation(NamedTuple):
@@ -70,3 +73,15 @@ def _dtypes(node: ast.AST) -> set[str | None]:
 
 def operands_of(node: ast.BinOp | ast.AugAssign) -> tuple[ast.expr, ast.expr]:
     return (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
+
+
+def without_data(node: ast.expr) -> ast.expr:
+    """`x` for both `x` and `x.data`."""
+    return node.value if type(node) is ast.Attribute and node.attr == "data" else node
+
+
+def is_first_of_data(node: ast.AST) -> TypeGuard[ast.Subscript]:
+    """`loss.data[0]`, which is migrated to a Python number."""
+    return (
+        type(node) is ast.Subscript and last_name(node.value) == "data" and literal(node.slice) == 0
+    )

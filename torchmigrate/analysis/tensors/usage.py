@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import consumers, nearby_consumers, reads_of
-from torchmigrate.analysis.kinds import Made, only, some
+from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
 from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
@@ -13,12 +13,10 @@ from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
-    is_read,
     last_name,
-    literal,
-    method_called_on,
     method_name,
     parent,
+    user_of,
 )
 from torchmigrate.analysis.tensors.operations import operation, rearranged_from
 from torchmigrate.analysis.values import is_tensor, value_of
@@ -57,7 +55,7 @@ def _made_from(use: ast.AST, arithmetic: bool) -> list[ast.AST]:
         return reads_after_update(above)
     if arithmetic and isinstance(above, ast.BinOp | ast.UnaryOp):
         return [above]
-    outer = method_called_on(use) or call_given(use) or above
+    outer = user_of(use)
     return [outer] if rearranged_from(outer) is use else []
 
 
@@ -132,35 +130,3 @@ def _demands_tensor(use: ast.AST) -> bool:
     if call and call.args[:1] == [use] and qualified_name(call.func) in TAKE_A_TENSOR_FIRST:
         return True
     return is_mask_argument(use) or is_index_argument(use)
-
-
-def is_stored_into(use: ast.AST) -> bool:
-    """Whether the expression is `x` in `x[i] = ...` or in `x += ...`."""
-    above = parent(use)
-    if isinstance(above, ast.Subscript):
-        return above.value is use and not is_read(above)
-    return isinstance(above, ast.AugAssign) and above.target is use
-
-
-def is_written_to(use: ast.AST) -> bool:
-    """The same, or a tensor that an in-place method or `out=` changes."""
-    above = parent(use)
-    if isinstance(above, ast.keyword):
-        return above.arg == "out"
-    return is_stored_into(use) or (isinstance(above, ast.Attribute) and above.attr.endswith("_"))
-
-
-def edits_its_input(call: ast.Call) -> bool:
-    """As `F.relu(x, inplace=True)` does, and a layer made so, also first in a `Sequential`."""
-    made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
-    first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
-    return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
-
-
-def is_edited_by_layer(use: ast.AST) -> bool:
-    call = call_given(use)
-    return call is not None and call.args[:1] == [use] and edits_its_input(call)
-
-
-def is_edited(use: ast.AST) -> bool:
-    return is_written_to(use) or is_edited_by_layer(use)

@@ -1,0 +1,102 @@
+"""Which expressions share a tensor's memory, and which uses change it in place."""
+
+import ast
+from collections.abc import Iterator
+from typing import TypeGuard
+
+from torchmigrate.analysis.flow import origins
+from torchmigrate.analysis.kinds import Made, some
+from torchmigrate.analysis.names import is_call_of
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    is_method_call,
+    is_read,
+    literal,
+    method_called_on,
+    method_name,
+    parent,
+    receiver,
+    user_of,
+)
+from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS
+from torchmigrate.analysis.torch_names import WRAPPERS
+from torchmigrate.analysis.values import value_of
+
+_SHARING_METHODS = MAY_BE_VIEWS | {"detach", "float", "numpy"}
+_SHARING_FUNCTIONS = ("torch.from_numpy", "torch.as_tensor", *WRAPPERS)
+_SET_FLAGS = ("requires_grad_", "detach_", "share_memory_")
+
+
+def storage_of(node: ast.expr) -> ast.Name | ast.Attribute | None:
+    """The variable whose memory an expression may share; None for a new tensor."""
+    if shared := _shared_with(node):
+        return storage_of(shared)
+    if isinstance(node, ast.Call):
+        results = (part.node for part in origins(node) or () if not part.path)
+        return next((each for each in results if isinstance(each, ast.Attribute)), None)
+    return node if isinstance(node, ast.Name | ast.Attribute) else None
+
+
+def views_around(node: ast.AST) -> Iterator[ast.AST]:
+    """The expression, and those around it that may share its memory."""
+    yield node
+    user = user_of(node)
+    if _shared_with(user) is node and (isinstance(user, ast.Call) or is_read(user)):
+        yield from views_around(user)
+
+
+def _shared_with(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Subscript) or (isinstance(node, ast.Attribute) and node.attr == "data"):
+        return node.value
+    if is_call_of(node, *_SHARING_FUNCTIONS):
+        return argument(node, 0)
+    return receiver(node) if is_method_call(node, *_SHARING_METHODS) else None
+
+
+def is_stored_into(use: ast.AST) -> bool:
+    """Whether the expression is `x` in `x[i] = ...` or in `x += ...`."""
+    above = parent(use)
+    if isinstance(above, ast.Subscript):
+        return above.value is use and not is_read(above)
+    return isinstance(above, ast.AugAssign) and above.target is use
+
+
+def is_in_place(call: ast.AST | None) -> TypeGuard[ast.Call]:
+    """Whether it is a method call such as `x.add_(y)`."""
+    name = method_name(call) or ""
+    return name.endswith("_") and not name.endswith("__")
+
+
+def is_written_to(use: ast.AST) -> bool:
+    """Whether it, or a part of it, is stored into or changed by an in-place method or `out=`."""
+    above, call = parent(use), method_called_on(use)
+    if isinstance(above, ast.keyword):
+        return above.arg == "out"
+    if isinstance(above, ast.Subscript) and above.value is use and is_read(above):
+        return is_written_to(above)
+    return is_stored_into(use) or (is_in_place(call) and method_name(call) not in _SET_FLAGS)
+
+
+def edits_its_input(call: ast.Call) -> bool:
+    """As `F.relu(x, inplace=True)` does, and a layer made so, also first in a `Sequential`."""
+    made = [kind.call for kind in some(value_of(call.func), Made) if kind.call]
+    first = [layer for each in made for layer in each.args[:1] if isinstance(layer, ast.Call)]
+    return any(literal(argument(each, None, "inplace")) is True for each in (call, *made, *first))
+
+
+def is_edited_by_layer(use: ast.AST) -> bool:
+    call = call_given(use)
+    return call is not None and call.args[:1] == [use] and edits_its_input(call)
+
+
+def is_edited(use: ast.AST) -> bool:
+    return is_written_to(use) or is_edited_by_layer(use)
+
+
+def is_altered(use: ast.AST) -> bool:
+    """Whether it is edited, or has its flags or its `data` set."""
+    above = parent(use)
+    if isinstance(above, ast.Attribute) and not is_read(above):
+        return above.attr in ("requires_grad", "data")
+    return is_edited(use) or is_in_place(method_called_on(use))
