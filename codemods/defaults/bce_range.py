@@ -45,6 +45,8 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
 
 @codemod.on_project
 def saturation(project: Project) -> Outcomes:
+    if not project.target_mentions("BCELoss", "binary_cross_entropy"):
+        return
     uses = [*references(project, LAYER), *references(project, FUNCTION)]
     for use in uses[:1]:
         yield Report(

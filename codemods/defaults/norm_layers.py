@@ -37,9 +37,11 @@ POOLING_FUNCTIONS = ("torch.nn.functional.adaptive_avg", "torch.nn.functional.ad
 @codemod.on_project
 def initial_weight(project: Project) -> Outcomes:
     sets_weights = (SETS_WEIGHT.search(code) for _, code in project.code if b"BatchNorm" in code)
-    if not project.written_before("1.2") or any(sets_weights):
+    layers = [f"BatchNorm{rank}" for rank in RANKS]
+    is_concerned = project.written_before("1.2") and project.target_mentions(*layers)
+    if not is_concerned or any(sets_weights):
         return
-    uses = [use for rank in RANKS for use in references(project, f"torch.nn.BatchNorm{rank}")]
+    uses = [use for layer in layers for use in references(project, f"torch.nn.{layer}")]
     calls = filter(None, map(call_of, uses))
     if call := min(calls, key=lambda it: (source_of(it).path, position(it)), default=None):
         yield Report(

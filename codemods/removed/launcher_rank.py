@@ -25,7 +25,7 @@ codemod = Codemod(
     Effect.CRASH,
     needs="2.0",
     only_before="2.0",
-    applies=lambda project: project.mentions("local_rank") and project.mentions("distributed"),
+    applies=lambda it: it.target_mentions("local_rank") and it.mentions("distributed"),
 )
 
 

@@ -133,7 +133,8 @@ def _read_from(registry: ast.AST) -> Iterator[tuple[ast.expr, str]]:
 
 
 def _of_modules(project: Project) -> Iterator[tuple[ast.expr, str]]:
-    for registry in filter(is_read, project.attributes_named("_backend")):
+    registries = project.attributes_named("_backend") if project.target_mentions("_backend") else ()
+    for registry in filter(is_read, registries):
         for function, name in _read_from(registry):
             if "_" not in name and _is_inherited(registry, name):
                 yield function, name

@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from torchmigrate.analysis.python_guards import is_patched
@@ -50,6 +51,8 @@ class Inspector:
         self.within = within
         self.dispatcher = Dispatcher(codemods)
         self.notes = Notes()
+        # Many of these tests search the project, so each waits until its codemod has a subject.
+        self._applies = cache(lambda codemod: codemod.applies(project))
 
     def inspect(self, source: Source) -> None:
         if source.problem:
@@ -63,7 +66,7 @@ class Inspector:
         if source.repairs:
             self.notes.repaired.append(source)
         for handlers, nodes in self.dispatcher.jobs(source.index):
-            for codemod, handle in handlers:
+            for codemod, handle in handlers if nodes else ():
                 self._ask(codemod, handle, nodes, source.path)
 
     def fixes(self) -> list[tuple[Codemod, Fix]]:
@@ -83,7 +86,7 @@ class Inspector:
         subjects: Sequence[Any],
         path: str,
     ) -> None:
-        for subject in subjects:
+        for subject in subjects if self._applies(codemod) else ():
             try:
                 for outcome in handle(subject):
                     self._take(codemod, outcome)

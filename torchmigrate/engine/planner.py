@@ -74,9 +74,7 @@ def _room_for_trees() -> Iterator[None]:
 def _is_due(codemod: Codemod, project: Project) -> bool:
     if codemod.needs and not project.targets_at_least(codemod.needs):
         return False
-    if codemod.only_before and project.written_before(codemod.only_before) is False:
-        return False
-    return codemod.applies(project)
+    return not codemod.only_before or project.may_predate(codemod.only_before)
 
 
 def _conclude(inspector: Inspector, codemods: Sequence[Codemod], with_replacements: bool) -> Plan:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 
@@ -13,6 +14,8 @@ from torchmigrate.sources.districts import districts
 from torchmigrate.sources.source import Repairer, Source
 from torchmigrate.sources.words import Entry, Role, Words
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES, Workspace
+
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
 class Project:
@@ -50,9 +53,10 @@ class Project:
     def mentions(self, word: str) -> bool:
         return any(self.mentioning(word))
 
-    def target_mentions(self, word: str) -> bool:
-        """Whether a file that is to be migrated does."""
-        return any(source.path in self.targets for source, _ in self.containing(word))
+    def target_mentions(self, *words: str) -> bool:
+        """Whether a file that is to be migrated has one of the words."""
+        found = (entry for word in words for entry in self._target_words.find(word, Role.ANY))
+        return any(source.path in self.targets for source, _ in found)
 
     def mentioning(self, word: str) -> Iterator[Source]:
         """The sources that parse and may contain the identifier `word`."""
@@ -65,6 +69,11 @@ class Project:
     def containing(self, word: str, role: Role = Role.ANY) -> Sequence[Entry]:
         """The entries of `code` that have the word. Sift them further, then have them `parsed`."""
         return self.words.find(word, role)
+
+    def spelling(self, snippet: str) -> list[Entry]:
+        """The entries that have this very text, such as `torch.eig(` or `.data[0]`."""
+        word, text = _IDENTIFIER.findall(snippet)[-1], snippet.encode()
+        return [entry for entry in self.containing(word) if text in entry[1]]
 
     def defining(self, name: str) -> list[Source]:
         """The sources, not yet parsed, that may have a `def` of this name."""
@@ -106,14 +115,7 @@ class Project:
     @cached_property
     def code(self) -> list[Entry]:
         """Each readable source with its unparsed code, for cheap searches."""
-        found = []
-        for source in self.sources.values():
-            try:
-                code = source.document.text.encode() if source.is_notebook else source.content
-            except (Unreadable, UnicodeError):
-                continue
-            found.append((source, code))
-        return found
+        return list(_entries(self.sources.values()))
 
     @cached_property
     def districts(self) -> dict[str, str]:
@@ -130,9 +132,26 @@ class Project:
     @cached_property
     def words(self) -> Words:
         words = Words(self.code)
-        if 2 * len(self.targets) > len(self.sources):
+        if self._is_mostly_targets:
             words.index()  # So many files will ask for more than plain searches are good for.
         return words
+
+    @cached_property
+    def _target_words(self) -> Words:
+        """A check of a few files should not have to read all the others."""
+        if self._is_mostly_targets:
+            return self.words
+        return Words([*_entries(self.sources[it] for it in self.targets if it in self.sources)])
+
+    @property
+    def _is_mostly_targets(self) -> bool:
+        return 2 * len(self.targets) > len(self.sources)
+
+
+def _entries(sources: Iterable[Source]) -> Iterator[Entry]:
+    for source in sources:
+        with suppress(Unreadable, UnicodeError):
+            yield source, source.document.text.encode() if source.is_notebook else source.content
 
 
 def parsed(sources: Iterable[Source], district: str | None = None) -> Iterator[Source]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 import sys
 import warnings
@@ -64,11 +65,11 @@ class Source:
 
     @cached_property
     def content(self) -> bytes:
-        file = self.project.workspace.root / self.path
         try:
-            if file.stat().st_size > MAX_FILE_BYTES:
-                raise Unreadable(f"larger than the limit of {MAX_FILE_BYTES:,} bytes")
-            return file.read_bytes()
+            with open(f"{self.project.workspace.root}/{self.path}", "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                    raise Unreadable(f"larger than the limit of {MAX_FILE_BYTES:,} bytes")
+                return file.readall()
         except OSError as error:
             raise Unreadable(f"cannot read it ({error.strerror})") from error
 
