@@ -8,7 +8,8 @@ but never asks the machine, so the program fails under its default options witho
 +USE_CUDA = torch.cuda.is_available()
 ```
 
-The switch may also be a parameter that defaults to `True`, or an entry in a dict of settings. The
+The switch may also be a parameter that defaults to `True`, an entry in a dict of settings, or an
+option that only some of the project's scripts turn on, as with `set_defaults`. The
 check goes where the switch is set, or else into the test; behind a module's parameter, tensors go
 to the device of what they meet instead. A switch that is off by default, already checks the
 hardware, or comes from a file that cannot be followed stays. A program that never asks the machine
@@ -24,7 +25,12 @@ from torchmigrate.analysis.devices.guards import guards_of, is_protected
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit, picks_device
 from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
-from torchmigrate.analysis.devices.settings import defaults_to_on, sources_of_setting, truth_on
+from torchmigrate.analysis.devices.settings import (
+    defaults_to_on,
+    is_on_in_some_script,
+    sources_of_setting,
+    truth_on,
+)
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call, is_placement
 from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.memo import memo
@@ -105,7 +111,10 @@ def _is_passed_by_default(guard: Condition) -> bool:
     """Whatever the project's own calls pass, its users may take a parameter's default."""
     if guard.outcome and defaults_to_on(guard.test):
         return True
-    return truth_on(guard.test, "cpu") is guard.outcome
+    truth = truth_on(guard.test, "cpu")
+    if truth is None and guard.outcome:
+        return is_on_in_some_script(guard.test)
+    return truth is guard.outcome
 
 
 def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Sequence
 
 from torchmigrate.analysis.kinds import BOOL, FLOAT, INT, STR, UNKNOWN, Value, items, union
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import argument, call_of, last_name, literal
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_of,
+    last_name,
+    literal,
+    receiver,
+    same_code,
+    source_of,
+)
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
@@ -52,6 +60,14 @@ def option_declared_by(call: ast.Call) -> str:
     if not isinstance(named, str):
         named = min(flags, key=lambda flag: not flag.startswith("--"), default="")
     return named.lstrip("-").replace("-", "_")
+
+
+def later_default(declaration: ast.Call, option: str) -> ast.expr | None:
+    """What `parser.set_defaults(option=...)` puts in place of a declaration's own default."""
+    calls = map(call_of, source_of(declaration).index.attributes.get("set_defaults", ()))
+    parser = receiver(declaration)
+    own = (call for call in calls if call and same_code(receiver(call), parser))
+    return next(filter(None, (argument(call, None, option) for call in own)), None)
 
 
 @memo

@@ -1,17 +1,18 @@
 """A program's settings under its default options, on a machine with or without CUDA."""
 
 import ast
+import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import COMPARISONS, negated
 from torchmigrate.analysis.library.tables import agreed
-from torchmigrate.analysis.memo import derived, recursive
+from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.options import declarations_near, option_declared_by
+from torchmigrate.analysis.options import declarations_near, later_default, option_declared_by
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
@@ -32,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
 )
+from torchmigrate.sources.project import Project
 
 Machine = Literal["cuda", "cpu"]
 Constants = frozenset[Any]
@@ -39,6 +41,11 @@ Constants = frozenset[Any]
 
 ANYTHING: Constants = frozenset([NOT_LITERAL])
 _MAX_CONSTANTS = 8
+_Node = TypeVar("_Node", bound=ast.AST)
+_OPTION_THAT_IS_ON = re.compile(
+    rb"""add_argument\(\s*['"]-[^)]*(?:cuda|gpu)[^)]*(?:default ?= ?True|store_false)"""
+    rb"|set_defaults\([^)]*(?:cuda|gpu)\w* ?= ?True"
+)
 
 
 def truth_on(test: ast.AST, machine: Machine) -> bool | None:
@@ -78,6 +85,23 @@ def _is_off_unless_asked(node: ast.AST) -> bool:
     is_off = any(repr(literal(default_of(parameter))) in ("False", "-1") for parameter in given)
     turned_on = node.id.encode() + rb" ?= ?True *[,)]"
     return is_off and not any(project_of(node).matching(node.id, turned_on))
+
+
+def is_on_in_some_script(flag: ast.AST) -> bool:
+    """Whether an option that is on by default reaches it, whatever other callers give."""
+    if not isinstance(flag, ast.Name | ast.Attribute) or not _declares_cuda_on(project_of(flag)):
+        return False
+    made = filter(None, makers_of_setting(flag))
+    return any(_is_option(each) and _given(each, "cpu") == {True} for each in made)
+
+
+def _is_option(node: ast.AST) -> bool:
+    return method_name(node) == "add_argument" or method_name(call_given(node)) == "set_defaults"
+
+
+@memo
+def _declares_cuda_on(project: Project) -> bool:
+    return any(_OPTION_THAT_IS_ON.search(code) for _, code in project.containing("add_argument"))
 
 
 @recursive(empty=False, too_deep=False)
@@ -158,7 +182,8 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
         parts = [part for store in stores for part in flow.assigned(store)]
         if all(enclosing(store, ast.If) for store in stores):
-            declared = _nearest(declarations_near(source_of(node), node.attr), node)
+            calls = _nearest(declarations_near(source_of(node), node.attr), node)
+            declared = [*dict.fromkeys(later_default(call, node.attr) or call for call in calls)]
     return [*declared, *(None if path else given for given, path in parts or ())] or [None]
 
 
@@ -192,7 +217,7 @@ def _may_precede(store: ast.AST, read: ast.AST) -> bool:
     )
 
 
-def _nearest(nodes: Sequence[ast.AST], to: ast.AST) -> Sequence[ast.AST]:
+def _nearest(nodes: Sequence[_Node], to: ast.AST) -> Sequence[_Node]:
     """Each script of a project has options of its own."""
     return [node for node in nodes if source_of(node) is source_of(to)] or nodes
 
