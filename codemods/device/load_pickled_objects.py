@@ -10,9 +10,9 @@ class keeps the protection.
 +    checkpoint = torch.load(path, map_location='cpu')
 ```
 
-A load is matched with the project's `torch.save` calls by the keys that it reads. One that needs
-other objects, such as a whole model or NumPy values, is reported: `weights_only=False` is a
-decision about trust, and is never added.
+A load is matched with the project's `torch.save` calls by the keys that it reads, or the names that
+it loads into. One that needs other objects, such as a whole model or NumPy values, is reported:
+`weights_only=False` is a decision about trust, and is never added.
 """
 
 import ast
@@ -22,7 +22,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.kinds import Array, Instance, Kind, Made
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import references
+from torchmigrate.analysis.names import calls_in, references
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
@@ -92,10 +92,23 @@ def _refused_in(call: ast.Call) -> frozenset[str]:
     keys = {key for key in keys if isinstance(key, str)}
     nearby = _saves(project_of(call), source_of(call).district) if keys else ()
     saves = [save for save in nearby if keys <= save.keys()]
-    found = frozenset(name for save in saves for held in save.values() for name in _refused(held))
+    saved = [held for save in saves for held in save.values()] or _saved_by_same_name(call)
+    found = frozenset(name for held in saved for name in _refused(held))
     objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
     is_model = any(map(_is_used_as_model, reachable(objects, _uses_once_moved)))
     return found | {"a whole model"} if is_model else found
+
+
+def _saved_by_same_name(load: ast.Call) -> list[ast.expr]:
+    """What the file saves as `[model, optimizer]`, if it loads into `model, optimizer`."""
+    loaded = [list(map(ast.unparse, _fields(target))) for target in targets_of(parent(load))]
+    saves = calls_in(source_of(load), "torch.save") if loaded else ()
+    saved = (_fields(given) for call in saves if (given := argument(call, 0, "obj")))
+    return [held for fields in saved if list(map(ast.unparse, fields)) in loaded for held in fields]
+
+
+def _fields(node: ast.expr) -> list[ast.expr]:
+    return node.elts if isinstance(node, ast.List | ast.Tuple) else [node]
 
 
 def _uses_once_moved(use: ast.AST) -> list[ast.AST]:
