@@ -199,7 +199,8 @@ def _varies(row: ast.AST) -> bool:
     if isinstance(row, ast.List | ast.Tuple):
         fields = [value_of(field) for field in row.elts]
         has_number = any(only(field, Scalar) for field in fields)
-        return has_number and any(map(_has_length, row.elts))
+        is_mixed = has_number and any(map(_has_length, row.elts))
+        return is_mixed or any(map(_is_ragged, row.elts))
     return isinstance(row, ast.Call) and _call_varies(row)
 
 

@@ -41,3 +41,12 @@ def index_in(container: ast.Tuple | ast.List, element: ast.AST) -> int:
 def element_part(element: ast.expr) -> Part:
     """What one element of a list or of a call's arguments stands for: `x`, or any of `*x`."""
     return Part(element.value, (None,)) if isinstance(element, ast.Starred) else Part(element)
+
+
+def unpacked(part: Part) -> Part:
+    """`x` itself for the first of `x, y`, so that what is known of it does not hang on `y`."""
+    node, path = part
+    if not path or type(node) is not ast.Tuple or not isinstance(index := path[0], int):
+        return part
+    is_plain = index < len(node.elts) and ast.Starred not in map(type, node.elts)
+    return Part(node.elts[index], path[1:]) if is_plain else part

@@ -55,7 +55,7 @@ from torchmigrate.analysis.kinds import (
 from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import Referent, qualified_name, referents
-from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.parts import Part, unpacked
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -123,7 +123,7 @@ def value_of_constant(constant: object) -> Value:
 
 def value_of_parts(parts: Iterable[Part]) -> Value:
     found = []
-    for node, path in parts:
+    for node, path in map(unpacked, parts):
         value = value_of(node)
         for key in path:
             value = library.entry(value, key) if isinstance(key, str) else _element(value, key)
