@@ -66,6 +66,8 @@ def _datasets(node: ast.expr) -> Value:
 def _classes(kind: Kind, attribute: str) -> Iterator[str]:
     """torchvision's classes that fill in the attribute; an empty name for anything else."""
     names = [kind.name] if isinstance(kind, Made) else [""]
+    if names[0].endswith("Folder"):
+        names = []  # It never had the attribute, so this code does not run for one.
     if isinstance(kind, Instance) and _leaves_loading_to_base(kind.node, attribute):
         names = library_bases(kind.node) or names
     return (name if name.startswith("torchvision.datasets.") else "" for name in names)
