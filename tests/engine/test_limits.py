@@ -27,6 +27,11 @@ def test_a_file_past_a_limit_is_named_and_the_rest_migrates(code, reason):
     assert list(migrated.plan.results) == ["main.py"]
 
 
+def test_a_file_that_needs_an_unselected_repair_says_which():
+    (skipped,) = migrate(OLD + "\nprint x", "numpy").plan.skipped
+    assert skipped.reason.endswith("To mend it, select print-statement too")
+
+
 def test_a_long_sum_within_the_limit_migrates():
     assert migrate(OLD + " + 1" * 400).code.startswith("x = float(1) + 1")
 

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from torchmigrate.analysis.memo import forget_answers
@@ -20,6 +20,7 @@ from torchmigrate.options import Options
 from torchmigrate.plan import Finding, Plan
 from torchmigrate.release import SourceRelease
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Repairer
 from torchmigrate.sources.workspace import Workspace
 
 _RECURSION_LIMIT = 8000
@@ -36,8 +37,10 @@ def plan_migration(
     """`within` limits findings and fixes to some lines: it gets a path, a first and a last line."""
     forget_answers()
     codemods = catalogue.selected(options)
-    repairers = {codemod.name: codemod.repairer for codemod in codemods if codemod.repairer}
-    project = Project(workspace, repairers, options.to_torch)
+    project = Project(workspace, _repairers(codemods), options.to_torch)
+    project.unselected_repairers = _repairers(
+        codemod for codemod in catalogue.all_codemods() if codemod not in codemods
+    )
     with _room_for_trees():
         project.source_release = (
             SourceRelease(options.from_torch, "as given")
@@ -55,6 +58,10 @@ def plan_migration(
 # CPython maps and unmaps a chunk of frames whenever calls cross its edge, as the analysis does all
 # the time. One huge frame gets a chunk with room for all the others, and saves a sixteenth.
 plan_migration.__code__ = plan_migration.__code__.replace(co_stacksize=1 << 17)
+
+
+def _repairers(codemods: Iterable[Codemod]) -> dict[str, Repairer]:
+    return {codemod.name: codemod.repairer for codemod in codemods if codemod.repairer}
 
 
 @contextmanager

@@ -24,6 +24,7 @@ class Project:
     ) -> None:
         self.workspace = workspace
         self.repairers = repairers
+        self.unselected_repairers: Mapping[str, Repairer] = {}
         self.target = target
         self.source_release = SourceRelease(None, "not yet inferred")
         self.sources = {

@@ -130,6 +130,9 @@ class Source:
             self.original_offset(starts[min(error.lineno, len(starts)) - 1])
         )
         line = f"cell {place.cell}, line {place.cell_line}" if place.cell else f"line {place.line}"
+        unselected = self.project.unselected_repairers
+        if needed := [name for name, find in unselected.items() if find(self.text)]:
+            return f"syntax error at {line}: {error.msg}. To mend it, select {','.join(needed)} too"
         return (
             f"syntax error at {line}: {error.msg}. If the code is for a Python newer than "
             f"{sys.version_info.major}.{sys.version_info.minor}, run torchmigrate on that one"
