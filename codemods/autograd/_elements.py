@@ -24,6 +24,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     text_of,
 )
+from torchmigrate.analysis.tensors.operations import is_first_of_data
 from torchmigrate.analysis.tensors.plain import (
     is_listed_with_plain,
     needs_number,
@@ -117,8 +118,7 @@ def is_kept(read: ast.AST) -> bool:
 def is_element(key: ast.AST, steps: int = 6) -> bool:
     """Whether it can come from indexing or iterating over a tensor, and is not mended there."""
     if isinstance(key, ast.Subscript) and some(value_of(key.value), Tensor):
-        is_loss = last_name(key.value) == "data" and literal(key.slice) == 0  # `scalar-index`
-        return not is_loss and not gave_number(key)
+        return not is_first_of_data(key) and not gave_number(key)
     if isinstance(key, ast.Subscript):
         return _is_within_tensor(key)
     return steps > 0 and any(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from torchmigrate.analysis.calls import callers
-from torchmigrate.analysis.conditions import conditions_around
+from torchmigrate.analysis.conditions import exclude_each_other
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -53,6 +53,5 @@ def _share_graph(first: ast.Call, second: ast.Call) -> bool:
     scope = running_scope(first)
     if running_scope(second) is not scope or not same_code(first.func, second.func):
         return False
-    opposite = {(test, not outcome) for test, outcome in conditions_around(first)}
     between = (c for c in calls_under(scope) if position(first) < position(c) < position(second))
-    return opposite.isdisjoint(conditions_around(second)) and not any(map(trains, between))
+    return not exclude_each_other(first, second) and not any(map(trains, between))

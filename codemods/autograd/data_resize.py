@@ -32,6 +32,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
 )
+from torchmigrate.analysis.tensors.memory import is_in_place
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -84,7 +85,7 @@ def _reshaped(last: ast.AST, attribute: ast.Attribute) -> Outcomes:
     # Where the tensor stands in another statement, that one keeps its text.
     v = tensor if is_inside(tensor, last) else ast.unparse(tensor)
     methods = []
-    while (call := method_called_on(last)) and str(method_name(call)).endswith("_"):
+    while is_in_place(call := method_called_on(last)):
         methods.append(method_name(last := call))
     change = next((name for name in methods if name in RESHAPING), None)
     if not change or not isinstance(last, ast.Call) or not _is_held(tensor):

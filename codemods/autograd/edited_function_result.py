@@ -18,11 +18,11 @@ import ast
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.classes import find_method, is_autograd_function
 from torchmigrate.analysis.flow import consumers
-from torchmigrate.analysis.readers import readers
-from torchmigrate.analysis.scopes import definitions, may_be_parameter
-from torchmigrate.analysis.syntax import method_name, project_of, returned, text_of
-from torchmigrate.analysis.tensors.gradients import is_without_grad
-from torchmigrate.analysis.tensors.memory import is_edited, is_written_to
+from torchmigrate.analysis.syntax import project_of, text_of
+from torchmigrate.analysis.tensors.memory import (
+    is_edited_in_graph,
+    views_returned,
+)
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -33,7 +33,6 @@ codemod = Codemod(
 
 _MESSAGE = "a view that a custom function gives can no longer be edited in place"
 _REMEDY = "return a `.clone()`; gradients may change, since the edit used to skip `backward`"
-_VIEWS = ("view", "view_as", "t", "transpose", "permute", "squeeze", "unsqueeze", "narrow")
 
 
 @codemod.on_node(ast.ClassDef)
@@ -41,22 +40,11 @@ def function(cls: ast.ClassDef) -> Outcomes:
     forward = find_method(cls, "forward") if is_autograd_function(cls) else None
     if forward is None or forward not in cls.body or "mark_dirty" in text_of(forward):
         return
-    views = [result for result in returned(forward) if result and _is_view(result)]
+    views = views_returned(forward)
     uses = (use for site in callers(forward).sites for use in consumers(site.call))
-    if views and any(map(_is_edited_in_graph, uses)):
+    if views and any(map(is_edited_in_graph, uses)):
         for view in views:
             if project_of(cls).written_before("0.4"):
                 yield Fix(view, _MESSAGE, replace(view, "{view}.clone()", view=view))
             else:
                 yield Report(view, _MESSAGE, _REMEDY)
-
-
-def _is_view(result: ast.expr) -> bool:
-    """An input that `forward` writes to is meant to be shared."""
-    if isinstance(result, ast.Name) and may_be_parameter(result):
-        return not any(is_written_to(use) for it in definitions(result) for use in readers(it))
-    return method_name(result) in _VIEWS
-
-
-def _is_edited_in_graph(use: ast.AST) -> bool:
-    return is_edited(use) and not is_without_grad(use)

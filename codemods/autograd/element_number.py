@@ -19,6 +19,7 @@ where its elements are printed or collected, and is shuffled through its array.
 
 import ast
 
+from torchmigrate.analysis.conditions import is_only_tested
 from torchmigrate.analysis.flow import (
     consumers,
     reads_of,
@@ -29,14 +30,13 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import local_readers
 from torchmigrate.analysis.syntax import (
     argument,
-    call_given,
     last_name,
     method_name,
     parent,
     receiver,
 )
 from torchmigrate.analysis.tensors.plain import (
-    needs_tensor,
+    refuses_number,
     was_made_plain,
     was_plain_tensor,
 )
@@ -60,7 +60,7 @@ SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-"}
 
 @codemod.on_node(ast.Subscript)
 def element(node: ast.Subscript) -> Outcomes:
-    if gave_number(node) and not _is_only_tested(node):
+    if gave_number(node) and not _is_only_compared(node):
         yield Fix(node, MESSAGE, replace(node, "{element}.item()", element=node))
     if isinstance(node.slice, ast.Name | ast.Subscript | ast.Tuple | ast.BinOp | ast.Call):
         yield from looked_up(node.slice, node.value)
@@ -107,7 +107,7 @@ def loop(header: ast.For | ast.comprehension) -> Outcomes:
             uses = [use for read in reads for use in consumers(read)]
             is_listed = any(getattr(parent(read), "elt", None) is read for read in reads)
             is_listed = is_listed and not is_joined(parent(header))
-            if (is_listed or any(map(shows, reads))) and not any(map(_is_used_as_tensor, uses)):
+            if (is_listed or any(map(shows, reads))) and not any(map(refuses_number, uses)):
                 yield _listed(whole)
 
 
@@ -136,11 +136,6 @@ def _held_numbers(whole: ast.expr) -> bool:
     return is_vector and (was_plain_tensor(whole) or was_made_plain(whole))
 
 
-def _is_used_as_tensor(use: ast.AST) -> bool:
-    call = call_given(use)
-    return needs_tensor(use) and not (call and last_name(call.func) in ("int", "float"))
-
-
 def _listed(whole: ast.expr, place: ast.expr | None = None) -> Fix:
     return Fix(whole, MESSAGE, replace(place or whole, "{whole}.tolist()", whole=whole))
 
@@ -158,10 +153,7 @@ def counter(update: ast.AugAssign) -> Outcomes:
         yield Fix(update, MESSAGE, edit)
 
 
-def _is_only_tested(node: ast.AST) -> bool:
+def _is_only_compared(node: ast.AST) -> bool:
     test = parent(node)
-    if not isinstance(test, ast.Compare) or isinstance(test.ops[0], ast.In | ast.NotIn):
-        return False
-    while isinstance(parent(test), ast.BoolOp):
-        test = parent(test)
-    return getattr(parent(test), "test", None) is test
+    is_lookup = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In | ast.NotIn)
+    return isinstance(test, ast.Compare) and not is_lookup and is_only_tested(test)

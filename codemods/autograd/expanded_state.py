@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
+from torchmigrate.analysis.tensors.memory import is_written_to
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -44,7 +45,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 MESSAGE = "an expanded tensor can no longer be written to"
 KEEP_REPEATS = ("float", "unsqueeze", "t", "transpose", "permute", "detach")
 MOVES = ("to", "cuda", "type_as")
-KEEP_VALUES = ("requires_grad_", "detach_", "squeeze_", "unsqueeze_")
+KEEP_VALUES = ("squeeze_", "unsqueeze_")
 MAX_TRACE = 12
 MAX_USES = 40
 
@@ -93,11 +94,7 @@ def _sharing(use: ast.AST) -> list[ast.AST]:
 
 
 def _is_updated(use: ast.AST) -> bool:
-    if isinstance(place := parent(use), ast.Subscript):
-        return place.value is use and not is_read(place)
-    method = method_name(method_called_on(use)) or ""
-    is_in_place = method.endswith("_") and method not in KEEP_VALUES
-    return is_in_place or getattr(parent(use), "target", None) is use
+    return is_written_to(use) and method_name(method_called_on(use)) not in KEEP_VALUES
 
 
 def _is_filled_by_own_values(place: ast.Subscript) -> bool:

@@ -47,7 +47,10 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.gradients import cuts_history, is_without_grad
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
-from torchmigrate.analysis.tensors.memory import is_edited_by_layer
+from torchmigrate.analysis.tensors.memory import (
+    is_edited_in_graph,
+    is_written_to,
+)
 from torchmigrate.analysis.tensors.operations import VIEWS, operation
 from torchmigrate.analysis.values import is_tensor, scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -74,16 +77,6 @@ def editable_unbind(tensor, dim=0):
 )
 
 
-def _is_edited(node: ast.AST) -> bool:
-    above = parent(node)
-    if type(above) is ast.Subscript and above.value is node:
-        return _is_edited(above)
-    if type(above) is ast.Attribute and call_of(above):
-        return above.attr.endswith("_") and not above.attr.endswith(("__", "requires_grad_"))
-    is_stored = type(node) is ast.Subscript and type(node.ctx) is ast.Store
-    return is_stored or (type(above) is ast.AugAssign and above.target is node)
-
-
 def _records_graph(node: ast.AST) -> bool:
     function = enclosing_def(node)
     calls = [site.call for site in callers(function).sites] if function else []
@@ -91,12 +84,12 @@ def _records_graph(node: ast.AST) -> bool:
 
 
 @codemod.on_node(ast.Subscript)
-@codemod.on_method("view", "t", "transpose", "narrow", "select", "diagonal")
+@codemod.on_method(*VIEWS)
 def part_of_weight(part: ast.Subscript | ast.Call) -> Outcomes:
     whole = part.value if isinstance(part, ast.Subscript) else receiver(part)
     if not isinstance(whole, ast.Name | ast.Attribute):
         return
-    is_direct = _is_edited(part)
+    is_direct = is_written_to(part) or type(getattr(part, "ctx", None)) is ast.Store
     if not (is_direct or isinstance(parent(part), ast.Assign)) or not _is_named_like_weight(whole):
         return
     if not (is_direct or _is_edited_by_name(part)):
@@ -113,7 +106,7 @@ def _is_edited_by_name(part: ast.Subscript | ast.Call) -> bool:
     variable = getattr(parent(part), "targets", [None])[0]
     if not isinstance(part, ast.Call) or not isinstance(variable, ast.Name):
         return False
-    return any(map(_is_edited, local_readers(variable, variable.id)))
+    return any(map(is_written_to, local_readers(variable, variable.id)))
 
 
 def _is_named_like_weight(whole: ast.Name | ast.Attribute) -> bool:
@@ -140,7 +133,7 @@ def _speaks_of_weights(mention: ast.AST) -> bool:
 @codemod.on_attribute("chunk", "split")
 def pieces(function: ast.Attribute) -> Outcomes:
     done = operation(call) if (call := call_of(function)) and _may_take_sizes(call) else None
-    if done is None or not any(map(_is_edited_in_graph, _uses_of_pieces(done.call))):
+    if done is None or not any(map(is_edited_in_graph, _uses_of_pieces(done.call))):
         return
     name, renamed = f"unsafe_{done.name}", {}
     if done.name == "split":
@@ -190,11 +183,11 @@ def iterated(statement: ast.For | ast.Assign) -> Outcomes:
 
 @memo
 def _is_ever_edited(source: Source, name: str) -> bool:
-    return any(map(_is_edited, source.index.mentions(name)))
+    return any(map(is_written_to, source.index.mentions(name)))
 
 
 def _has_edited_pieces(pieces: ast.expr, whole: ast.expr) -> bool:
-    is_edited = any(map(_is_edited_in_graph, _uses_of_pieces(pieces)))
+    is_edited = any(map(is_edited_in_graph, _uses_of_pieces(pieces)))
     return is_edited and not cuts_history(whole) and _records_graph(pieces)
 
 
@@ -221,7 +214,3 @@ def _uses_of_pieces(pieces: ast.expr) -> list[ast.AST]:
     entries = (parent(use) for use, path in found if use and len(path) == 1)
     updated = [entry for entry in entries if getattr(parent(entry), "target", None) is entry]
     return [*updated, *(use for use, path in found if use and not path)]
-
-
-def _is_edited_in_graph(piece: ast.AST) -> bool:
-    return (_is_edited(piece) or is_edited_by_layer(piece)) and not is_without_grad(piece)

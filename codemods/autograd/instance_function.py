@@ -23,13 +23,12 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.classes import find_method, self_parameter, subclasses
-from torchmigrate.analysis.flow import consumers, origins, producers
+from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.kinds import UNKNOWN
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name, references_in
 from torchmigrate.analysis.readers import readers
-from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
@@ -37,13 +36,11 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     last_name,
     literal,
-    method_name,
     parent,
     project_of,
-    returned,
     source_of,
 )
-from torchmigrate.analysis.tensors.memory import is_edited
+from torchmigrate.analysis.tensors.memory import is_edited, views_returned
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -55,7 +52,6 @@ from ._repeated_calls import repeats_in_graph
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 BASES = ("torch.autograd.Function", "torch.autograd.function.InplaceFunction")
-VIEWS = words("view view_as reshape expand expand_as t transpose permute squeeze unsqueeze narrow")
 LOOKUPS = words("__subclasses__ getattr globals vars eval")
 MESSAGE = "since PyTorch 1.5, an instance of an autograd Function cannot be called"
 
@@ -94,15 +90,10 @@ def _old_mistakes(cls: ast.ClassDef) -> Outcomes:
 
 def _edited_views(cls: ast.ClassDef) -> list[ast.AST]:
     forward = find_method(cls, "forward")
-    if not forward or not any(map(_is_view, returned(forward))):
+    if not forward or not views_returned(forward):
         return []
     calls = filter(None, map(call_of, _instances(cls)))
     return [use for call in calls for use in consumers(call) if is_edited(use)]
-
-
-def _is_view(result: ast.expr) -> bool:
-    made = [node for node, _ in origins(result) or ()]
-    return may_be_parameter(result) or not VIEWS.isdisjoint(map(method_name, [result, *made]))
 
 
 def _is_instance_style(cls: ast.ClassDef) -> bool:

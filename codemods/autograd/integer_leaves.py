@@ -13,11 +13,10 @@ The tensor must be seen to hold integers. A parameter stays in `state_dict()`.
 
 import ast
 
-from torchmigrate.analysis.kinds import Tensor, only
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, literal, unpacks_arguments
+from torchmigrate.analysis.tensors.gradients import holds_integers
 from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
-from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, replace
@@ -33,8 +32,7 @@ def leaf(call: ast.Call) -> Outcomes:
     is_wanted = literal(flag) is True if flag else qualified_name(call.func) == PARAMETER
     if not is_wanted or not call.args or unpacks_arguments(call):
         return
-    dtypes = {kind.dtype for kind in only(value_of(call.args[0]), Tensor)}
-    if dtypes and dtypes.isdisjoint(("float", None)):
+    if holds_integers(call.args[0]):
         off = {"requires_grad": "False"}
         edit = replace(flag, "False") if flag else change_call(call, keywords=off)
         yield Fix(call, "a tensor of integers can no longer require a gradient", edit)

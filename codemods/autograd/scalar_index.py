@@ -16,7 +16,7 @@ import ast
 
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, Unknown, some
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_passed_to
 from torchmigrate.analysis.parts import Path
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
@@ -24,7 +24,6 @@ from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
-    call_given,
     enclosing_def,
     is_inside,
     is_read,
@@ -38,8 +37,12 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.analysis.tensors.gradients import reaches_backward
-from torchmigrate.analysis.tensors.operations import operation
-from torchmigrate.analysis.tensors.plain import REDUCTIONS, needs_tensor, was_plain_tensor
+from torchmigrate.analysis.tensors.operations import WITH_INDICES, operation, without_data
+from torchmigrate.analysis.tensors.plain import (
+    REDUCTIONS,
+    refuses_number,
+    was_plain_tensor,
+)
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -94,9 +97,9 @@ def first(node: ast.Subscript) -> Outcomes:
         return
     # A loss of shape (1, 1) can start a backward pass too, and its `data[0]` is a row.
     may_be_number = None in ranks and is_unwrapped and not _is_element_taken(node)
-    if ranks == {0} or (may_be_number and _is_differentiated(_variable(whole))):
+    if ranks == {0} or (may_be_number and _is_differentiated(without_data(whole))):
         is_kept = isinstance(parent(node), ast.Attribute) if is_unwrapped else _stays_tensor(node)
-        template, given = ("{x}", whole) if is_kept else ("{x}.item()", _variable(whole))
+        template, given = ("{x}", whole) if is_kept else ("{x}.item()", without_data(whole))
         yield Fix(node, MESSAGE, replace(node, template, x=given))
     elif _is_in_doubt(node, ranks, is_unwrapped):
         yield _decided_at_run_time(node)
@@ -120,7 +123,7 @@ def _is_reduced(node: ast.expr, any_dim: bool = False) -> bool:
             return len(path) == 1 and not done.argument(2, "keepdim")
         if done is None or done.name not in REDUCTIONS or done.argument(1, "keepdim"):
             return False
-        is_pair = done.name in ("max", "min", "median")
+        is_pair = done.name in WITH_INDICES
         dim = literal(done.argument(0, "dim"))
         return (type(dim) is int if any_dim else dim in (0, -1)) and len(path) == is_pair
 
@@ -151,16 +154,12 @@ def _is_unwrapped(node: ast.expr) -> bool:
     return is_data or method_name(node) in ("numpy", "tolist")
 
 
-def _variable(node: ast.expr) -> ast.expr:
-    return node.value if isinstance(node, ast.Attribute) and node.attr == "data" else node
-
-
 def _ranks(node: ast.expr) -> set[int | None]:
     """None is an unknown rank, and -1 something else that can be indexed.
 
     A sum starts as the number 0, which has become a tensor by the time that it is indexed.
     """
-    kinds = [kind for kind in value_of(_variable(node)) if not _is_number(kind)]
+    kinds = [kind for kind in value_of(without_data(node)) if not _is_number(kind)]
     if last_name(node) == "data" and all(isinstance(kind, Scalar | Items) for kind in kinds):
         return {None}  # These have no `data`, so the tensor was stored out of sight.
     return {
@@ -186,16 +185,12 @@ def _is_differentiated(node: ast.expr) -> bool:
 def _stays_tensor(node: ast.Subscript) -> bool:
     """Indexing a Variable gave a Variable, which may go on to be trained."""
     uses = consumers(node)
-    return any(map(_is_used_as_tensor, uses)) or reaches_backward(uses)
+    return any(map(_needs_entries, uses)) or reaches_backward(uses)
 
 
-def _is_used_as_tensor(use: ast.AST) -> bool:
-    above = parent(use)
-    name = qualified_name(call.func) if (call := call_given(use)) else None
-    if name in ("builtins.int", "builtins.float"):
-        return False
-    is_iterated = isinstance(above, ast.For | ast.comprehension | ast.Starred)
-    return is_iterated or name in ("builtins.len", "builtins.list") or needs_tensor(use)
+def _needs_entries(use: ast.AST) -> bool:
+    is_iterated = isinstance(parent(use), ast.For | ast.comprehension | ast.Starred)
+    return is_iterated or is_passed_to(use, "builtins.len", "builtins.list") or refuses_number(use)
 
 
 def _is_element(node: ast.expr) -> bool:
@@ -226,8 +221,8 @@ def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool
         last_release = "1.0" if last_name(node.value) == "data" else "0.4"
         is_old = project.written_before(last_release)
         if is_old is None:
-            is_old = last_release == "1.0" and _may_be_loss(_variable(node.value))
+            is_old = last_release == "1.0" and _may_be_loss(without_data(node.value))
         is_due = None in ranks and is_old
     # Containers blur the uses that lie farther away.
     nearby = (use for use in consumers(node) if enclosing_def(use) is enclosing_def(node))
-    return is_due and not any(map(_is_used_as_tensor, nearby))
+    return is_due and not any(map(_needs_entries, nearby))

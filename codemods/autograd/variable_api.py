@@ -29,7 +29,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH)
 KEYWORDS = {"retain_variables": "retain_graph", "variables": "tensors"}
 
 
-def _is_tensor(node: ast.expr) -> bool:
+def _may_be_variable(node: ast.expr) -> bool:
     """In code from before the merge, these names are telling enough."""
     value = value_of(node)
     is_old = bool(project_of(node).written_before("0.4"))
@@ -61,7 +61,7 @@ def creator(attribute: ast.Attribute) -> Outcomes:
 
 @codemod.on_attribute("previous_functions")
 def previous_functions(attribute: ast.Attribute) -> Outcomes:
-    if is_read(attribute) and _is_tensor(attribute.value):
+    if is_read(attribute) and _may_be_variable(attribute.value):
         remedy = "use `next_functions`, whose leaves hold their tensor in `.variable`"
         yield Report(attribute, "`previous_functions` is gone", remedy)
 
@@ -74,6 +74,6 @@ def one_sample(call: ast.Call) -> Outcomes:
 
 @codemod.on_method("reinforce")
 def reinforce(call: ast.Call) -> Outcomes:
-    if not sites(call) and _is_tensor(receiver(call)):
+    if not sites(call) and _may_be_variable(receiver(call)):
         remedy = "sample from `torch.distributions` and minimise `-log_prob(action) * reward`"
         yield Report(call, "PyTorch 0.3 removed `reinforce`", remedy)

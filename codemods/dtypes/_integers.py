@@ -17,14 +17,18 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
-from torchmigrate.analysis.tensors.operations import operands_of, operation, rearranged_from
+from torchmigrate.analysis.tensors.operations import (
+    WITH_INDICES,
+    operands_of,
+    operation,
+    rearranged_from,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.rewriting import Code, Edit, change_call, replace, replace_statement
 
 Division = ast.BinOp | ast.AugAssign | ast.Call
 _MAX_SOURCES = 30
-_GIVE_POSITIONS = ("topk", "sort", "max", "min")
 _FROM_DATA = ("torch.tensor", "torch.as_tensor", "torch.from_numpy")
 
 
@@ -110,7 +114,7 @@ def is_filled_with_positions(buffer: ast.expr) -> bool:
     return any(
         same_code(second, buffer)
         and enclosing_def(second) is enclosing_def(buffer)
-        and last_name(getattr(parent(parent(parent(second))), "func", second)) in _GIVE_POSITIONS
+        and last_name(getattr(parent(parent(parent(second))), "func", second)) in WITH_INDICES
         for _, second in pairs
     )
 

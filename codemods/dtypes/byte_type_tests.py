@@ -13,7 +13,8 @@ A test changes if its tensor is seen to be a comparison, or is also used as a ma
 
 import ast
 
-from torchmigrate.analysis.syntax import call_given, last_name, parent, text_of
+from torchmigrate.analysis.names import type_test_of
+from torchmigrate.analysis.syntax import parent, text_of
 from torchmigrate.analysis.tensors.masks import COMPARED, masks_of
 from torchmigrate.analysis.tensors.usage import is_mask_elsewhere
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -39,11 +40,8 @@ def dtype_test(byte: ast.expr) -> Outcomes:
 
 @codemod.on_reference("torch.ByteTensor")
 def class_test(byte: ast.expr) -> Outcomes:
-    classes = parent(byte) if isinstance(parent(byte), ast.Tuple) else byte
-    test = call_given(classes)
-    if not test or last_name(test.func) != "isinstance" or "BoolTensor" in text_of(test):
-        return
-    if _may_be_bool(test.args[0]):
+    test = type_test_of(byte)
+    if test and "BoolTensor" not in text_of(test) and _may_be_bool(test.args[0]):
         yield Fix(byte, MESSAGE, replace(byte, "({byte}, $torch.BoolTensor)", byte=byte))
 
 

@@ -27,7 +27,12 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
 )
-from torchmigrate.analysis.tensors.operations import Operation, as_functions, operation
+from torchmigrate.analysis.tensors.operations import (
+    WITH_INDICES,
+    Operation,
+    as_functions,
+    operation,
+)
 from torchmigrate.analysis.values import tensor_ranks
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -85,7 +90,7 @@ def reduction(call: ast.Call) -> Outcomes:
 
 
 def _next_operations(done: Operation) -> Iterator[Operation]:
-    is_pair = done.name in ("max", "min", "median", "mode", "kthvalue")
+    is_pair = done.name in WITH_INDICES
     for use, path in trace_forward(done.call, (None,) if is_pair else ()):
         later = operation(method_called_on(use) or call_given(use)) if use and not path else None
         if later and later.subject is use and not _is_helped(use):

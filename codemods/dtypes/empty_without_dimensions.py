@@ -14,6 +14,7 @@ code does before `item()`, stays.
 
 import ast
 
+from torchmigrate.analysis.conditions import is_only_tested
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.syntax import (
     literal,
@@ -26,7 +27,7 @@ from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute, replace
+from torchmigrate.rewriting import rename_method, replace
 
 from ._releases import has_known_release
 
@@ -38,18 +39,14 @@ TESTS = {(ast.Eq, 0), (ast.NotEq, 0), (ast.Gt, 0), (ast.Lt, 1), (ast.GtE, 1)}
 
 @codemod.on_method("dim", "ndimension")
 def dimensions(call: ast.Call) -> Outcomes:
-    if isinstance(call.func, ast.Attribute) and _tests_emptiness(call, call):
-        yield Fix(call, MESSAGE, rename_attribute(call.func, "numel"))
+    if _tests_emptiness(call, call):
+        yield Fix(call, MESSAGE, rename_method(call, "numel"))
 
 
 @codemod.on_method("size")
 def truth_of_size(call: ast.Call) -> Outcomes:
-    if _is_truth_value(call) and not call.args and isinstance(call.func, ast.Attribute):
-        yield from (
-            [Fix(call, MESSAGE, rename_attribute(call.func, "numel"))]
-            if is_tensor(receiver(call))
-            else ()
-        )
+    if is_only_tested(call) and not call.args and is_tensor(receiver(call)):
+        yield Fix(call, MESSAGE, rename_method(call, "numel"))
 
 
 @codemod.on_call("builtins.len")
@@ -59,11 +56,6 @@ def length_of_size(call: ast.Call) -> Outcomes:
         yield Fix(call, MESSAGE, replace(call, "{tensor}.numel()", tensor=receiver(size)))
 
 
-def _is_truth_value(node: ast.AST) -> bool:
-    test = parent(node)
-    return getattr(test, "test", None) is node or type(getattr(test, "op", None)) is ast.Not
-
-
 def _tests_emptiness(count: ast.Call, asking: ast.Call) -> bool:
     test, done = parent(count), operation(asking)
     if done is None:
@@ -71,7 +63,7 @@ def _tests_emptiness(count: ast.Call, asking: ast.Call) -> bool:
     if isinstance(test, ast.Compare) and test.left is count:
         if (type(test.ops[0]), literal(test.comparators[0])) not in TESTS:
             return False
-    elif not _is_truth_value(count):
+    elif not is_only_tested(count):
         return False
     around = {method_name(node) for node in ast.walk(statement_of(count))}
     return rank_of(value_of(done.subject)) != 0 and "item" not in around

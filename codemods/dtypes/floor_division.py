@@ -14,12 +14,14 @@ not seen to be a tensor. What is only sometimes a tensor goes through a small he
 
 import ast
 
-from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.evidence import demands_tensor
+from torchmigrate.analysis.flow import nearby_consumers, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Scalar, Tensor, only, some
 from torchmigrate.analysis.library.dtypes import dtype_of
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import enclosing_def, last_name, method_called_on, method_name
+from torchmigrate.analysis.syntax import last_name, method_called_on, method_name
 from torchmigrate.analysis.tensors.operations import (
+    WITH_INDICES,
     as_functions,
     operands_of,
     operation,
@@ -37,7 +39,6 @@ codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.
 MESSAGE = "`//` on tensors now rounds negative numbers down, not towards zero"
 NEVER_NEGATIVE = {"argmax", "argmin", "argsort", "nonzero", "multinomial", "randperm", "abs",
                   "size", "len", "numel"}  # fmt: skip
-WITH_INDICES = {"max", "min", "topk", "sort"}
 MAX_STEPS = 6
 DIVIDE = Helper(
     "truncate_if_tensor",
@@ -58,7 +59,7 @@ def operator(node: ast.BinOp | ast.AugAssign) -> Outcomes:
         isinstance(node, ast.BinOp) and only(old_value(right), Tensor)
     )
     is_unseen = isinstance(node, ast.BinOp) and not is_tensor and old_value(left) == UNKNOWN
-    if (is_tensor or (is_unseen and _is_used_as_tensor(node))) and _may_be_negative(left, right):
+    if (is_tensor or (is_unseen and _gives_tensor(node))) and _may_be_negative(left, right):
         yield Fix(node, MESSAGE, truncating(node))
     elif _is_sometimes_tensor(node) and _may_be_negative(left, right):
         assert isinstance(node, ast.BinOp)
@@ -86,12 +87,11 @@ def _is_sometimes_tensor(node: ast.AST) -> bool:
     return not is_size and any(map(is_whole_tensor, value))
 
 
-def _is_used_as_tensor(node: ast.AST) -> bool:
-    """By a method that no number or array has, called on the spot or on its variable."""
+def _gives_tensor(node: ast.AST) -> bool:
+    """As a use in its own function shows. Far uses are blurred by containers."""
     return any(
-        method_name(method_called_on(use)) in ("float", "long", "unsqueeze", "clamp", "cuda")
-        for use in consumers(node)
-        if enclosing_def(use) is enclosing_def(node)
+        demands_tensor(use) or method_name(method_called_on(use)) in ("float", "cuda")
+        for use in nearby_consumers(node)
     )
 
 

@@ -16,7 +16,8 @@ import ast
 
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.syntax import call_given, last_name, method_called_on, parent
+from torchmigrate.analysis.names import is_passed_to
+from torchmigrate.analysis.syntax import last_name, method_called_on, parent
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
 from torchmigrate.analysis.values import value_of
@@ -37,7 +38,11 @@ MESSAGE = "`squeeze()` on a single element now leaves no dimension"
 @codemod.on_call(*as_functions("squeeze"))
 def squeeze(call: ast.Call) -> Outcomes:
     done = operation(call)
-    if not done or done.argument(0, "dim", "axis") or _is_given_to(call, "atleast_1d"):
+    if (
+        not done
+        or done.argument(0, "dim", "axis")
+        or is_passed_to(call, "torch.atleast_1d", "numpy.atleast_1d")
+    ):
         return
     makers = [operation(part.node) for part in producers(done.subject)]
     searches = [made for made in makers if made and made.name == "nonzero"]
@@ -50,11 +55,6 @@ def squeeze(call: ast.Call) -> Outcomes:
     yield Fix(call, MESSAGE, replace(call, "$torch.atleast_1d({squeezed})", squeezed=call))
 
 
-def _is_given_to(node: ast.AST, function: str) -> bool:
-    call = call_given(node)
-    return call is not None and last_name(call.func) == function
-
-
 def _needs_dimension(use: ast.AST) -> bool:
     above, call = parent(use), method_called_on(use)
     if isinstance(above, ast.Subscript):
@@ -65,4 +65,4 @@ def _needs_dimension(use: ast.AST) -> bool:
         return last_name(call.func) == "tolist" or (
             last_name(call.func) == "size" and call.args != []
         )
-    return any(_is_given_to(use, function) for function in ("len", "list", "enumerate", "zip"))
+    return is_passed_to(use, "builtins.len", "builtins.list", "builtins.enumerate", "builtins.zip")

@@ -19,7 +19,7 @@ from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers, destinations
 from torchmigrate.analysis.kinds import Array, Tensor, only, some
 from torchmigrate.analysis.library.tables import words
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_passed_to, qualified_name
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
@@ -63,7 +63,7 @@ def iterator(call: ast.Call) -> Outcomes:
     if filtered_type(call):
         return
     uses = _uses(call)
-    if any(_changes(use) or _indexes(use) or _is_passed_to(use, *NEED_A_LENGTH) for use in uses):
+    if any(_changes(use) or _indexes(use) or is_passed_to(use, *NEED_A_LENGTH) for use in uses):
         yield _listed(call, "this iterator is used as a list")
     elif is_python_2(source_of(call)):
         reads = [use for use in uses if not _is_handed_on(use)]
@@ -105,11 +105,6 @@ def _uses(call: ast.Call) -> list[ast.AST]:
     return consumers(call)
 
 
-def _is_passed_to(use: ast.AST, *names: str) -> bool:
-    call = call_given(use)
-    return bool(call and qualified_name(call.func) in names)
-
-
 def _is_shown(use: ast.AST) -> bool:
     """Whether code for Python 2 prints, compares or slices it, where a range is no list."""
     above = parent(use)
@@ -119,7 +114,7 @@ def _is_shown(use: ast.AST) -> bool:
         is_sliced = isinstance(above, ast.Subscript) and isinstance(above.slice, ast.Slice)
         is_formatted = isinstance(getattr(above, "op", None), ast.Mod)
         shows = is_sliced or is_formatted or method_name(above) == "format"
-    shows = shows or _is_passed_to(use, "builtins.print", "builtins.str", "json.dumps", "json.dump")
+    shows = shows or is_passed_to(use, "builtins.print", "builtins.str", "json.dumps", "json.dump")
     return shows and is_python_2(source_of(use))
 
 
@@ -140,7 +135,7 @@ def _changes(use: ast.AST) -> bool:
         return isinstance(above.op, ast.Add | ast.Mult)
     if isinstance(above, ast.Subscript):
         return above.value is use and not is_read(above)
-    return getattr(above, "attr", None) in CHANGING_METHODS or _is_passed_to(use, *SHUFFLES)
+    return getattr(above, "attr", None) in CHANGING_METHODS or is_passed_to(use, *SHUFFLES)
 
 
 def _indexes(use: ast.AST) -> bool:
@@ -182,7 +177,7 @@ def _suits_view(view: ast.Call) -> bool:
     if isinstance(above, ast.Attribute):
         return not hasattr(list, above.attr)
     is_set = isinstance(above, ast.BinOp) and isinstance(above.op, ast.Sub | ast.BitAnd | ast.BitOr)
-    return is_set or _is_passed_to(view, "builtins.len")
+    return is_set or is_passed_to(view, "builtins.len")
 
 
 def _resizes(view: ast.Call) -> bool:

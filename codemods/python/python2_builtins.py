@@ -14,9 +14,9 @@ A name that the project defines or imports stays, and so does one behind a versi
 
 import ast
 
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import qualified_name, type_test_of
 from torchmigrate.analysis.python_guards import has_alternative
-from torchmigrate.analysis.syntax import call_given, call_of, last_name, parent
+from torchmigrate.analysis.syntax import call_of, parent
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper, delete, replace
@@ -65,7 +65,7 @@ def builtins(module: ast.Module) -> Outcomes:
             yield from _dropped(call, message)
         elif call:
             yield Fix(name, message, replace(name, FUNCTIONS[name.id]))
-        elif name.id == "file" and (test := call_given(name)) and _is_type_test(test, name):
+        elif name.id == "file" and type_test_of(name):
             yield Fix(name, message, replace(name, "$io.IOBase"))
 
 
@@ -78,12 +78,11 @@ def default_encoding(call: ast.Call) -> Outcomes:
 def _twin_of(name: ast.Name) -> tuple[ast.Tuple, ast.expr] | None:
     """The pair and its other half, in `isinstance(x, (int, long))`."""
     pair, successor = parent(name), SUCCESSORS.get(name.id)
-    test = call_given(pair)
     if not isinstance(pair, ast.Tuple) or len(pair.elts) != 2 or not isinstance(successor, Code):
         return None
     other = pair.elts[pair.elts[0] is name]
     is_twin = f"${qualified_name(other)}" == successor.template
-    return (pair, other) if is_twin and test and _is_type_test(test, pair) else None
+    return (pair, other) if is_twin and type_test_of(name) else None
 
 
 def _dropped(call: ast.Call, message: str) -> Outcomes:
@@ -95,10 +94,6 @@ def _dropped(call: ast.Call, message: str) -> Outcomes:
 
 def _reloads_sys(call: ast.Call) -> bool:
     return [qualified_name(given) for given in call.args] == ["sys"]
-
-
-def _is_type_test(call: ast.Call, types: ast.expr) -> bool:
-    return last_name(call.func) == "isinstance" and call.args[1:] == [types]
 
 
 def _execfile(name: ast.Name, call: ast.Call, message: str) -> Outcomes:

@@ -2,8 +2,8 @@
 
 import ast
 
-from torchmigrate.analysis.names import qualified_name, references
-from torchmigrate.analysis.syntax import call_given, parent, position, project_of
+from torchmigrate.analysis.names import references, type_test_of
+from torchmigrate.analysis.syntax import position, project_of
 from torchmigrate.engine.codemod import Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_attribute, replace
@@ -28,6 +28,4 @@ def tests_of_class(call: ast.Call, old: str, new: str) -> Outcomes:
 
 
 def _tests_naming(near: ast.AST, cls: str) -> set[ast.Call]:
-    uses = references(project_of(near), cls)
-    calls = (call_given(parent(use) if type(parent(use)) is ast.Tuple else use) for use in uses)
-    return {call for call in calls if call and qualified_name(call.func) == "builtins.isinstance"}
+    return set(filter(None, map(type_test_of, references(project_of(near), cls))))

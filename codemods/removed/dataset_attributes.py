@@ -23,6 +23,7 @@ from torchmigrate.analysis.classes import (
     self_attributes,
 )
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made, Value, some, union
+from torchmigrate.analysis.loaders import LOADER
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import argument, is_read, method_name
 from torchmigrate.analysis.values import value_of
@@ -55,7 +56,7 @@ def split_attribute(node: ast.Attribute) -> Outcomes:
 def _datasets(node: ast.expr) -> Value:
     if isinstance(node, ast.Attribute) and node.attr == "dataset":
         loaders = some(value_of(node.value), Made)
-        made = [each.call for each in loaders if each.name == "torch.utils.data.DataLoader"]
+        made = [each.call for each in loaders if each.name == LOADER]
         if made:
             return union(
                 value_of(argument(call, 0, "dataset")) if call else UNKNOWN for call in made

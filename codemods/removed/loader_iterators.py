@@ -18,10 +18,10 @@ import ast
 from torchmigrate.analysis.classes import class_of_self, defines_method, derives_from, find_method
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Instance, Made, only, some
-from torchmigrate.analysis.names import canonical, qualified_name
+from torchmigrate.analysis.loaders import LOADER
+from torchmigrate.analysis.names import canonical, qualified_name, type_test_of
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
-    call_given,
     call_of,
     calls_under,
     literal,
@@ -40,13 +40,12 @@ from torchmigrate.rewriting import remove_import, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
-LOADER = "torch.utils.data.dataloader"
-CLASSES = (f"{LOADER}._DataLoaderIter", f"{LOADER}.DataLoaderIter")
+MODULE = "torch.utils.data.dataloader"
+CLASSES = (f"{MODULE}._DataLoaderIter", f"{MODULE}.DataLoaderIter")
 PYTHON_ITERATORS = {
     "builtins.enumerate", "builtins.reversed", "builtins.open", "builtins.zip", "builtins.map",
     "csv.reader", "csv.DictReader", "os.walk", "glob.iglob", "re.finditer", "io.open", "gzip.open",
 }  # fmt: skip
-CLASS = "torch.utils.data.DataLoader"
 GONE = "`_DataLoaderIter` was removed"
 
 
@@ -89,14 +88,14 @@ def _makes_iterator(node: ast.AST | None) -> bool:
 
 @codemod.on_reference(*map(canonical, CLASSES))
 def iterator_class(node: ast.expr) -> Outcomes:
-    call, test = call_of(node), call_given(node)
+    call = call_of(node)
     if is_for_other_releases(node):
         return
     if call and len(call.args) == 1:
         # `iter(loader)` would call itself in a loader's own `__iter__`.
         yield Fix(node, GONE, replace(call, "{loader}._get_iterator()", loader=call.args[0]))
-    elif test and qualified_name(test.func) == "builtins.isinstance":
-        yield Fix(node, GONE, replace(node, f"${LOADER}._BaseDataLoaderIter"))
+    elif type_test_of(node):
+        yield Fix(node, GONE, replace(node, f"${MODULE}._BaseDataLoaderIter"))
     else:
         yield Report(node, GONE, "wrap `iter(loader)`, or give the loader a `collate_fn`")
 
@@ -115,9 +114,9 @@ def _is_finished_loader(node: ast.expr) -> bool:
     """A subclass may set what it likes until it has run the loader's own constructor."""
     if cls := class_of_self(node):
         earlier = calls_under(*statements_before(statement_of(node)))
-        return derives_from(cls, CLASS) and "__init__" in map(method_name, earlier)
+        return derives_from(cls, LOADER) and "__init__" in map(method_name, earlier)
     made = only(value_of(node), Made)
-    return bool(made) and all(each.name == CLASS for each in made)
+    return bool(made) and all(each.name == LOADER for each in made)
 
 
 @codemod.on_import(*CLASSES)

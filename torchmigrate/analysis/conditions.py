@@ -78,6 +78,12 @@ def is_truth_value(node: ast.AST) -> bool:
     return is_logic or getattr(above, "test", None) is node
 
 
+def is_only_tested(node: ast.AST) -> bool:
+    """Whether nothing but its truth is used. In `n = a or b`, the value of `a` is too."""
+    above = parent(node)
+    return is_only_tested(above) if isinstance(above, ast.BoolOp) else is_truth_value(node)
+
+
 def precedes(statement: ast.stmt, node: ast.AST) -> bool:
     """Whether every way to the node passes the statement."""
     return any(

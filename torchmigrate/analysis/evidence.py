@@ -81,13 +81,13 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
         return False
     uses = local_readers(binding, name_of(binding))
     tested = any((call := call_given(use)) and last_name(call.func) in _TYPE_TESTS for use in uses)
-    return not tested and any(map(_demands_tensor, uses))
+    return not tested and any(map(demands_tensor, uses))
 
 
 def is_always_used_as_tensor(binding: ast.AST) -> bool:
     """By a use that no test can skip, and that sees no other binding."""
     uses = (use for use in local_readers(binding, name_of(binding)) if len(definitions(use)) == 1)
-    return any(_demands_tensor(use) and not any(conditions_around(use)) for use in uses)
+    return any(demands_tensor(use) and not any(conditions_around(use)) for use in uses)
 
 
 def without_containers(parameter: ast.arg, value: Value) -> Value:
@@ -159,10 +159,11 @@ def _is_only_of_tensors(call: ast.Call) -> bool:
     )
 
 
-def _demands_tensor(use: ast.expr) -> bool:
+def demands_tensor(use: ast.AST) -> bool:
+    """Whether what is done with an expression here can only be done with a tensor."""
     above = parent(use)
     if isinstance(above, ast.Compare) and isinstance(above.comparators[0], ast.Constant):
-        return last_name(parent(above)) in ("float", "cpu", "numpy") or _demands_tensor(above)
+        return last_name(parent(above)) in ("float", "cpu", "numpy") or demands_tensor(above)
     if isinstance(above, ast.Attribute):
         call = call_of(above)
         return above.attr in TENSOR_ONLY_ATTRIBUTES or bool(call and _is_only_of_tensors(call))

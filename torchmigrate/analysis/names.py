@@ -11,6 +11,7 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, absolute_module, imported_from
 from torchmigrate.analysis.scopes import bindings_by_scope, definitions, visible_bindings
 from torchmigrate.analysis.syntax import (
+    call_given,
     call_of,
     is_read,
     last_name,
@@ -69,6 +70,18 @@ def qualified_name(node: ast.AST) -> str | None:
 
 def is_call_of(node: ast.AST | None, *dotted: str) -> TypeGuard[ast.Call]:
     return type(node) is ast.Call and qualified_name(node.func) in dotted
+
+
+def is_passed_to(node: ast.AST, *dotted: str) -> bool:
+    """Whether it is an argument of one of these library functions."""
+    return is_call_of(call_given(node), *dotted)
+
+
+def type_test_of(cls: ast.AST) -> ast.Call | None:
+    """The call of `isinstance` that names a class, alone or in a tuple."""
+    classes = parent(cls) if type(parent(cls)) is ast.Tuple else cls
+    test = call_given(classes)
+    return test if is_call_of(test, "builtins.isinstance") and test.args[1:] == [classes] else None
 
 
 def meaning_of(name: str, at: ast.AST) -> str | None:

@@ -7,7 +7,10 @@ from typing import TypeGuard
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import is_call_of
+from torchmigrate.analysis.readers import readers
+from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
+    Def,
     argument,
     call_given,
     is_method_call,
@@ -17,9 +20,11 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
     receiver,
+    returned,
     user_of,
 )
-from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS
+from torchmigrate.analysis.tensors.gradients import is_without_grad
+from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS, VIEWS
 from torchmigrate.analysis.torch_names import WRAPPERS
 from torchmigrate.analysis.values import value_of
 
@@ -52,6 +57,18 @@ def _shared_with(node: ast.AST) -> ast.expr | None:
     if is_call_of(node, *_SHARING_FUNCTIONS):
         return argument(node, 0)
     return receiver(node) if is_method_call(node, *_SHARING_METHODS) else None
+
+
+def views_returned(function: Def) -> list[ast.expr]:
+    """Its results that are views, or inputs as they came. One that it writes to is meant to be."""
+    return list(filter(_is_view, returned(function)))
+
+
+def _is_view(result: ast.expr) -> bool:
+    if isinstance(result, ast.Name) and may_be_parameter(result):
+        return not any(is_written_to(use) for it in definitions(result) for use in readers(it))
+    made = [node for node, _ in origins(result) or ()]
+    return not VIEWS.isdisjoint(map(method_name, [result, *made]))
 
 
 def is_stored_into(use: ast.AST) -> bool:
@@ -92,6 +109,10 @@ def is_edited_by_layer(use: ast.AST) -> bool:
 
 def is_edited(use: ast.AST) -> bool:
     return is_written_to(use) or is_edited_by_layer(use)
+
+
+def is_edited_in_graph(use: ast.AST) -> bool:
+    return is_edited(use) and not is_without_grad(use)
 
 
 def is_altered(use: ast.AST) -> bool:

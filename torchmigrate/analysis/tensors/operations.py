@@ -21,6 +21,8 @@ REARRANGES = (
     | MAY_BE_VIEWS
     | words("clone repeat squeeze_ unsqueeze_ index_select gather flip tril triu")
 )
+WITH_INDICES = words("max min median mode kthvalue sort topk")
+"""Along a dimension, they give a pair: the values and their positions."""
 
 
 class Operation(NamedTuple):

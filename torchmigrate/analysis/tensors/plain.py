@@ -6,7 +6,7 @@ from torchmigrate.analysis.flow import origins, producers, trace_forward
 from torchmigrate.analysis.kinds import Array, Library, only
 from torchmigrate.analysis.library.factories import FACTORIES
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_passed_to, qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.syntax import call_given, last_name, literal, parent
 from torchmigrate.analysis.tensors.operations import operands_of, operation
@@ -87,15 +87,18 @@ def _tensor_operands(node: ast.AST) -> list[ast.expr]:
     return [done.subject, compared] if isinstance(compared, ast.Attribute) else [done.subject]
 
 
-def needs_tensor(use: ast.AST) -> bool:
-    """Whether a Python number would not do here, or the code makes one itself."""
+def refuses_number(use: ast.AST) -> bool:
+    """Whether a Python number would not do here."""
     above, call = parent(use), call_given(use)
     if isinstance(above, ast.Attribute | ast.Subscript):
         return above.value is use
-    name = (qualified_name(call.func) if call else None) or ""
-    is_converted = name in ("builtins.int", "builtins.float")
-    is_operand = name.startswith("torch.") and call is not None and call.args[:1] == [use]
-    return is_converted or (is_operand and not name.endswith("Tensor"))
+    name = (qualified_name(call.func) if call and call.args[:1] == [use] else None) or ""
+    return name.startswith("torch.") and not name.endswith("Tensor")
+
+
+def needs_tensor(use: ast.AST) -> bool:
+    """The same, or the code makes a number of it itself."""
+    return refuses_number(use) or is_passed_to(use, "builtins.int", "builtins.float")
 
 
 def needs_number(use: ast.AST) -> bool:

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from torchmigrate.analysis.evidence import demands_tensor
 from torchmigrate.analysis.flow import consumers, nearby_consumers, reads_of
 from torchmigrate.analysis.kinds import Made, only
-from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.tables import table, words
-from torchmigrate.analysis.library.tensors import MASKED, TAKE_A_TENSOR_FIRST
+from torchmigrate.analysis.library.tensors import MASKED
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions, local_readers
 from torchmigrate.analysis.syntax import (
@@ -28,7 +28,7 @@ _INDEX_AT = table(
     ("index_fill index_fill_", 1),
     ("take cross_entropy nll_loss", 0),
 )
-_OF_TENSORS = TENSOR_ONLY_ATTRIBUTES | {*MASKED} | words("float double int cuda eq ne gt ge lt le")
+_ALSO_OF_MODULES_OR_FRAMES = words("float double int cuda eq ne gt ge lt le")
 
 
 def later_uses(node: ast.AST, arithmetic: bool = False, nearby: bool = False) -> Iterator[ast.AST]:
@@ -99,7 +99,7 @@ def is_mask_elsewhere(node: ast.AST) -> bool:
 
 def is_tensor_elsewhere(node: ast.AST) -> bool:
     """Whether it, or the same variable, is used as only a tensor can be."""
-    return is_surely_tensor(node) or any(map(_demands_tensor, _uses_of_variable(node)))
+    return is_surely_tensor(node) or any(map(_rules_out_arrays, _uses_of_variable(node)))
 
 
 def _uses_of_variable(node: ast.AST) -> Iterator[ast.AST]:
@@ -119,14 +119,10 @@ def _demands_mask(use: ast.AST) -> bool:
 
 def is_surely_tensor(node: ast.AST) -> bool:
     """Whether its origin, or something that is done with it, rules out arrays and numbers."""
-    return is_tensor(node) or any(map(_demands_tensor, later_uses(node)))
+    return is_tensor(node) or any(map(_rules_out_arrays, later_uses(node)))
 
 
-def _demands_tensor(use: ast.AST) -> bool:
-    above = parent(use)
-    if isinstance(above, ast.Attribute):
-        return above.attr in _OF_TENSORS
-    call = call_given(use)
-    if call and call.args[:1] == [use] and qualified_name(call.func) in TAKE_A_TENSOR_FIRST:
+def _rules_out_arrays(use: ast.AST) -> bool:
+    if demands_tensor(use) or last_name(parent(use)) in _ALSO_OF_MODULES_OR_FRAMES:
         return True
     return is_mask_argument(use) or is_index_argument(use)
