@@ -11,7 +11,7 @@ from functools import partial
 
 from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Tensor, only
-from torchmigrate.analysis.readers import readers
+from torchmigrate.analysis.readers import is_taken, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases, is_guarded
 from torchmigrate.analysis.scopes import scope_of
 from torchmigrate.analysis.signatures import Given, bind, spellings
@@ -29,7 +29,6 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.engine.moves import is_taken
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, Helper, remove_import, replace
 

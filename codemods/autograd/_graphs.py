@@ -3,12 +3,12 @@
 import ast
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.classes import is_own_attribute
 from torchmigrate.analysis.kinds import Class, Items, Tensor, Unknown, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import may_be_parameter
-from torchmigrate.analysis.syntax import call_of, is_read, method_name, receiver
+from torchmigrate.analysis.syntax import all_arguments, call_of, is_read, method_name, receiver
 from torchmigrate.analysis.tensors.gradients import cuts_history
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
 from torchmigrate.analysis.values import value_of
@@ -24,7 +24,7 @@ def may_bring_graph(node: ast.AST) -> bool:
     if isinstance(node, ast.Name) and is_read(node):
         is_given = may_be_parameter(node)
         return is_given and not call_of(node) and may_hold_tensor(node)
-    if isinstance(node, ast.Attribute) and class_of_self(node.value) and is_read(node):
+    if is_own_attribute(node) and is_read(node):
         return bool(some(value_of(node), Tensor)) and not all(weight_verdicts(node))
     if not isinstance(node, ast.Call | ast.BinOp) or cuts_history(node):
         return False
@@ -36,7 +36,7 @@ def may_bring_graph(node: ast.AST) -> bool:
 def operands(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Call):
         owner = [receiver(node)] if method_name(node) and not may_run_layers(node) else []
-        return [*owner, *node.args, *(given.value for given in node.keywords)]
+        return [*owner, *all_arguments(node)]
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from torchmigrate.analysis.calls import callers
+from torchmigrate.analysis.conditions import negated
 from torchmigrate.analysis.flow import bindings_of, reads_of
-from torchmigrate.analysis.passing import Site
+from torchmigrate.analysis.passing import Site, default_of
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
     AnyFunction,
     Def,
-    default_of,
     is_read,
     is_repeatable,
     literal,
@@ -43,8 +43,8 @@ class Flag(NamedTuple):
 
     @staticmethod
     def of(test: ast.expr, when: bool = True) -> Flag:
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            return Flag.of(test.operand, not when)
+        if operand := negated(test):
+            return Flag.of(operand, not when)
         constant = literal(test)
         return Flag(test, when) if constant is NOT_LITERAL else Flag(None, bool(constant) == when)
 

@@ -20,17 +20,16 @@ import ast
 from torchmigrate.analysis import flow, instances
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import derives_from, find_method, is_torch_module
-from torchmigrate.analysis.containers import added_later, contents
 from torchmigrate.analysis.kinds import Instance, Library, Made, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.sequences import layer_before, layers_given, layers_in
 from torchmigrate.analysis.syntax import (
     argument,
     calls_under,
     enclosing,
     is_in_constructor,
-    last_name,
     literal,
     method_name,
     parent,
@@ -93,9 +92,7 @@ def in_place_layer(flag: ast.keyword) -> Outcomes:
         return
     if not (qualified_name(call.func) or "").startswith("torch.nn."):
         return
-    holder = parent(call)
-    layers = holder.args if isinstance(holder, ast.Call) else getattr(holder, "elts", [])
-    before = layers[layers.index(call) - 1] if call in layers[1:] else None
+    before = layer_before(call)
     inputs = [run.args[0] for run in _runs_of(call) if run.args] if _is_dropout(call.func) else []
     if (before and _ends_in_relu(before)) or any(map(_relu_runs_behind, inputs)):
         yield Fix(flag, _MESSAGE, replace(flag.value, "False"))
@@ -149,7 +146,7 @@ def _ends_in_relu(layer: ast.AST) -> bool:
         if made.call and made.name == "torch.nn.ReLU":
             return literal(argument(made.call, 0, "inplace")) is not True
         if made.call and made.name == _SEQUENTIAL:
-            return _closes_with_relu(_layers_of(made.call))
+            return _closes_with_relu(layers_in(made.call))
     for own in some(value, Instance):
         constructor = find_method(own.node, "__init__")
         if forward := find_method(own.node, "forward"):
@@ -157,27 +154,10 @@ def _ends_in_relu(layer: ast.AST) -> bool:
         if constructor and derives_from(own.node, _SEQUENTIAL):
             calls = [it for it in calls_under(constructor) if method_name(it) in _FILLING]
             ordered = sorted(calls, key=position)
-            return _closes_with_relu([each for call in ordered for each in _given_to(call)])
+            return _closes_with_relu([each for call in ordered for each in layers_given(call)])
     return False
 
 
 def _closes_with_relu(layers: list[ast.AST]) -> bool:
     working = [layer for layer in layers if not _is_dropout(layer)]
     return any(map(_ends_in_relu, working[-1:]))
-
-
-def _layers_of(sequence: ast.Call) -> list[ast.AST]:
-    return [*_given_to(sequence), *(part.node for part in added_later(sequence) if part.node)]
-
-
-def _given_to(call: ast.Call) -> list[ast.AST]:
-    last = call.args[-1] if call.args else None
-    if isinstance(last, ast.Call) and last_name(last.func) == "OrderedDict" and last.args:
-        return [getattr(pair, "elts", [pair])[-1] for pair in getattr(last.args[0], "elts", ())]
-    if not isinstance(last, ast.Starred):
-        return list(call.args)
-    lists = [maker for maker, _ in flow.producers(last.value) if isinstance(maker, ast.List)]
-    parts = (part for each in lists for part in contents(each, (None,)) or ())
-    return [
-        it for node, path in parts if node for it in (getattr(node, "elts", ()) if path else [node])
-    ]

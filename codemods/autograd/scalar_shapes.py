@@ -22,12 +22,11 @@ from torchmigrate.analysis.kinds import NONE, Items, Tensor, Value, only, some
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
-    call_given,
+    call_using,
     calls_under,
     is_repeatable,
     last_name,
     literal,
-    method_called_on,
     method_name,
     project_of,
     receiver,
@@ -75,7 +74,7 @@ def _may_hold_numbers(call: ast.Call, each: Value) -> bool:
         return True
     if not project_of(call).written_before("0.4") or not ranks <= {0, 1, None}:
         return False
-    reducer = method_called_on(call) or call_given(call)
+    reducer = call_using(call)
     is_total = (
         reducer and last_name(reducer.func) in ("sum", "mean") and reducer.args in ([], [call])
     )

@@ -15,7 +15,7 @@ Only that idiom changes, and tests of a name that holds either a tensor or None.
 
 import ast
 
-from torchmigrate.analysis.conditions import is_truth_value
+from torchmigrate.analysis.conditions import is_truth_value, negated
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Tensor, only
 from torchmigrate.analysis.syntax import is_repeatable
 from torchmigrate.analysis.values import value_of
@@ -53,9 +53,9 @@ def _tested(test: ast.expr) -> Outcomes:
     if isinstance(test, ast.BoolOp):
         for part in test.values:
             yield from _tested(part)
-    elif isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        if _is_optional(test.operand):
-            yield Fix(test, MESSAGE, replace(test, "{x} is None", x=test.operand))
+    elif operand := negated(test):
+        if _is_optional(operand):
+            yield Fix(test, MESSAGE, replace(test, "{x} is None", x=operand))
     elif _is_optional(test):
         yield Fix(test, MESSAGE, replace(test, "{x} is not None", x=test))
 

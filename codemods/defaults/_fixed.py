@@ -4,7 +4,7 @@ import ast
 from itertools import filterfalse
 
 from torchmigrate.analysis.attributes import stores_on_others
-from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.classes import is_own_attribute
 from torchmigrate.analysis.flow import assigned, bindings_of
 from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.names import qualified_name
@@ -16,6 +16,7 @@ from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
     enclosing_def,
+    enclosing_loop,
     is_in_constructor,
     is_inside,
     is_read,
@@ -29,21 +30,17 @@ _PURE = {f"builtins.{name}" for name in ("range", "len", "enumerate", "zip", "re
 _OF_MODULES = ("train", "modules", "children", "parameters")
 
 
-def on_self(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute) and class_of_self(node.value) is not None
-
-
 @recursive(empty=True, too_deep=False)
 def is_fixed(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
-        if on_self(node):
+        if is_own_attribute(node):
             stores = bindings_of(node)
             if not stores or _is_set_from_outside(node):
                 return node.attr in _OF_MODULES
             return all(map(is_in_constructor, stores))
         is_option = declarations_near(source_of(node), node.attr)
         changes = filterfalse(is_read, project_of(node).attributes_named(node.attr))
-        return bool(qualified_name(node) or (is_option and not any(map(_is_in_loop, changes))))
+        return bool(qualified_name(node) or (is_option and not any(map(enclosing_loop, changes))))
     if isinstance(node, ast.Name):
         bindings = definitions(node)
         return bool(bindings) and all(
@@ -70,10 +67,6 @@ def _is_set_by_name(project: Project, name: str) -> bool:
 def _is_given_alike(parameter: ast.AST) -> bool:
     given = assigned(parameter) if isinstance(parameter, ast.arg) else ()
     return len(given) == 1 and (node := given[0].node) is not None and is_fixed(node)
-
-
-def _is_in_loop(node: ast.AST) -> bool:
-    return any(isinstance(above, Loop) for above in ancestors(node))
 
 
 def is_set_once(binding: ast.AST) -> bool:

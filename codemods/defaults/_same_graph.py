@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from torchmigrate.analysis.calls import sites
-from torchmigrate.analysis.classes import is_in_autograd_function
+from torchmigrate.analysis.classes import is_in_autograd_function, is_own_attribute
 from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.flow import assigned, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Class, Made, Tensor, only, some
@@ -23,6 +23,7 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_read,
     last_name,
+    method_calls,
     method_name,
     own_nodes,
     parent,
@@ -32,13 +33,14 @@ from torchmigrate.analysis.syntax import (
     source_of,
     statement_of,
     statements_before,
+    without_call,
 )
 from torchmigrate.analysis.tensors.gradients import contexts_of, trains
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
 
-from ._fixed import is_fixed, is_set_once, on_self
+from ._fixed import is_fixed, is_set_once
 from ._schedulers import is_optimiser_step
 from ._weightless import is_part_of_tensor, keeps_graph, may_reach_weights
 
@@ -70,8 +72,7 @@ def _is_sometimes_volatile(node: ast.AST) -> bool:
 
 @memo
 def _calls_in(scope: ast.AST, method: str) -> list[ast.Call]:
-    calls = map(call_of, source_of(scope).index.attributes.get(method, ()))
-    return [call for call in calls if call and running_scope(call) is scope]
+    return [call for call in method_calls(source_of(scope), method) if running_scope(call) is scope]
 
 
 def _is_only_step(step: ast.Call) -> bool:
@@ -131,7 +132,7 @@ def _is_computed(tensor: ast.expr) -> bool:
         isinstance(made, ast.Call | ast.BinOp)
         and not path
         and only(value_of(made), Tensor)
-        and last_name(getattr(made, "func", made)) not in ("Parameter", "next")
+        and last_name(without_call(made)) not in ("Parameter", "next")
         for made, path in producers(tensor)
     )
 
@@ -233,8 +234,8 @@ def _picks_turns(loop: ast.For | ast.comprehension) -> bool:
 
 
 def _is_size(count: ast.AST) -> bool:
-    made = [getattr(node, "func", node) for node, _ in producers(count)]
-    return all(node and last_name(node) in ("size", "shape") for node in made)
+    made = (node for node, _ in producers(count))
+    return all(node and last_name(without_call(node)) in ("size", "shape") for node in made)
 
 
 def _picks_callee(call: ast.Call) -> bool:
@@ -245,7 +246,7 @@ def _picks_callee(call: ast.Call) -> bool:
             return True
         return (len(found) > 1 or _is_one_of_several(call.func)) and not is_fixed(call.func)
     callee = value_of(call.func)
-    if method_name(call) and callee == UNKNOWN and not on_self(call.func):
+    if method_name(call) and callee == UNKNOWN and not is_own_attribute(call.func):
         return False  # A tensor's method.
     return not is_fixed(call.func) and (len(callee) > 1 or callee == UNKNOWN)
 

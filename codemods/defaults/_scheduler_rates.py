@@ -8,14 +8,13 @@ import ast
 from torchmigrate.analysis.classes import find_method
 from torchmigrate.analysis.kinds import Instance, Made, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import references_in
+from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
     argument,
     block_of,
-    call_of,
     is_inside,
     is_read,
     literal,
@@ -63,8 +62,7 @@ def _is_remade(maker: ast.Call) -> bool:
 def _shares_optimiser(maker: ast.Call) -> bool:
     """Schedulers in different blocks are taken to be alternatives."""
     optimiser, block = argument(maker, 0, "optimizer"), block_of(statement_of(maker))
-    mentions = (each for name in CHAINED for each in references_in(source_of(maker), name))
-    others = [call for call in map(call_of, mentions) if call and call is not maker]
+    others = [it for name in CHAINED for it in calls_in(source_of(maker), name) if it is not maker]
     return optimiser is not None and any(
         statement_of(other) in block
         and (given := argument(other, 0, "optimizer"))

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from torchmigrate.analysis.calls import callers, sites
-from torchmigrate.analysis.classes import class_of, find_method
+from torchmigrate.analysis.classes import class_around, find_method
 from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Instance, Kind
 from torchmigrate.analysis.library.layers import library_classes
@@ -18,7 +18,6 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_of,
     calls_under,
-    enclosing_def,
     last_name,
     method_name,
     own_nodes,
@@ -78,8 +77,7 @@ def loses_sight_of_scheduler(project: Project) -> bool:
 
 def scheduler_around(node: ast.AST, *methods: str) -> Instance | None:
     """The project's own scheduler in one of whose `methods` the node stands."""
-    method = enclosing_def(node)
-    cls = class_of(method) if method and method.name in methods else None
+    cls = class_around(node, *methods)
     return Instance(cls) if cls and follows_epochs(Instance(cls)) else None
 
 

@@ -9,6 +9,7 @@ from torchmigrate.analysis.kinds import Array, Class, Instance, Items, Made, Sca
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
+    all_arguments,
     argument,
     literal,
     method_name,
@@ -61,7 +62,7 @@ def _only_computes(call: ast.Call) -> bool:
 def _parts(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Call):
         owner = [receiver(node)] if method_name(node) and not library_name(node.func) else []
-        return [*owner, *node.args, *(named.value for named in node.keywords)]
+        return [*owner, *all_arguments(node)]
     if isinstance(node, ast.Subscript):
         return [node.value]
     if isinstance(node, ast.ListComp | ast.GeneratorExp):

@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     project_of,
     unpacks_arguments,
+    without_call,
 )
 from torchmigrate.analysis.values import constant_of, library_name, tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -104,9 +105,7 @@ def _is_sigmoid(node: ast.AST | None) -> bool:
         for layer in layers
         if layer.call and layer.name == "torch.nn.Sequential" and layer.call.args
     ]
-    names = [layer.name for layer in layers] + [
-        library_name(getattr(end, "func", end)) for end in ends
-    ]
+    names = [layer.name for layer in layers] + [library_name(without_call(end)) for end in ends]
     return last_name(node.func) == "sigmoid" or "torch.nn.Sigmoid" in names
 
 
@@ -150,7 +149,7 @@ def _ends_in_linear(layer: ast.expr) -> bool:
     if len(kinds) != 1 or not kinds[0].call or kinds[0].name != "torch.nn.Sequential":
         return [kind.name for kind in kinds] == ["torch.nn.Linear"]
     last = kinds[0].call.args[-2:]
-    return [qualified_name(getattr(each, "func", each)) for each in last] == CLASSIFIER
+    return [qualified_name(without_call(each)) for each in last] == CLASSIFIER
 
 
 def _same_shape(node: ast.AST) -> ast.AST:

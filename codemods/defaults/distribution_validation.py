@@ -26,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     literal,
     method_called_on,
     method_name,
+    unpacked_dicts,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes
@@ -81,8 +82,7 @@ def distribution(reference: ast.expr) -> Outcomes:
     name = str(qualified_name(reference))
     for call in calls_of(reference):
         if not argument(call, POSITIONS[name]) and not _passes(name.rpartition(".")[2], call):
-            has_options = any(named.arg is None for named in call.keywords)
-            position = POSITIONS[name] if has_options else None
+            position = POSITIONS[name] if unpacked_dicts(call) else None
             yield from spell_out(call, position, "validate_args", "False", MESSAGE)
 
 

@@ -22,7 +22,7 @@ from torchmigrate.analysis.syntax import is_repeatable
 from torchmigrate.analysis.values import constant_of, value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, rename_attribute, replace
+from torchmigrate.rewriting import Code, rename_reference
 
 from ._keywords import spell_out
 
@@ -65,10 +65,7 @@ def interpolation(function: ast.expr) -> Outcomes:
             continue
         # The option is refused beside an explicit size.
         wanted = Code("{size} is None", size=size) if size and has_size else "True"
-        renames = [] if not (new := WITH_OPTION.get(name)) else [
-            rename_attribute(function, new.rpartition(".")[2])
-            if isinstance(function, ast.Attribute) else replace(function, f"${new}")
-        ]  # fmt: skip
+        renames = [rename_reference(function, WITH_OPTION[name])] if name in WITH_OPTION else []
         yield from spell_out(call, None, "recompute_scale_factor", wanted, MESSAGE, *renames)
 
 

@@ -20,7 +20,8 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Made
 from torchmigrate.analysis.names import references
-from torchmigrate.analysis.syntax import argument, call_of, parent, position, source_of
+from torchmigrate.analysis.sequences import layer_before
+from torchmigrate.analysis.syntax import argument, call_of, position, source_of
 from torchmigrate.analysis.values import constant_of, library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -54,12 +55,9 @@ def initial_weight(project: Project) -> Outcomes:
 
 @codemod.on_call(*(f"torch.nn.InstanceNorm{rank}" for rank in RANKS))
 def instance_norm(layer: ast.Call) -> Outcomes:
-    holder = parent(layer)
-    row = holder.args if isinstance(holder, ast.Call) else getattr(holder, "elts", [])
-    previous = row[row.index(layer) - 1] if layer in row[1:] else None
     inputs = [made for call in calls_through(layer) for given in call.args[:1]
               for made, _ in producers(given) if isinstance(made, ast.Call)]  # fmt: skip
-    if _is_global_pool(previous) or any(map(_pools_globally, inputs)):
+    if _is_global_pool(layer_before(layer)) or any(map(_pools_globally, inputs)):
         yield Report(
             layer,
             "instance norm now refuses an input with one element a channel",

@@ -15,16 +15,16 @@ a read that precedes the first step in code for 1.0, where a scheduler began at 
 
 import ast
 
-from torchmigrate.analysis.classes import own_members, project_lineage
+from torchmigrate.analysis.classes import defines_method, own_members, project_lineage
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
-    call_of,
     is_super,
     last_name,
+    method_calls,
     parent,
     position,
     project_of,
@@ -111,7 +111,7 @@ def _precedes_first_step(call: ast.Call) -> bool:
 
 
 def _own_steps(call: ast.Call) -> list[ast.Call]:
-    steps = filter(None, map(call_of, source_of(call).index.attributes.get("step", ())))
+    steps = method_calls(source_of(call), "step")
     return [step for step in steps if same_code(receiver(step), receiver(call))]
 
 
@@ -138,7 +138,7 @@ def stepped_to_epoch(call: ast.Call) -> Outcomes:
 
 def _can_only_be_torch(call: ast.Call) -> bool:
     """Whether it is stepped or gives a list, and no class of the project has such a method."""
-    if any("get_lr" in it.index.declarations for it in project_of(call).mentioning("get_lr")):
+    if defines_method(project_of(call), "get_lr"):
         return False
     own_steps = _own_steps(call)
     if any(map(is_optimiser_step, own_steps)):

@@ -16,7 +16,7 @@ import ast
 
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_guarded
-from torchmigrate.analysis.syntax import argument
+from torchmigrate.analysis.syntax import argument, unpacked_dicts
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, change_call
@@ -33,7 +33,7 @@ DEFAULTS = {
 @codemod.on_call(*DEFAULTS)
 def implicit(call: ast.Call) -> Outcomes:
     index, name, default = DEFAULTS[str(qualified_name(call.func))]
-    may_be_given = argument(call, index, name) or any(each.arg is None for each in call.keywords)
+    may_be_given = argument(call, index, name) or unpacked_dicts(call)
     if not may_be_given and not is_guarded(call):
         edit = change_call(call, keywords={name: Code(default)})
         yield Fix(call, f"leaving out `{name}` is deprecated", edit)

@@ -19,6 +19,7 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
+    all_arguments,
     enclosing_def,
     is_method_call,
     is_repeatable,
@@ -148,7 +149,7 @@ def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:
         edits = [
             moved_to(given, device)
             for maker, device in devices.items()
-            for given in (*maker.args, *(each.value for each in maker.keywords))
+            for given in all_arguments(maker)
             if device and is_tensor(given)
         ]
         return once(makers[0], Move(Fix(makers[0], _MESSAGE, *edits), is_state=False))

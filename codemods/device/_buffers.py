@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     assigned_value,
     call_given,
+    call_using,
     enclosing_def,
     is_in_constructor,
     is_inside,
@@ -44,6 +45,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.tensors.memory import is_altered
+from torchmigrate.analysis.tensors.operations import other_operand
 from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.rewriting import Edit, replace_statement
@@ -54,9 +56,9 @@ from ._moving import moved_to
 def _whole(call: ast.expr) -> ast.expr:
     """With what scales the result or is called on it, and a `Variable` or `Parameter` around it."""
     if isinstance(above := parent(call), ast.BinOp):
-        is_scaled = only(value_of(above.right if above.left is call else above.left), Scalar)
+        is_scaled = only(value_of(other_operand(above, call)), Scalar)
         return _whole(above) if is_scaled else call
-    outer = method_called_on(call) or call_given(call)
+    outer = call_using(call)
     if outer is None:
         return call
     is_alone = not any(only(value_of(each), Tensor) for each in outer.args if each is not call)

@@ -27,6 +27,7 @@ from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import own_weight
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE
+from torchmigrate.analysis.passing import parameter_defaulting_to
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
@@ -37,7 +38,6 @@ from torchmigrate.analysis.syntax import (
     function_of,
     literal,
     method_name,
-    parameter_defaulting_to,
     parent,
     receiver,
     source_of,

@@ -10,6 +10,8 @@ from torchmigrate.analysis.syntax import (
     method_name,
     project_of,
     text_of,
+    unpacked_dicts,
+    without_call,
 )
 from torchmigrate.analysis.tensors.masks import Mask, masks_of
 from torchmigrate.analysis.tensors.operations import rearranged_from
@@ -60,7 +62,7 @@ def with_float_dtype(call: ast.Call) -> Edit:
         project.mentions("set_default_tensor_type") and project.mentions("DoubleTensor")
     )
     dtype = Code("$torch.get_default_dtype()" if sets_default else "$torch.float")
-    unpacked = [each.value for each in call.keywords if each.arg is None]
+    unpacked = unpacked_dicts(call)
     if unpacked:  # They may hold a dtype, which then wins.
         return replace(unpacked[0], '{"dtype": {dtype}, **{rest}}', dtype=dtype, rest=unpacked[0])
     return change_call(call, keywords={"dtype": dtype})
@@ -70,7 +72,7 @@ def has_default_dtype(call: ast.Call) -> bool:
     """Whether a factory's own choice of dtype is what the code goes on to use."""
     if any(given.arg in ("dtype", "out") for given in call.keywords):
         return False
-    unpacked = [each.value for each in call.keywords if each.arg is None]
+    unpacked = unpacked_dicts(call)
     if len(unpacked) > 1 or any("dtype" in text_of(options) for options in unpacked):
         return False
     made: ast.AST = call
@@ -81,5 +83,5 @@ def has_default_dtype(call: ast.Call) -> bool:
 
 def may_all_be_masks(*operands: ast.expr) -> bool:
     """Whether each is sometimes a mask, and none has been through the helper."""
-    is_done = any(last_name(getattr(it, "func", it)) == AS_NUMBERS.name for it in operands)
+    is_done = any(last_name(without_call(it)) == AS_NUMBERS.name for it in operands)
     return not is_done and all(masks_of(each) & {Mask.BOOL, Mask.BYTE} for each in operands)

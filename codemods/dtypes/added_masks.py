@@ -18,7 +18,12 @@ import ast
 from torchmigrate.analysis.kinds import Array, only
 from torchmigrate.analysis.syntax import literal, method_called_on, method_name, parent, source_of
 from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
-from torchmigrate.analysis.tensors.operations import as_functions, operands_of, operation
+from torchmigrate.analysis.tensors.operations import (
+    as_functions,
+    operands_of,
+    operation,
+    other_operand,
+)
 from torchmigrate.analysis.tensors.usage import (
     is_mask_argument,
     is_subscript_index,
@@ -101,7 +106,7 @@ def _counts(uses: list[ast.AST]) -> bool:
 def _tests_truth(use: ast.AST) -> bool:
     total = parent(use)
     if isinstance(total, ast.BinOp) and isinstance(total.op, ast.Add):
-        other = masks_of(total.right if total.left is use else total.left)
+        other = masks_of(other_operand(total, use))
         return is_mask(other) and not _counts(list(later_uses(total)))
     if method_name(method_called_on(use)) in ("nonzero", "any", "all", "bool"):
         return True

@@ -19,10 +19,9 @@ from collections.abc import Iterator
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.flow import trace_forward
 from torchmigrate.analysis.syntax import (
-    call_given,
+    call_using,
     is_repeatable,
     literal,
-    method_called_on,
     method_name,
     receiver,
     same_code,
@@ -92,7 +91,7 @@ def reduction(call: ast.Call) -> Outcomes:
 def _next_operations(done: Operation) -> Iterator[Operation]:
     is_pair = done.name in WITH_INDICES
     for use, path in trace_forward(done.call, (None,) if is_pair else ()):
-        later = operation(method_called_on(use) or call_given(use)) if use and not path else None
+        later = operation(call_using(use)) if use and not path else None
         if later and later.subject is use and not _is_helped(use):
             yield from _next_operations(later) if later.name in SAME_SHAPE else [later]
 

@@ -25,7 +25,7 @@ from torchmigrate.analysis.kinds import Array, Scalar, Tensor, Value, only, some
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
-    call_given,
+    call_using,
     enclosing_def,
     keyword,
     literal,
@@ -138,7 +138,7 @@ def _is_never_whole(node: Division, dividend: ast.expr, divisor: ast.expr) -> bo
 
 
 def _is_taken_as_float(quotient: ast.AST) -> bool:
-    call = method_called_on(quotient) or call_given(quotient)
+    call = call_using(quotient)
     if done := operation(call):
         return done.subject is quotient and done.name in OF_FLOATS
     return bool(call and qualified_name(call.func) in ("math.ceil", "numpy.ceil"))

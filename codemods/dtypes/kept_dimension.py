@@ -25,7 +25,7 @@ from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
-    call_given,
+    call_using,
     is_repeatable,
     keyword,
     last_name,
@@ -100,7 +100,7 @@ def _is_moved(use: ast.AST) -> bool:
 
 
 def _is_compared(use: ast.AST) -> bool:
-    call = method_called_on(use) or call_given(use)
+    call = call_using(use)
     return isinstance(parent(use), ast.Compare) or bool(
         call and last_name(call.func) in ("eq", "ne")
     )

@@ -16,6 +16,7 @@ changed only on what is seen to be an array.
 import ast
 
 from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.kinds import UNKNOWN, Array, Scalar, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.python_guards import has_alternative
@@ -146,8 +147,7 @@ def tostring(call: ast.Call) -> Outcomes:
 
 def _is_unseen(call: ast.Call) -> bool:
     """Python's arrays and Pillow's images renamed the method in the same way."""
-    sources = project_of(call).mentioning("tostring")
-    is_own = any("tostring" in source.index.declarations for source in sources)
+    is_own = defines_method(project_of(call), "tostring")
     return not is_own and value_of(receiver(call)) == UNKNOWN
 
 

@@ -28,7 +28,9 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     source_of,
+    without_call,
 )
+from torchmigrate.analysis.tensors.operations import other_operand
 from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -86,7 +88,7 @@ def _as_number(array: ast.expr) -> Outcomes:
 def _is_worth_tracing(node: ast.expr) -> bool:
     """Conversions are everywhere, so in recent code only NumPy's own calls are looked at."""
     if not project_of(node).may_predate("2.0"):
-        return (qualified_name(getattr(node, "func", node)) or "").startswith("numpy.")
+        return (qualified_name(without_call(node)) or "").startswith("numpy.")
     return "numpy" in source_of(node).text
 
 
@@ -141,7 +143,7 @@ def small_integer(call: ast.Call) -> Outcomes:
     for use in consumers(call):
         above = parent(use)
         if isinstance(above, ast.BinOp) and isinstance(above.op, GROWING):
-            other = above.right if above.left is use else above.left
+            other = other_operand(above, use)
             # A character of a binary numeral is shifted to its place within the byte.
             is_bit = isinstance(above.op, ast.LShift) and scalar_types(call.args[0]) == {"str"}
             if scalar_types(other) == {"int"} and not is_bit:

@@ -27,6 +27,7 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
     call_given,
+    call_using,
     enclosing_def,
     is_inside,
     last_name,
@@ -39,6 +40,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     same_code,
     text_of,
+    without_call,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -118,7 +120,7 @@ def _has_rows_measured(rows: ast.expr) -> bool:
 
 def _is_read_as_numbers(array: ast.Call) -> bool:
     """An array of rows could not be cast or become a tensor."""
-    users = [method_called_on(use) or call_given(use) for use in consumers(array)]
+    users = [call_using(use) for use in consumers(array)]
     return bool(users) and all(
         user and last_name(user.func) in OF_NUMBERS and "object" not in ast.unparse(user)
         for user in users
@@ -192,7 +194,7 @@ def _varies(row: ast.AST) -> bool:
         return _selects_unevenly(row)
     if isinstance(row, ast.ListComp):
         loop = row.generators[0]
-        is_table = qualified_name(getattr(row.elt, "func", row.elt)) == "builtins.float"
+        is_table = qualified_name(without_call(row.elt)) == "builtins.float"
         return not is_table and (bool(loop.ifs) or _changes_with_loop(loop.iter))
     if isinstance(row, ast.List) and not row.elts:
         return _grows_unevenly(row)

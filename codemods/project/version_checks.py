@@ -15,6 +15,7 @@ Assertions of a lowest release stay, as does code that only reads the first two 
 
 import ast
 
+from torchmigrate.analysis.conditions import negated
 from torchmigrate.analysis.syntax import (
     last_name,
     literal,
@@ -47,8 +48,8 @@ def _demands_old_release(statement: ast.stmt, version: ast.expr) -> bool:
         test = statement.test
     elif isinstance(statement, ast.If) and _only_raises(statement):
         test = statement.test
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            test = test.operand
+        if operand := negated(test):
+            test = operand
         elif isinstance(test, ast.Compare):
             wanted = (ast.NotEq, ast.NotIn, ast.Gt, ast.GtE)
         else:

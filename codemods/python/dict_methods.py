@@ -19,9 +19,8 @@ from torchmigrate.analysis.flow import consumers
 from torchmigrate.analysis.kinds import Items, Made, only
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.syntax import (
-    call_given,
+    call_using,
     last_name,
-    method_called_on,
     method_name,
     parent,
     project_of,
@@ -71,5 +70,5 @@ def _is_missing(call: ast.Call) -> bool:
 
 
 def _is_advanced(use: ast.AST) -> bool:
-    call = method_called_on(use) or call_given(use)
+    call = call_using(use)
     return bool(call and last_name(call.func) == "next")

@@ -37,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
+from torchmigrate.analysis.tensors.operations import other_operand
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -123,7 +124,7 @@ def _meets_array(use: ast.AST) -> bool:
     above = parent(use)
     if not isinstance(above, ast.BinOp):
         return False
-    other = above.right if above.left is use else above.left
+    other = other_operand(above, use)
     is_slice = isinstance(getattr(other, "slice", None), ast.Slice)
     is_vector = any(array.rank for array in only(value_of(other), Array))
     return is_vector or (is_slice and isinstance(above.op, ast.Mult))

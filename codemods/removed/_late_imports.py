@@ -3,10 +3,9 @@
 import ast
 
 from torchmigrate.analysis.conditions import precedes
-from torchmigrate.analysis.readers import readers
+from torchmigrate.analysis.readers import is_taken_elsewhere, readers
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import parent, statement_of
-from torchmigrate.engine.moves import is_taken_elsewhere
 from torchmigrate.rewriting import Edit, insert_before, remove_import
 
 MAX_DEFERRED = 3

@@ -1,20 +1,11 @@
-"""Giving a layer the class for another number of dimensions."""
+"""The type tests that notice when a layer gets the class for another number of dimensions."""
 
 import ast
 
 from torchmigrate.analysis.names import references, type_test_of
 from torchmigrate.analysis.syntax import position, project_of
-from torchmigrate.engine.codemod import Fix, Outcomes, Report
+from torchmigrate.engine.codemod import Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute, replace
-
-
-def renamed(call: ast.Call, new: str, message: str) -> Fix:
-    if isinstance(call.func, ast.Attribute):
-        edit = rename_attribute(call.func, new.rpartition(".")[2])
-    else:
-        edit = replace(call.func, f"${new}")
-    return Fix(call, message, edit)
 
 
 def tests_of_class(call: ast.Call, old: str, new: str) -> Outcomes:

@@ -19,12 +19,14 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.instances import calls_through
 from torchmigrate.analysis.kinds import Items, Made, only, some
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, last_name, parent, same_code
+from torchmigrate.analysis.sequences import layer_before
+from torchmigrate.analysis.syntax import argument, last_name, parent, same_code, without_call
 from torchmigrate.analysis.values import value_of
-from torchmigrate.engine.codemod import Codemod, Outcomes
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_reference
 
-from ._ranks import renamed, tests_of_class
+from ._ranks import tests_of_class
 
 codemod = Codemod(
     __name__, __doc__, Effect.CRASH, applies=lambda project: bool(project.written_before("0.4.1"))
@@ -39,17 +41,15 @@ def norm(call: ast.Call) -> Outcomes:
     ranks = {_rank_after(layer, call) for layer in _feeding(call)}
     if len(ranks) == 1 and (rank := ranks.pop()) and rank != old[-2]:
         new = f"{old[:-2]}{rank}d"
-        yield renamed(call, new, "this batch norm now refuses an input of another rank")
+        message = "this batch norm now refuses an input of another rank"
+        yield Fix(call, message, rename_reference(call.func, new))
         yield from tests_of_class(call, old, new)
 
 
 def _feeding(norm: ast.Call) -> list[ast.AST | None]:
     """The calls that make the layers whose output it takes."""
-    holder = parent(norm)
-    is_row = isinstance(holder, ast.Call) and last_name(holder.func) == "Sequential"
-    row = holder.args if is_row and isinstance(holder, ast.Call) else []
-    if norm in row[1:]:
-        return [row[row.index(norm) - 1]]
+    if last_name(without_call(parent(norm))) == "Sequential" and (before := layer_before(norm)):
+        return [before]
     inputs = (given for call in calls_through(norm) for given in call.args[:1])
     layers = [getattr(made, "func", None) for given in inputs for made, _ in producers(given)]
     kinds = [only(value_of(layer), Made) for layer in layers]

@@ -18,10 +18,11 @@ from torchmigrate.analysis.kinds import Items, Tensor, only
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument
 from torchmigrate.analysis.values import value_of
-from torchmigrate.engine.codemod import Codemod, Outcomes
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import rename_reference
 
-from ._ranks import renamed, tests_of_class
+from ._ranks import tests_of_class
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -41,7 +42,7 @@ def layer(call: ast.Call) -> Outcomes:
     else:
         return
     if new := _wider(old, ranks):
-        yield renamed(call, new, MESSAGE)
+        yield Fix(call, MESSAGE, rename_reference(call.func, new))
         yield from tests_of_class(call, old, new)
 
 
@@ -49,7 +50,7 @@ def layer(call: ast.Call) -> Outcomes:
 def function(call: ast.Call) -> Outcomes:
     weights = only(value_of(argument(call, 1, "weight")), Tensor)
     if new := _wider(str(qualified_name(call.func)), {(kind.rank or 0) - 2 for kind in weights}):
-        yield renamed(call, new, MESSAGE)
+        yield Fix(call, MESSAGE, rename_reference(call.func, new))
 
 
 def _wider(old: str, ranks: set[int]) -> str | None:

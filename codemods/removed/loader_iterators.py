@@ -20,6 +20,7 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Instance, Made, only, some
 from torchmigrate.analysis.loaders import LOADER
 from torchmigrate.analysis.names import canonical, qualified_name, type_test_of
+from torchmigrate.analysis.readers import is_taken
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
     call_of,
@@ -34,7 +35,6 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.engine.moves import is_taken
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import remove_import, replace
 

@@ -14,11 +14,12 @@ also moves into them, so that the rest of the file works. One that has a fallbac
 import ast
 
 from torchmigrate.analysis.names import imported_name, qualified_name
+from torchmigrate.analysis.readers import is_taken
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import parent
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.engine.moves import drop_import, is_taken
+from torchmigrate.engine.moves import drop_import
 from torchmigrate.plan import Effect
 
 from ._late_imports import deferred

@@ -16,11 +16,10 @@ import ast
 from torchmigrate.analysis.classes import derives_from, find_method
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Instance, Kind, Made
+from torchmigrate.analysis.parts import written_entries
 from torchmigrate.analysis.syntax import (
-    argument,
     calls_under,
     is_read,
-    last_name,
     literal,
     method_name,
 )
@@ -46,7 +45,7 @@ def stored(statement: ast.Assign) -> Outcomes:
         return
     if literal(target.slice) == "step":
         count, state = statement.value, target.value
-    elif entry := _step_entry(statement.value):
+    elif entry := written_entries(statement.value).get("step"):
         count, state = entry, target
     else:
         return
@@ -56,14 +55,6 @@ def stored(statement: ast.Assign) -> Outcomes:
         given = str(float(number)) if isinstance(number, int) else "$builtins.float({count})"
         edit = replace(count, f"$torch.tensor({given})", count=count)
         yield Fix(count, "an optimiser's `step` must now be a tensor", edit)
-
-
-def _step_entry(state: ast.expr) -> ast.expr | None:
-    if isinstance(state, ast.Dict):
-        entries = zip(map(literal, state.keys), state.values, strict=True)
-        return next((value for key, value in entries if key == "step"), None)
-    is_dict = isinstance(state, ast.Call) and last_name(state.func) == "dict"
-    return argument(state, None, "step") if isinstance(state, ast.Call) and is_dict else None
 
 
 def _is_state_of_weight(state: ast.expr) -> bool:

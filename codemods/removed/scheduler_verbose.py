@@ -30,6 +30,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     statement_of,
+    unpacked_dicts,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
@@ -107,7 +108,7 @@ def _kept_on_self(call: ast.Call, verbose: ast.expr | str) -> list[Edit]:
 
 
 def _unseen(call: ast.Call) -> Outcomes:
-    unpacked = [each.value for each in call.keywords if each.arg is None]
+    unpacked = unpacked_dicts(call)
     if not unpacked and (edits := _kept_on_self(call, "False")):
         yield Fix(call, "schedulers no longer set `self.verbose`", *edits)
     for options in dict(unpacked_options(call, "verbose")):

@@ -16,9 +16,11 @@ from torchmigrate.analysis.syntax import (
     function_of,
     is_read,
     is_super,
+    last_name,
     parameters,
     parent,
     source_of,
+    without_call,
 )
 from torchmigrate.sources.project import Project, parsed
 
@@ -147,6 +149,11 @@ def class_of_self(node: ast.AST) -> ast.ClassDef | None:
     return class_of(function) if self_parameter(function) is parameter else None
 
 
+def is_own_attribute(node: ast.AST) -> bool:
+    """Whether it is `self.name` in a method."""
+    return isinstance(node, ast.Attribute) and class_of_self(node.value) is not None
+
+
 def function_of_context(node: ast.AST) -> ast.ClassDef | None:
     """The autograd Function whose static `forward` or `backward` has this name as its `ctx`."""
     parameter = sole_parameter(node)
@@ -206,3 +213,12 @@ def autograd_pass_around(node: ast.AST) -> Def | None:
     """The `forward` or `backward` of an autograd Function in which the node stands."""
     cls = class_around(node, "forward", "backward")
     return enclosing_def(node) if cls and is_autograd_function(cls) else None
+
+
+def declares_field(statement: ast.AST) -> bool:
+    """Whether it names a field of a dataclass or NamedTuple, which the constructor fills."""
+    cls = parent(statement)
+    if not isinstance(statement, ast.AnnAssign) or not isinstance(cls, ast.ClassDef):
+        return False
+    marks = [without_call(mark) for mark in (*cls.bases, *cls.decorator_list)]
+    return any(last_name(mark) in ("NamedTuple", "dataclass") for mark in marks)

@@ -10,6 +10,7 @@ from torchmigrate.analysis.flow import consumers, producers
 from torchmigrate.analysis.instances import calls_through, constructions
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.parts import written_entries
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -25,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     receiver,
+    unpacked_dicts,
 )
 from torchmigrate.analysis.values import library_name
 from torchmigrate.sources.project import Project
@@ -110,16 +112,13 @@ def _is_super_init(call: ast.Call) -> bool:
 
 def unpacked_options(call: ast.Call, name: str) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Each `**options` of the call that is seen to hold `name`, with the value that it holds."""
-    for options in (given.value for given in call.keywords if given.arg is None):
+    for options in unpacked_dicts(call):
         yield from ((options, held) for held in _among_own_keywords(options, name))
         for made, path in producers(options):
             if made and not path and _is_ever_stored(project_of(call), name):
                 yield from ((options, held) for held in _stored_under(made, name))
-            if isinstance(made, ast.Dict) and not path:
-                entries = zip(made.keys, made.values, strict=True)
-                yield from ((options, value) for key, value in entries if literal(key) == name)
-            elif isinstance(made, ast.Call) and qualified_name(made.func) == "builtins.dict":
-                yield from ((options, given.value) for given in made.keywords if given.arg == name)
+            if not path and (held := written_entries(made).get(name)):
+                yield options, held
 
 
 @memo

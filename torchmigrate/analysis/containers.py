@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from torchmigrate.analysis import attributes, flow, values
-from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.classes import class_of, declares_field
 from torchmigrate.analysis.kinds import Instance, Items, some
 from torchmigrate.analysis.library.records import field_names
 from torchmigrate.analysis.names import qualified_name
@@ -27,7 +27,6 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     call_of,
-    declares_field,
     function_of,
     is_read,
     last_name,

@@ -6,27 +6,30 @@ import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from torchmigrate.analysis import attributes, calls, containers, instances
-from torchmigrate.analysis.classes import class_of
+from torchmigrate.analysis.classes import class_of, declares_field
 from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.parts import OUTSIDE, Part, Path, can_match, index_in, key_of
-from torchmigrate.analysis.passing import Hidden, Site, parameter_returned
+from torchmigrate.analysis.passing import (
+    Hidden,
+    Site,
+    default_of,
+    parameter_defaulting_to,
+    parameter_returned,
+)
 from torchmigrate.analysis.readers import near_readers, readers
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
     call_given,
-    declares_field,
     decorated_with,
-    default_of,
     enclosing,
     enclosing_def,
     function_of,
     is_read,
     last_name,
     method_name,
-    parameter_defaulting_to,
     parent,
     returned,
     yields,

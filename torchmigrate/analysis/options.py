@@ -11,6 +11,7 @@ from torchmigrate.analysis.syntax import (
     call_of,
     last_name,
     literal,
+    method_calls,
     receiver,
     same_code,
     source_of,
@@ -48,7 +49,7 @@ def _declarations_in(sources: Iterable[Source], option: str) -> list[ast.Call]:
 @memo
 def _by_destination(source: Source) -> dict[str, list[ast.Call]]:
     found: dict[str, list[ast.Call]] = {}
-    for call in filter(None, map(call_of, source.index.attributes.get("add_argument", ()))):
+    for call in method_calls(source, "add_argument"):
         found.setdefault(option_declared_by(call), []).append(call)
     return found
 

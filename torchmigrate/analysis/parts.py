@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from torchmigrate.analysis.names import is_call_of
 from torchmigrate.analysis.syntax import literal
 
 Key = int | str | None
@@ -50,3 +51,11 @@ def unpacked(part: Part) -> Part:
         return part
     is_plain = index < len(node.elts) and ast.Starred not in map(type, node.elts)
     return Part(node.elts[index], path[1:]) if is_plain else part
+
+
+def written_entries(node: ast.AST | None) -> dict[object, ast.expr]:
+    """What `{"key": value}` or `dict(key=value)` holds. A computed key is NOT_LITERAL."""
+    if isinstance(node, ast.Dict):
+        return dict(zip(map(literal, node.keys), node.values, strict=True))
+    named = node.keywords if is_call_of(node, "builtins.dict") else ()
+    return {given.arg: given.value for given in named}

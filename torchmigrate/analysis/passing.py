@@ -1,4 +1,4 @@
-"""Which argument a call passes for each parameter, and which one the function gives back."""
+"""What a call or a default gives each parameter, and which one the function gives back."""
 
 import ast
 from enum import Enum
@@ -20,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
     returned,
+    unpacked_dicts,
 )
 from torchmigrate.analysis.torch_names import VARIABLE
 
@@ -55,7 +56,7 @@ class Site(NamedTuple):
     def unpacked_for(self, parameter: ast.arg) -> Part | None:
         """Where it is in the call's `*args` or `**options`, if that is all that is unpacked."""
         starred = [each for each in self.given if isinstance(each, ast.Starred)]
-        options = [each.value for each in self.call.keywords if each.arg is None]
+        options = unpacked_dicts(self.call)
         positional = parameters(self.function)[self.bound :]
         if self.partial or len(starred) + len(options) != 1 or parameter not in positional:
             return None
@@ -112,6 +113,25 @@ def _arguments(
             break
         found[parameter] = given
     return {parameter: named.get(parameter.arg, given) for parameter, given in found.items()}
+
+
+def default_of(parameter: ast.arg) -> ast.expr | None:
+    return _defaults(function_of(parameter)).get(parameter)
+
+
+def parameter_defaulting_to(node: ast.AST) -> ast.arg | None:
+    declared = parent(node)
+    if not isinstance(declared, ast.arguments):
+        return None
+    named = [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
+    return next((parameter for parameter in named if default_of(parameter) is node), None)
+
+
+@memo
+def _defaults(function: AnyFunction) -> dict[ast.arg, ast.expr | None]:
+    declared = function.args
+    by_position = zip(reversed(parameters(function)), reversed(declared.defaults), strict=False)
+    return dict([*by_position, *zip(declared.kwonlyargs, declared.kw_defaults, strict=True)])
 
 
 def is_transparent(decorator: ast.AST) -> bool:

@@ -10,12 +10,14 @@ from torchmigrate.analysis.names import qualified_name, referents
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     calls_under,
+    is_compound,
     is_read,
     last_name,
     literal,
     parent,
     same_code,
     source_of,
+    without_call,
 )
 from torchmigrate.sources.source import Source
 
@@ -28,7 +30,7 @@ _MOST_STATEMENTS_IN_A_PROBE = 3
 
 def has_alternative(node: ast.AST) -> bool:
     """Whether the code around a name is ready for that name to be missing."""
-    word = last_name(getattr(node, "func", node))
+    word = last_name(without_call(node))
     # A flag such as `torch._six.PY3` is migrated to its value.
     is_chosen = any(
         literal(test) is (not outcome) or _tests_version(test, word)
@@ -43,7 +45,7 @@ def has_alternative(node: ast.AST) -> bool:
 
 def is_patched(node: ast.AST) -> bool:
     """Whether the file itself sets the library's name, as `np.float = np.float32` does."""
-    used = getattr(node, "func", node)
+    used = without_call(node)
     stores = _stores_of(source_of(used), used.attr) if type(used) is ast.Attribute else ()
     name = qualified_name(used) if stores and is_read(used) else None
     return bool(name) and any(same_code(each, used) for each in stores)
@@ -100,7 +102,7 @@ def _is_probe(attempt: ast.Try, is_name: bool) -> bool:
     only_names = not calls_under(*attempt.body)
     is_short = only_names or (
         len(attempt.body) <= _MOST_STATEMENTS_IN_A_PROBE
-        and not any(hasattr(each, "body") for each in attempt.body)
+        and not any(is_compound(each) for each in attempt.body)
     )
     missing = _MISSING - {"AttributeError"} if is_name else _MISSING
     caught = {name for handler in attempt.handlers for name in recovers_from(handler)}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from torchmigrate.analysis.import_text import imported_words
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_from
-from torchmigrate.analysis.names import Referent, name_of, public_names, referents
+from torchmigrate.analysis.names import Referent, imported_name, name_of, public_names, referents
 from torchmigrate.analysis.scopes import (
     local_readers,
     owning_scope,
@@ -106,3 +106,19 @@ def _takes(source: Source, home: Source, name: str) -> bool:
         for attribute in source.index.attributes.get(name, ())
         for owner in referents(attribute.value)
     )
+
+
+def is_taken(alias: ast.alias) -> bool:
+    """Whether this file, or another that gets the name from it, uses what the import binds."""
+    return bool(readers(alias)) or is_taken_elsewhere(alias)
+
+
+def is_taken_elsewhere(alias: ast.alias) -> bool:
+    home, name = source_of(alias), bound_name(alias)
+    others = [source for source in home.project.mentioning(name) if source is not home]
+    return any(_imports_second_hand(other, name) for other in others) and is_reexported(alias)
+
+
+def _imports_second_hand(source: Source, name: str) -> bool:
+    direct = [each for each in source.index.declarations.get(name, ()) if type(each) is ast.alias]
+    return not direct or not all(imported_name(each).startswith("torch") for each in direct)

@@ -8,6 +8,7 @@ from torchmigrate.analysis.conditions import (
     COMPARISONS,
     attempts_around,
     conditions_around,
+    negated,
     only_imports,
     recovers_from,
 )
@@ -21,6 +22,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     source_of,
+    without_call,
 )
 from torchmigrate.release import Release
 
@@ -79,9 +81,7 @@ def _attempt(attempt: ast.Try, child: ast.AST, node: ast.AST) -> Iterator[bool]:
     expected = {*_MISSING, "Exception"} if only_imports(attempt) else _MISSING
     fallbacks = [each for each in attempt.handlers if recovers_from(each) & expected]
     if fallbacks and child in attempt.body:
-        if only_imports(attempt) or _ABSENT.match(
-            qualified_name(getattr(node, "func", node)) or ""
-        ):
+        if only_imports(attempt) or _ABSENT.match(qualified_name(without_call(node)) or ""):
             yield False
     elif child in fallbacks:
         tried = [name for each in attempt.body for name in _library_names(each)]
@@ -93,7 +93,7 @@ def _attempt(attempt: ast.Try, child: ast.AST, node: ast.AST) -> Iterator[bool]:
 
 def _retries_without_keyword(attempt: ast.Try, handler: ast.AST, node: ast.AST) -> bool:
     """The same call again under `except TypeError:` serves releases that lack an option."""
-    retried = qualified_name(getattr(node, "func", node))
+    retried = qualified_name(without_call(node))
     tried = (each for statement in attempt.body for each in ast.walk(statement))
     return "TypeError" in map(last_name, ast.walk(handler)) and any(
         isinstance(each, ast.Call) and each.keywords and retried == qualified_name(each.func)
@@ -138,8 +138,8 @@ def _probed(node: ast.AST) -> str | None:
 
 def _outcome(test: ast.expr, release: Release, depth: int = 0) -> bool | None:
     test = _definition(test) if depth < 4 else test
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        inner = _outcome(test.operand, release, depth + 1)
+    if operand := negated(test):
+        inner = _outcome(operand, release, depth + 1)
         return None if inner is None else not inner
     if isinstance(test, ast.BoolOp):
         parts = {_outcome(part, release, depth + 1) for part in test.values}

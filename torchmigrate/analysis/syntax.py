@@ -159,25 +159,6 @@ def function_of(parameter: ast.arg) -> AnyFunction:
     return function
 
 
-def default_of(parameter: ast.arg) -> ast.expr | None:
-    return _defaults(function_of(parameter)).get(parameter)
-
-
-def parameter_defaulting_to(node: ast.AST) -> ast.arg | None:
-    declared = parent(node)
-    if not isinstance(declared, ast.arguments):
-        return None
-    named = [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
-    return next((parameter for parameter in named if default_of(parameter) is node), None)
-
-
-@memo
-def _defaults(function: AnyFunction) -> dict[ast.arg, ast.expr | None]:
-    declared = function.args
-    by_position = zip(reversed(parameters(function)), reversed(declared.defaults), strict=False)
-    return dict([*by_position, *zip(declared.kwonlyargs, declared.kw_defaults, strict=True)])
-
-
 def decorated_with(function: AnyFunction, *names: str) -> bool:
     decorators = getattr(function, "decorator_list", ())
     return bool(decorators) and any(last_name(each) in names for each in decorators)
@@ -217,6 +198,11 @@ def is_method_call(node: ast.AST | None, *names: str) -> TypeGuard[ast.Call]:
     return method_name(node) in names
 
 
+def method_calls(source: Source, name: str) -> list[ast.Call]:
+    """Each `x.name(...)` of a file."""
+    return list(filter(None, map(call_of, source.index.attributes.get(name, ()))))
+
+
 def without_call(node: ast.AST) -> ast.AST:
     """`f` for both `f` and `f(...)`."""
     return node.func if type(node) is ast.Call else node
@@ -240,9 +226,14 @@ def call_given(argument_value: ast.AST) -> ast.Call | None:
     return above if type(above) is ast.Call and above.func is not argument_value else None
 
 
+def call_using(node: ast.AST) -> ast.Call | None:
+    """The call that has this expression as its receiver or an argument."""
+    return method_called_on(node) or call_given(node)
+
+
 def user_of(node: ast.AST) -> ast.AST:
-    """The call that has this expression as its receiver or an argument, else its parent."""
-    return method_called_on(node) or call_given(node) or parent(node)
+    """That call, else the expression's parent."""
+    return call_using(node) or parent(node)
 
 
 def keyword(call: ast.Call, name: str) -> ast.keyword | None:
@@ -259,11 +250,18 @@ def argument(call: ast.Call, index: int | None, *names: str) -> ast.expr | None:
     return None if ast.Starred in map(type, call.args[: index + 1]) else call.args[index]
 
 
+def all_arguments(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(given.value for given in call.keywords)]
+
+
+def unpacked_dicts(call: ast.Call) -> list[ast.expr]:
+    """Each `options` in `**options`."""
+    return [given.value for given in call.keywords if given.arg is None]
+
+
 def unpacks_arguments(call: ast.Call) -> bool:
     """Whether `*args` or `**kwargs` may pass more than can be seen."""
-    return any(type(given) is ast.Starred for given in call.args) or any(
-        given.arg is None for given in call.keywords
-    )
+    return ast.Starred in map(type, call.args) or bool(unpacked_dicts(call))
 
 
 def comma_separated(node: ast.expr) -> list[ast.expr]:
@@ -296,12 +294,3 @@ def same_code(first: ast.AST, second: ast.AST) -> bool:
 
 
 _code_of = memo(ast.unparse)
-
-
-def declares_field(statement: ast.AST) -> bool:
-    """Whether it names a field of a dataclass or NamedTuple, which the constructor fills."""
-    cls = parent(statement)
-    if not isinstance(statement, ast.AnnAssign) or not isinstance(cls, ast.ClassDef):
-        return False
-    marks = [without_call(mark) for mark in (*cls.bases, *cls.decorator_list)]
-    return any(last_name(mark) in ("NamedTuple", "dataclass") for mark in marks)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from torchmigrate.analysis.syntax import source_of
+from torchmigrate.analysis.syntax import is_compound, source_of
 from torchmigrate.engine.changes import Changes
 from torchmigrate.engine.codemod import Codemod, Fix, Region
 from torchmigrate.engine.steps import by_source
@@ -18,7 +18,7 @@ def region_of(at: ast.AST | Region) -> Region:
         return at
     source = source_of(at)
     start, end = source.span(at)
-    if isinstance(at, ast.stmt) and hasattr(at, "body"):
+    if isinstance(at, ast.stmt) and is_compound(at):
         end = source.line_end(start)
     return Region(source, source.original_offset(start), source.original_offset(end))
 

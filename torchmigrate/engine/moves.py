@@ -21,13 +21,12 @@ from torchmigrate.rewriting import (
     Helper,
     insert_after,
     remove_import,
-    rename_attribute,
+    rename_reference,
     replace,
     replace_statement,
 )
 from torchmigrate.rewriting.edit import Layer
 from torchmigrate.sources.index import bound_name
-from torchmigrate.sources.source import Source
 
 Successor = str | Code | Helper
 
@@ -87,8 +86,8 @@ class Moves:
             edit = _drop_decorator(node)
         elif not isinstance(new, str):
             edit = replace(node, "{new}", new=new)
-        elif isinstance(node, ast.Attribute) and old.rpartition(".")[0] == new.rpartition(".")[0]:
-            edit = rename_attribute(node, new.rpartition(".")[2])
+        elif old.rpartition(".")[0] == new.rpartition(".")[0]:
+            edit = rename_reference(node, new)
         else:
             edit = replace(node, f"${new}")
         yield from self._fix(node, old, edit)
@@ -150,19 +149,3 @@ def _import(dotted: str, name: str) -> str:
     module, _, last = dotted.rpartition(".")
     renamed = "" if last == name else f" as {name}"
     return f"from {module} import {last}{renamed}" if module else f"import {last}{renamed}"
-
-
-def is_taken(alias: ast.alias) -> bool:
-    """Whether this file, or another that gets the name from it, uses what the import binds."""
-    return bool(readers(alias)) or is_taken_elsewhere(alias)
-
-
-def is_taken_elsewhere(alias: ast.alias) -> bool:
-    home, name = source_of(alias), bound_name(alias)
-    others = [source for source in home.project.mentioning(name) if source is not home]
-    return any(_imports_second_hand(other, name) for other in others) and is_reexported(alias)
-
-
-def _imports_second_hand(source: Source, name: str) -> bool:
-    direct = [each for each in source.index.declarations.get(name, ()) if type(each) is ast.alias]
-    return not direct or not all(imported_name(each).startswith("torch") for each in direct)

@@ -9,6 +9,7 @@ from torchmigrate.rewriting.expressions import (
     change_call,
     rename_attribute,
     rename_method,
+    rename_reference,
     replace,
     replace_operator,
 )
@@ -35,6 +36,7 @@ __all__ = [
     "remove_import",
     "rename_attribute",
     "rename_method",
+    "rename_reference",
     "replace",
     "replace_operator",
     "replace_statement",

@@ -90,6 +90,13 @@ def rename_method(call: ast.Call, name: str) -> Edit:
     return rename_attribute(call.func, name)
 
 
+def rename_reference(node: ast.expr, dotted: str) -> Edit:
+    """Name another member of the same library module, as the code names this one."""
+    if isinstance(node, ast.Attribute):
+        return rename_attribute(node, dotted.rpartition(".")[2])
+    return replace(node, f"${dotted}")
+
+
 def change_call(
     call: ast.Call,
     *,

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
-from torchmigrate.analysis.syntax import block_of, parent
+from torchmigrate.analysis.syntax import block_of, is_compound, parent
 from torchmigrate.rewriting.edit import Edit, Helper
 from torchmigrate.rewriting.layout import statement_span
 from torchmigrate.rewriting.precedence import TUPLE, breaks_line, needed_by, strength_of
@@ -30,8 +30,10 @@ class Renderer:
         self._building: set[Edit] = set()
 
     def text(self, node: ast.AST) -> str:
-        is_compound = isinstance(node, ast.stmt) and hasattr(node, "body")
-        start, end = statement_span(node) if is_compound else self.source.span(node)  # type: ignore[arg-type]
+        if isinstance(node, ast.stmt) and is_compound(node):
+            start, end = statement_span(node)
+        else:
+            start, end = self.source.span(node)
         return spliced(self.source.text, self.splices(start, end, whole=False), start, end)
 
     def span(self, start: int, end: int) -> str:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from torchmigrate.analysis.syntax import Def, parent, source_of
+from torchmigrate.analysis.syntax import Def, is_compound, parent, source_of
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.rewriting.edit import Context, Edit, Layer
 from torchmigrate.rewriting.layout import bracket_span, indent_of, statement_span
@@ -27,7 +27,7 @@ def _new_lines(code: Code, context: Context, statement: ast.stmt) -> str:
         return code.render(context, statement, indent)
     lines = code.template.split("\n")
     needs_own_line = (line.endswith(":") or line[:1] in "@#" or "  # " in line for line in lines)
-    if hasattr(statement, "body") or any(needs_own_line):
+    if is_compound(statement) or any(needs_own_line):
         raise CannotRewrite("it shares its line with other code")
     return Code("; ".join(lines), **code.holes).render(context, statement)
 

@@ -6,7 +6,7 @@ from typing import TypeGuard
 
 from torchmigrate.analysis.kinds import Array, Items, only
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, is_method_call, keyword
+from torchmigrate.analysis.syntax import argument, is_method_call, keyword, unpacked_dicts
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.analysis.values import library_name, value_of
 
@@ -21,7 +21,7 @@ def factory_name(node: ast.AST) -> str | None:
         return None
     dotted = library_name(node.func) or ""
     module, _, name = dotted.rpartition(".")
-    if module != "torch" or any(given.arg is None for given in node.keywords):
+    if module != "torch" or unpacked_dicts(node):
         return None
     if name in ("tensor", "as_tensor"):
         # Given a tensor, they keep its device.

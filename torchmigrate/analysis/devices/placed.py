@@ -18,9 +18,9 @@ from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.loaders import collating_functions
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
+from torchmigrate.analysis.passing import default_of
 from torchmigrate.analysis.syntax import (
     Def,
-    default_of,
     function_of,
     last_name,
     method_name,

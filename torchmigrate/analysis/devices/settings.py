@@ -13,13 +13,13 @@ from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.options import declarations_near, later_default, option_declared_by
+from torchmigrate.analysis.passing import default_of
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
     argument,
     assigned_value,
     call_given,
-    default_of,
     enclosing,
     is_method_call,
     is_read,

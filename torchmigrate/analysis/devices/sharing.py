@@ -21,6 +21,7 @@ from torchmigrate.analysis.kinds import (
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part, element_part
 from torchmigrate.analysis.syntax import (
+    all_arguments,
     argument,
     keyword,
     last_name,
@@ -116,7 +117,7 @@ def _call(call: ast.Call) -> Shared | None:
     if dotted in WRAPPERS or (module in _FUNCTIONS and name.islower()):
         return None if name in (*FROM_SIZES, "from_numpy") else _function(name, call.args, call)
     if module.startswith("torch.distributions") and name[:1].isupper():
-        return Shared([*map(Part, (*call.args, *(each.value for each in call.keywords)))], True)
+        return Shared([*map(Part, all_arguments(call))], True)
     if module == "torch.sparse" and name.endswith("Tensor") and len(call.args) > 1:
         return Shared([*map(Part, call.args[:2])])
     if dotted == "builtins.sum" and call.args and some(value_of(call), Tensor):
@@ -157,7 +158,7 @@ def is_drawn_on_cpu(call: ast.Call) -> bool:
     if method_name(call) not in ("sample", "rsample") or not call.args:
         return False
     makers = distributions_of(receiver(call))
-    given = [each for maker in makers for each in (*maker.args, *(k.value for k in maker.keywords))]
+    given = [each for maker in makers for each in all_arguments(maker)]
     return bool(given) and all(only(value_of(each), Scalar) for each in given)
 
 

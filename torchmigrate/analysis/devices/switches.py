@@ -20,9 +20,9 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.options import declarations_near
 from torchmigrate.analysis.syntax import (
     argument,
-    call_of,
     enclosing_def,
     literal,
+    method_calls,
     source_of,
 )
 from torchmigrate.sources.source import Source
@@ -86,7 +86,7 @@ def _declared_switch(at: ast.AST) -> Switch | None:
 
 
 def _parsed_options(at: ast.AST) -> str | None:
-    parsers = filter(None, map(call_of, source_of(at).index.attributes.get("parse_args", ())))
+    parsers = method_calls(source_of(at), "parse_args")
     names = [
         target for call in parsers for target in variables_given(call) if is_valid_at(target, at)
     ]

@@ -17,6 +17,7 @@ from torchmigrate.analysis.syntax import (
     ancestors,
     call_given,
     calls_under,
+    enclosing,
     enclosing_def,
     is_method_call,
     is_read,
@@ -62,7 +63,7 @@ def makes_variable(call: ast.Call) -> bool:
 
 
 def _is_variable_maker(call: ast.Call) -> bool:
-    owner = next((up for up in ancestors(call) if isinstance(up, ast.ClassDef)), None)
+    owner = enclosing(call, ast.ClassDef)
     if owner and method_name(call) == "__init__":
         return derives_from(owner, VARIABLE)
     return qualified_name(call.func) == VARIABLE

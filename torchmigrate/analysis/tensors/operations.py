@@ -77,6 +77,10 @@ def operands_of(node: ast.BinOp | ast.AugAssign) -> tuple[ast.expr, ast.expr]:
     return (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
 
 
+def other_operand(operator: ast.BinOp, known: ast.AST) -> ast.expr:
+    return operator.right if operator.left is known else operator.left
+
+
 def without_data(node: ast.expr) -> ast.expr:
     """`x` for both `x` and `x.data`."""
     return node.value if type(node) is ast.Attribute and node.attr == "data" else node

@@ -21,6 +21,7 @@ from torchmigrate.analysis.syntax import (
     last_name,
     literal,
     project_of,
+    without_call,
 )
 from torchmigrate.analysis.tensors.operations import MOVES, operation
 from torchmigrate.analysis.values import value_of
@@ -75,7 +76,7 @@ def _copies_transposed(node: ast.AST) -> bool:
 @derived
 def _moves_gaps(node: ast.AST) -> bool:
     """The move of a slice to a GPU closed its gaps, and on the CPU it does nothing."""
-    done = operation(node) if last_name(getattr(node, "func", node)) in ("cuda", "to") else None
+    done = operation(node) if last_name(without_call(node)) in ("cuda", "to") else None
     moved: list[ast.AST] = [done.subject] if done else []
     return any(map(_has_gaps, reachable(moved, _shared, _MAX_TRACE_OF_SLICES)))
 
@@ -87,7 +88,7 @@ def _has_gaps(node: ast.AST) -> bool:
 
 def _lists_coordinates(node: ast.AST) -> bool:
     """`nonzero` now stores its result column by column."""
-    done = operation(node) if last_name(getattr(node, "func", node)) == "nonzero" else None
+    done = operation(node) if last_name(without_call(node)) == "nonzero" else None
     return done is not None and (rank_of(value_of(done.subject)) or 0) > 1
 
 
