@@ -207,13 +207,13 @@ def _may_be_loss(node: ast.expr) -> bool:
         is_of_tensor = method_name(maker) and some(value_of(receiver(maker)), Tensor)
         return not is_of_tensor or method_name(maker) in REDUCTIONS
 
-    is_with_torch = "torch" in source_of(node).text
+    is_with_torch = source_of(node).has_text("torch")
     return is_with_torch and all(not path and is_unseen(maker) for maker, path in producers(node))
 
 
 def _is_in_doubt(node: ast.Subscript, ranks: set[int | None], is_unwrapped: bool) -> bool:
     project, source = project_of(node), source_of(node)
-    if source.is_notebook and "torch" not in source.text:
+    if source.is_notebook and not source.has_text("torch"):
         return False
     if 0 in ranks:
         is_due = project.may_predate("1.0") and (is_unwrapped or ranks <= {0, None})

@@ -8,6 +8,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.placed import where
 from torchmigrate.analysis.devices.places import Where
+from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
@@ -26,6 +27,8 @@ from torchmigrate.analysis.tensors.memory import is_altered, storage_of, views_a
 from torchmigrate.analysis.torch_names import PARAMETER
 
 _MAX_ALIASES = 60
+# The assignments that reach one read travel on together, so a few lead to the reads after it.
+_MAX_HOLDERS = 12
 
 
 def is_unregistered(move: ast.Call) -> bool:
@@ -70,6 +73,7 @@ def _edit_any(reads: Sequence[ast.AST]) -> bool:
     return any(_edits(use) for read in reads for use in views_around(read))
 
 
+@derived
 def _aliases(move: ast.Call) -> Sequence[ast.AST]:
     found: dict[ast.AST, None] = {}
     starts: list[ast.AST] = [move]
@@ -81,6 +85,7 @@ def _aliases(move: ast.Call) -> Sequence[ast.AST]:
     return list(found)
 
 
+@derived
 def _edits(use: ast.AST) -> bool:
     """Also by making it a weight, which training edits."""
     above = parent(use)
@@ -131,7 +136,7 @@ def _later_reads(original: ast.Name | ast.Attribute, move: ast.Call) -> list[ast
     holders = [each for each in flow.bindings_of(original) if not isinstance(each, ast.Call)]
     return [
         read
-        for read in dict.fromkeys(chain.from_iterable(map(flow.reads_of, holders)))
+        for read in dict.fromkeys(chain.from_iterable(map(flow.reads_of, holders[:_MAX_HOLDERS])))
         if read is not original
         and (running_scope(read) is not running_scope(move) or position(read) > position(move))
     ]

@@ -61,7 +61,7 @@ _RUNTIME = ("torch.cuda.set_device", "torch.cuda.synchronize")
 @codemod.on_node(ast.Module)
 def switches(module: ast.Module) -> Outcomes:
     source = source_of(module)
-    if "cuda" not in source.text or len(gpu_numbers(source)) > 1:
+    if not source.has_text("cuda") or len(gpu_numbers(source)) > 1:
         return ()
     runtime = [call for name in _RUNTIME for call in calls_in(source, name)]
     return each_mended([*cuda_mentions(source), *runtime], _switch)

@@ -121,7 +121,7 @@ def _may_list_positions(index: ast.expr) -> bool:
 
 @memo
 def _mixes_with_numpy(source: Source) -> bool:
-    return "numpy" in source.text and "torch" in source.text
+    return source.has_text("numpy") and source.has_text("torch")
 
 
 def _is_total(call: ast.Call) -> bool:

@@ -23,7 +23,7 @@ _TELL_THEM_APART = words("floating type dim shape size num_batches weight bias r
 
 def skipping_counters(update: ast.stmt, entry: ast.expr) -> Edit | None:
     """Guards the update, and those of the same entry beside it."""
-    if "state_dict" not in source_of(update).text or not is_repeatable(entry):
+    if not source_of(update).has_text("state_dict") or not is_repeatable(entry):
         return None
     if not _updates(update, entry) or not any(map(project_of(update).mentions, _HAVE_COUNTERS)):
         return None

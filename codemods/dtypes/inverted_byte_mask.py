@@ -43,6 +43,6 @@ def _may_be_bytes(node: ast.UnaryOp) -> bool:
     if is_surely_tensor(node.operand) or is_surely_tensor(node):
         return True
     uses = later_uses(node, arithmetic=True)
-    return "torch" in source_of(node).text and any(
+    return source_of(node).has_text("torch") and any(
         is_subscript_index(use) or is_surely_tensor(use) for use in uses
     )

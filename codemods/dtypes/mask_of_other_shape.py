@@ -42,7 +42,7 @@ def indexing(node: ast.Subscript) -> Outcomes:
     if isinstance(mask, ast.Constant | ast.Slice | ast.Tuple):
         return
     is_old = project_of(node).written_before("0.4")
-    if not is_old and ".view(-1" not in source_of(node).text:
+    if not is_old and not source_of(node).has_text(".view(-1"):
         return
     if not is_tensor(mask) or not is_mask(masks_of(mask)):
         return

@@ -93,7 +93,7 @@ def _of_any_dtype(node: ast.BinOp, masks: Masks) -> Edit | None:
         return replace(cast, "1 - {mask}.{cast}()", mask=node.right, cast=str(method_name(cast)))
     looks_like_mask = Mask.UNTYPED in masks or any(map(_suits_mask, uses))
     looks_like_mask = looks_like_mask or _inverts_argument(node)
-    if Mask.BOOL in masks or (looks_like_mask and "torch" in source_of(node).text):
+    if Mask.BOOL in masks or (looks_like_mask and source_of(node).has_text("torch")):
         return replace(node, "{helper}({mask})", helper=ONE_MINUS, mask=node.right)
     return None
 

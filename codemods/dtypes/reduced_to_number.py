@@ -82,7 +82,7 @@ def _gave_number(call: ast.Call) -> bool:
     if ".data" not in (text_of(scope) if scope else source_of(call).text):
         return False
     is_unseen = done and value_of(call) == UNKNOWN and not call.args and not call.keywords
-    if done and is_unseen and "torch" in source_of(call).text:
+    if done and is_unseen and source_of(call).has_text("torch"):
         # `item` also serves if this `data` is an array, but an object's own is seldom a Variable's.
         return was_plain_tensor(done.subject) and "self.data" not in text_of(done.subject)
     if done is None or not results or any(result.rank != 0 for result in results):

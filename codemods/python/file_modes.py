@@ -92,7 +92,7 @@ def _holds_text(call: ast.Call) -> bool:
     """Whether Python 2 only writes strings to the file, or only reads its lines."""
     if not is_python_2(source_of(call)) or len(call.args) + len(call.keywords) > 2:
         return False
-    if any(word in source_of(call).text for word in HANDLE_BYTES):
+    if any(source_of(call).has_text(word) for word in HANDLE_BYTES):
         return False
     uses = [use for use in _uses(call) if method_name(method_called_on(use)) not in NEUTRAL]
     final = [use for use in uses if not isinstance(parent(use), ast.Assign)]

@@ -33,7 +33,7 @@ def load(call: ast.Call) -> Outcomes:
     source = source_of(call)
     if len(call.args) != 1 or call.keywords or unpacks_arguments(call):
         return
-    if "numpy" not in source.text or any(calls_in(source, f"{name}.dump") for name in MODULES):
+    if not source.has_text("numpy") or any(calls_in(source, f"{name}.dump") for name in MODULES):
         return
     if never_ran_on_python_3(source) and not has_alternative(call):
         edit = change_call(call, keywords={"encoding": Code('"latin1"')})

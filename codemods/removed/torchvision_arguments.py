@@ -85,7 +85,7 @@ def grid_options_by_position(call: ast.Call) -> Outcomes:
 @codemod.on_call("torchvision.transforms.Normalize")
 def colour_statistics(call: ast.Call) -> Outcomes:
     """One mean serves any number of channels."""
-    if not project_of(call).may_predate("1.1") or not any(map(source_of(call).text.count, GREY)):
+    if not project_of(call).may_predate("1.1") or not any(map(source_of(call).has_text, GREY)):
         return
     given = [argument(call, 0, "mean"), argument(call, 1, "std")]
     triples = [each for each in given if isinstance(each, ast.Tuple | ast.List) and each.elts[2:]]

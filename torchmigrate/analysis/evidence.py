@@ -114,7 +114,7 @@ def is_ruled_out_as_tensor(read: ast.Name) -> bool:
 @memo
 def _tensor_tests(source: Source) -> dict[str, dict[ast.AST, ast.Name]]:
     """For each variable's name, the calls that ask whether it is a tensor."""
-    if "isinstance" not in source.text and "is_tensor" not in source.text:
+    if not source.has_text("isinstance") and not source.has_text("is_tensor"):
         return {}
     classes = map(call_given, references_in(source, "torch.Tensor"))
     asking = [call for call in classes if call and last_name(call.func) == "isinstance"]
@@ -127,7 +127,7 @@ def _tensor_tests(source: Source) -> dict[str, dict[ast.AST, ast.Name]]:
 
 def with_rank_shown(binding: ast.AST, value: Value) -> Value:
     """The rank of what callers pass, where only the function itself shows it."""
-    if type(binding) is not ast.arg or ".size()" not in source_of(binding).text:
+    if type(binding) is not ast.arg or not source_of(binding).has_text(".size()"):
         return value
     blurred = [kind for kind in value if type(kind) is Tensor and kind.rank is None]
     [shown] = some(tensor_shown_by_uses(binding) if blurred else TENSOR, Tensor)

@@ -18,7 +18,7 @@ _DIRECTIVE = re.compile(r"#\s*torchmigrate:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 def directives(source: Source) -> dict[int, set[Codemod]]:
     """The codemods to spare, by the line that each comment concerns."""
     found: dict[int, set[Codemod]] = {}
-    for comment in comment_tokens(source.text) if "torchmigrate:" in source.text else ():
+    for comment in comment_tokens(source.text) if source.has_text("torchmigrate:") else ():
         if directive := _DIRECTIVE.search(comment[0]):
             line = source.line_number(comment.start())
             names = [name.strip() for name in (directive[1] or "").split(",") if name.strip()]

@@ -59,6 +59,7 @@ class Source:
         self.folder = path.rpartition("/")[0]
         self.top_folder = self.folder.partition("/")[0]
         self.repairs: Mapping[str, Sequence[Repair]] = {}
+        self._has_text: dict[str, bool] = {}
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
@@ -112,6 +113,12 @@ class Source:
         if index.depth > MAX_NESTING:
             raise Unreadable(_TOO_DEEP)
         return index
+
+    def has_text(self, snippet: str) -> bool:
+        """Each snippet is searched for once, however many nodes ask."""
+        if snippet not in self._has_text:
+            self._has_text[snippet] = snippet in self.text
+        return self._has_text[snippet]
 
     def _parse_or_repair(self) -> ast.Module:
         try:

@@ -106,7 +106,7 @@ def is_always_passed(test: ast.expr, outcome: bool) -> bool:
 @memo
 def _insists_on_cuda(source: Source) -> bool:
     """Whether it never asks the machine, and its switches are on and guard only `.cuda()`."""
-    if "cuda" not in source.text:
+    if not source.has_text("cuda"):
         return True
     if calls_in(source, "torch.cuda.device"):
         return False  # Such a block stays, so its switch is what keeps it off other machines.

@@ -48,7 +48,7 @@ def _uses_float64(source: Source) -> bool:
 
 def _moves_numpy_doubles(source: Source) -> bool:
     """A move that a cast follows at once is rewritten to cast first."""
-    if "numpy" not in source.text or ".cuda(" not in source.text:
+    if not source.has_text("numpy") or not source.has_text(".cuda("):
         return False
     return any(
         isinstance(move, ast.Call)

@@ -100,11 +100,11 @@ def cuda_mentions(source: Source) -> Sequence[ast.expr]:
         if call and is_cuda_call(call)
     ]
     found += filter(is_cuda_package, index.attributes.get("cuda", ()))
-    if "cuda" in source.text and "Tensor" in source.text:
+    if source.has_text("cuda") and source.has_text("Tensor"):
         found += [
             node for name in DTYPES for node in index.mentions(f"{name}Tensor") if cuda_type(node)
         ]
-    if ("cuda" in source.text or "gpu" in source.text) and _QUOTED_GPU.search(source.text):
+    if (source.has_text("cuda") or source.has_text("gpu")) and _QUOTED_GPU.search(source.text):
         strings = [node for node in index.of_type(ast.Constant) if type(node.value) is str]
         found += filter(None, map(_named_by, strings))
     return [*found, *_numbered(source)]
