@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from torchmigrate.analysis.constructors import constructions_through
-from torchmigrate.analysis.kinds import Tensor, only
-from torchmigrate.analysis.readers import is_taken, readers
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.release_guards import is_for_other_releases, is_guarded
 from torchmigrate.analysis.scopes import scope_of
 from torchmigrate.analysis.signatures import Given, bind, spellings
@@ -27,10 +26,11 @@ from torchmigrate.analysis.syntax import (
     unpacks_arguments,
 )
 from torchmigrate.analysis.tensors.methods import is_tensor_method
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import tensor_ranks
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.moves import unused_import
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, Edit, Helper, remove_import, replace
+from torchmigrate.rewriting import Code, Edit, Helper, replace
 
 Rewrite = Callable[[Given], Code | None]
 
@@ -77,7 +77,7 @@ def subscribe(codemod: Codemod, *functions: OldFunction) -> None:
         codemod.on_reference(*names)(partial(_reference, codemod, old))
         codemod.on_method(old.name)(partial(_method, codemod, old))
         if codemod.effect is Effect.CRASH and old.name != "fft" and not old.works_until:
-            codemod.on_import(names[0])(_unused_import)
+            codemod.on_import(names[0])(_imported)
 
 
 def flag(given: Given, name: str, default: bool) -> bool | None:
@@ -93,13 +93,12 @@ def options(given: Given, *names: str, **renamed: str) -> list[ast.expr | Code]:
 
 
 def is_matrix(node: ast.expr) -> bool:
-    tensors = only(value_of(node), Tensor)
-    return bool(tensors) and all((tensor.rank or 0) >= 2 for tensor in tensors)
+    ranks = tensor_ranks(node)
+    return bool(ranks) and all((rank or 0) >= 2 for rank in ranks)
 
 
-def _unused_import(alias: ast.alias) -> Outcomes:
-    if not is_taken(alias) and not is_for_other_releases(alias):
-        yield Fix(alias, f"`torch.{alias.name}` was removed", remove_import(alias))
+def _imported(alias: ast.alias) -> Outcomes:
+    return unused_import(alias, f"`torch.{alias.name}` was removed")
 
 
 def _reference(codemod: Codemod, old: OldFunction, node: ast.expr) -> Outcomes:

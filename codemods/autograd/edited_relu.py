@@ -17,9 +17,10 @@ stays. So does code under `no_grad`.
 
 import ast
 
-from torchmigrate.analysis import flow, instances
+from torchmigrate.analysis import flow
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import derives_from, find_method, is_torch_module
+from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.kinds import Instance, Library, Made, some
 from torchmigrate.analysis.library.tables import words
 from torchmigrate.analysis.memo import recursive
@@ -93,15 +94,14 @@ def in_place_layer(flag: ast.keyword) -> Outcomes:
     if not (qualified_name(call.func) or "").startswith("torch.nn."):
         return
     before = layer_before(call)
-    inputs = [run.args[0] for run in _runs_of(call) if run.args] if _is_dropout(call.func) else []
+    inputs = [run.args[0] for run in _used_runs(call) if run.args] if _is_dropout(call.func) else []
     if (before and _ends_in_relu(before)) or any(map(_relu_runs_behind, inputs)):
         yield Fix(flag, _MESSAGE, replace(flag.value, "False"))
 
 
-def _runs_of(layer: ast.Call) -> list[ast.Call]:
+def _used_runs(layer: ast.Call) -> list[ast.Call]:
     """The calls that run it, if all of them use its result and so do not rely on the edit."""
-    is_function = ".functional." in (qualified_name(layer.func) or "")
-    runs = [layer] if is_function else list(instances.calls_through(layer))
+    runs = list(runs_of(layer.func))
     return [] if any(isinstance(parent(run), ast.Expr) for run in runs) else runs
 
 

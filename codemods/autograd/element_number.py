@@ -14,7 +14,8 @@ tensor that it came from.
 Elements of `.data` change where their rank is known, unless they are then used as tensors. Other
 elements change only where they are looked up in a dictionary, collected in a container, overwritten
 while still in use, or added to a counter whose earlier values are kept. A vector becomes a list
-where its elements are printed or collected, and is shuffled through its array.
+where its elements are printed or collected. Two uses of whole vectors fail for the same reason, and
+are mended here too: `set(x)` gets a list, and `random.shuffle(x)` the tensor's array.
 """
 
 import ast

@@ -25,7 +25,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
     receiver,
 )
-from torchmigrate.analysis.torch_names import VARIABLE
+from torchmigrate.analysis.torch_names import CELLS, VARIABLE
 from torchmigrate.analysis.values import library_name
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -41,7 +41,7 @@ codemod = Codemod(
 _MESSAGE = "a state of one row no longer broadcasts over the batch"
 
 
-@codemod.on_call("torch.nn.LSTMCell", "torch.nn.GRUCell", "torch.nn.RNNCell")
+@codemod.on_call(*CELLS)
 def cell(made: ast.Call) -> Outcomes:
     broadcast = project_of(made).written_before("0.3")
     for call in instances.calls_through(made):

@@ -16,7 +16,6 @@ import ast
 
 from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.instances import calls_through
-from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
@@ -30,7 +29,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.tensors.usage import later_uses
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import possible_ranks
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, replace
@@ -73,5 +72,5 @@ def _needs_column(distances: ast.Call) -> bool:
 
 
 def _has_many_dimensions(side: ast.expr) -> bool:
-    ranks = [tensor.rank or 0 for tensor in some(value_of(side), Tensor)]
+    ranks = [rank or 0 for rank in possible_ranks(side)]
     return method_name(side) != "movedim" and max(ranks, default=0) > 2 and 1 not in ranks

@@ -21,11 +21,11 @@ from torchmigrate.analysis.syntax import literal, project_of
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Code, Edit, change_call, replace
+from torchmigrate.rewriting import Edit, change_call, replace
+
+from .._shared.float_dtype import default_float
 
 codemod = Codemod(__name__, __doc__, Effect.ADVICE, needs="1.0")
-
-DEFAULT_SETTERS = ("set_default_dtype", "set_default_tensor_type")
 
 
 @codemod.on_call("torch.range")
@@ -38,9 +38,7 @@ def inclusive(call: ast.Call) -> Outcomes:
         return
     edits = [replace(call.func, "$torch.arange"), _past(given["end"], 1 if step > 0 else -1)]
     if "dtype" not in given:
-        changes_default = map(project_of(call).mentions, DEFAULT_SETTERS)
-        dtype = "$torch.get_default_dtype()" if any(changes_default) else "$torch.float"
-        edits.append(change_call(call, keywords={"dtype": Code(dtype)}))
+        edits.append(change_call(call, keywords={"dtype": default_float(project_of(call))}))
     yield Fix(call, "`torch.range` is deprecated", *edits)
 
 

@@ -12,6 +12,7 @@ from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
+    argument,
     call_given,
     enclosing_loop,
     is_inside,
@@ -43,6 +44,14 @@ def must_copy(move: ast.Call) -> bool:
     if is_unregistered(move):
         return True
     return sharing_shows(move) and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
+
+
+def move_options(move: ast.Call) -> dict[str, ast.expr | str]:
+    """The keywords for the `.to(...)` that takes the place of `.cuda(...)` or `.type(...)`."""
+    options: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(move) else {}
+    if non_blocking := argument(move, 1):
+        options["non_blocking"] = non_blocking
+    return options
 
 
 def sharing_shows(move: ast.Call) -> bool:

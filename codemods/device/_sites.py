@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from torchmigrate.analysis.devices.gpus import gpu_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.own_methods import own_cuda_methods
-from torchmigrate.analysis.devices.spellings import cuda_type, index_in, is_cuda_call
+from torchmigrate.analysis.devices.spellings import cuda_type, gpu_named_by, is_cuda_call
 from torchmigrate.analysis.devices.takers import is_given_as_device
 from torchmigrate.analysis.devices.tensor_types import placing_calls_in
 from torchmigrate.analysis.memo import memo
@@ -45,7 +45,7 @@ def sites_in(source: Source) -> dict[ast.AST, PlacingSite]:
             is_keyword = isinstance(parent(node), ast.keyword) and method_name(call) != "to"
             found[node] = PlacingSite(call, gpu_of(node), is_keyword)
     for call in placing_calls_in(source):
-        found[call] = PlacingSite(call, index_in(argument(call, None, "device")))
+        found[call] = PlacingSite(call, gpu_named_by(argument(call, None, "device")))
     return dict(sorted(found.items(), key=lambda entry: position(entry[0])))
 
 

@@ -17,7 +17,7 @@ from torchmigrate.analysis.syntax import (
     source_of,
 )
 from torchmigrate.rewriting import Code, Edit, insert_before
-from torchmigrate.rewriting.layout import indent_of
+from torchmigrate.rewriting.layout import indent_of, is_elif
 from torchmigrate.rewriting.templates import Filling
 
 NAMES = ("device", "torch_device", "target_device")
@@ -42,14 +42,10 @@ def statement_before(nodes: Sequence[ast.AST], scope: ast.AST) -> ast.stmt | Non
     for statement in reversed(inside):
         block = set(block_of(statement))
         holds_all = all(block.intersection(ancestors(node)) for node in nodes)
-        if not holds_all or isinstance(parent(statement), Loop) or _is_elif(statement):
+        if not holds_all or isinstance(parent(statement), Loop) or is_elif(statement):
             break
         found = statement if indent_of(statement) is not None else found
     return found
-
-
-def _is_elif(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and source_of(statement).text_of(statement)[:4] == "elif"
 
 
 @memo

@@ -29,7 +29,8 @@ from torchmigrate.analysis.programs import with_imports
 from torchmigrate.analysis.syntax import parent, project_of, source_of, statement_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Edit, delete, replace, replace_statement
+from torchmigrate.rewriting import Code, Edit, delete, replace, replace_statement
+from torchmigrate.rewriting.templates import lines_of
 from torchmigrate.sources.project import Project
 
 from ._fallback import early_check
@@ -61,9 +62,7 @@ def refusal(call: ast.Call) -> Outcomes:
 def _without_refusal(check: ast.stmt) -> Edit:
     if not isinstance(check, ast.If) or not check.orelse:
         return delete(check)
-    holes = {f"line{index}": statement for index, statement in enumerate(check.body)}
-    lines = ["if {test}:", *(f"    {{{name}}}" for name in holes)]
-    return replace_statement(check, "\n".join(lines), test=check.test, **holes)
+    return replace_statement(check, lines_of(check.body, Code("if {test}:", test=check.test)))
 
 
 @memo

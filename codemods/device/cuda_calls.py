@@ -21,7 +21,7 @@ and is reported. A project that also supports XPU, NPU or XLA is taken at its wo
 import ast
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.classes import class_of_self
+from torchmigrate.analysis.classes import is_own_attribute
 from torchmigrate.analysis.devices.doubles import NARROWING_CASTS
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
 from torchmigrate.analysis.devices.models import moves_module
@@ -54,7 +54,7 @@ from ._at_hand import device_for_modules
 from ._at_use import joining_modules
 from ._buffers import as_buffer
 from ._by_parameter import needs_device
-from ._copies import is_unregistered, must_copy
+from ._copies import is_unregistered, move_options
 from ._default import default_device
 from ._fallback import AVAILABLE, only_with_cuda
 from ._rule import device_for
@@ -108,7 +108,7 @@ def _placement(site: PlacingSite) -> Outcomes:
     if unpacks_arguments(call):
         yield Report(call, NEEDS_CUDA, "use `.to(device)` with these arguments")
         return
-    if is_unregistered(call) and _is_stored_on_self(call):
+    if is_unregistered(call) and any(map(is_own_attribute, targets_of(parent(call)))):
         yield Report(
             call,
             "`nn.Parameter(...).cuda()` is a plain tensor that is neither trained nor saved",
@@ -124,17 +124,10 @@ def _placement(site: PlacingSite) -> Outcomes:
     yield Fix(call, NEEDS_CUDA, *_as_to(call, device), *edits, *following)
 
 
-def _is_stored_on_self(call: ast.Call) -> bool:
-    targets = targets_of(parent(call))
-    return any(isinstance(each, ast.Attribute) and class_of_self(each.value) for each in targets)
-
-
 def _as_to(call: ast.Call, device: Code | ast.expr | str) -> list[Edit]:
     assert isinstance(call.func, ast.Attribute)
     given = [device_argument(call), argument(call, None, "device_id")]
-    keywords: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(call) else {}
-    if non_blocking := argument(call, 1):
-        keywords["non_blocking"] = non_blocking
+    keywords, non_blocking = move_options(call), argument(call, 1)
     edits = [rename_attribute(call.func, "to")]
     arguments = [device]
     if narrowing := _narrowing(call):

@@ -58,6 +58,8 @@ from torchmigrate.rewriting import (
     replace,
     replace_statement,
 )
+from torchmigrate.rewriting.layout import is_elif
+from torchmigrate.rewriting.templates import lines_of
 
 from ._indices import as_device
 from ._intent import asks_tensors_for_cuda
@@ -252,8 +254,6 @@ def _following(call: ast.Call, leader: str) -> list[Edit]:
 def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:
     if isinstance(choice, ast.IfExp):
         return replace(choice, "{moved}", moved=choice.body)
-    text = text_of(choice)
-    if "#" in text or text.startswith("elif") or any(is_compound(s) for s in choice.body):
+    if "#" in text_of(choice) or is_elif(choice) or any(map(is_compound, choice.body)):
         return _off_cpu(choice.test, leader)
-    holes = {f"line{index}": statement for index, statement in enumerate(choice.body)}
-    return replace_statement(choice, "\n".join(f"{{{name}}}" for name in holes), **holes)
+    return replace_statement(choice, lines_of(choice.body))

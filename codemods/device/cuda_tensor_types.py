@@ -43,7 +43,7 @@ from torchmigrate.rewriting import Code, Edit, change_call, delete, rename_metho
 
 from ._buffers import as_buffer
 from ._by_parameter import needs_device
-from ._copies import must_copy
+from ._copies import move_options
 from ._fallback import early_check
 from ._mending import each_mended
 from ._moving import moved_to
@@ -117,9 +117,7 @@ def _placed(call: ast.Call, name: str) -> list[Edit]:
 
 
 def _cast(call: ast.Call, dtype: Code, choice: Choice) -> list[Edit]:
-    keywords: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(call) else {}
-    if non_blocking := argument(call, 1):
-        keywords["non_blocking"] = non_blocking
+    keywords, non_blocking = move_options(call), argument(call, 1)
     dropped = [argument(call, 0, "dtype", "dst_type"), non_blocking]
     changed = change_call(call, drop=dropped, append=[choice.device, dtype], keywords=keywords)
     return [rename_method(call, "to"), changed]

@@ -21,8 +21,10 @@ from collections.abc import Iterator, Sequence
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.containers import added_later
 from torchmigrate.analysis.kinds import Array, Instance, Kind, Made
+from torchmigrate.analysis.library.layers import demands_module
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import calls_in, references
+from torchmigrate.analysis.names import calls_in, is_call_of, references
+from torchmigrate.analysis.parts import written_entries
 from torchmigrate.analysis.syntax import (
     ancestors,
     argument,
@@ -40,7 +42,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
     unpacks_arguments,
 )
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.values import value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -56,8 +58,6 @@ codemod = Codemod(
 )
 
 _NAMESPACE = "`argparse.Namespace`"
-_OBJECT_METHODS = ("eval", "state_dict", "parameters", "load_state_dict", "named_parameters",
-                   "modules", "children", "flatten_parameters")  # fmt: skip
 _REMEDY = (
     "if you trust the file, pass `weights_only=False`; "
     "else allow its classes with `torch.serialization.safe_globals`"
@@ -95,7 +95,7 @@ def _refused_in(call: ast.Call) -> frozenset[str]:
     saved = [held for save in saves for held in save.values()] or _saved_by_same_name(call)
     found = frozenset(name for held in saved for name in _refused(held))
     objects = [*uses, *(use for entry in entries if not saves for use in flow.consumers(entry))]
-    is_model = any(map(_is_used_as_model, reachable(objects, _uses_once_moved)))
+    is_model = any(map(demands_module, reachable(objects, _uses_once_moved)))
     return found | {"a whole model"} if is_model else found
 
 
@@ -116,10 +116,6 @@ def _uses_once_moved(use: ast.AST) -> list[ast.AST]:
     return flow.consumers(call) if call and method_name(call) in ("cuda", "cpu", "to") else []
 
 
-def _is_used_as_model(use: ast.AST) -> bool:
-    return bool(call_of(use)) or method_name(method_called_on(use)) in _OBJECT_METHODS
-
-
 @memo
 def _saves(project: Project, district: str) -> Sequence[dict[object, ast.expr]]:
     """The entries of each dict that the project saves."""
@@ -131,12 +127,9 @@ def _saves(project: Project, district: str) -> Sequence[dict[object, ast.expr]]:
 
 
 def _entries(maker: ast.AST) -> dict[object, ast.expr]:
-    if isinstance(maker, ast.Dict):
-        entries = dict(zip(map(literal, maker.keys), maker.values, strict=True))
-    elif isinstance(maker, ast.Call) and library_name(maker.func) == "builtins.dict":
-        entries = {given.arg: given.value for given in maker.keywords}
-    else:
+    if not isinstance(maker, ast.Dict) and not is_call_of(maker, "builtins.dict"):
         return {}
+    entries = written_entries(maker)
     for added, path in added_later(maker):
         if path or not isinstance(added, ast.expr):
             continue

@@ -17,7 +17,9 @@ from torchmigrate.analysis.tensors.masks import Mask, masks_of
 from torchmigrate.analysis.tensors.operations import rearranged_from
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Fix, Report
-from torchmigrate.rewriting import Code, Edit, Helper, change_call, replace, replace_statement
+from torchmigrate.rewriting import Edit, Helper, change_call, replace, replace_statement
+
+from .._shared.float_dtype import default_float
 
 WHITE = 255
 """What is multiplied or divided by this is an image."""
@@ -57,11 +59,7 @@ def updated_as_bytes(node: ast.AugAssign, operator: str, message: str) -> Fix | 
 
 
 def with_float_dtype(call: ast.Call) -> Edit:
-    project = project_of(call)
-    sets_default = project.mentions("set_default_dtype") or (
-        project.mentions("set_default_tensor_type") and project.mentions("DoubleTensor")
-    )
-    dtype = Code("$torch.get_default_dtype()" if sets_default else "$torch.float")
+    dtype = default_float(project_of(call))
     unpacked = unpacked_dicts(call)
     if unpacked:  # They may hold a dtype, which then wins.
         return replace(unpacked[0], '{"dtype": {dtype}, **{rest}}', dtype=dtype, rest=unpacked[0])

@@ -10,39 +10,37 @@ other, and a loss broadcasts the two to `(n, n)`, which changes its value.
 ```
 
 A column shows by its rank, or by coming from `multinomial`, `topk`, `gather`, `keepdim=True` or a
-linear layer with one output. A stretch of a flat array is also fitted to the weight that it fills.
+linear layer with one output. Two cases without a column had the same cause, and are mended here
+too: a stretch of a flat array that fills a weight, and a weight that is packed into a vector.
 """
 
 import ast
 
 from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
     argument,
-    comma_separated,
     is_repeatable,
     last_name,
-    literal,
     method_name,
     receiver,
 )
-from torchmigrate.analysis.tensors.operations import MOVES, operation
+from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
+from ._columns import ends_in_one, may_be_column, rank_of_place
 from ._releases import has_known_release
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, only_before="0.4", applies=has_known_release)
 
 MESSAGE = "a tensor is no longer written into any shape with as many elements"
-GIVE_COLUMNS = ("multinomial", "topk", "gather")
 FITTING = ("view", "view_as", "reshape", "reshape_as", "unsqueeze")
-LINEAR = "torch.nn.Linear"
 LOSS_LAYERS = [f"torch.nn.{name}Loss" for name in ("MSE", "L1", "SmoothL1")]
 SMOOTH_L1, MSE = "torch.nn.functional.smooth_l1_loss", "torch.nn.functional.mse_loss"
 
@@ -73,8 +71,8 @@ def in_place(call: ast.Call) -> Outcomes:
 def _written(place: ast.expr, value: ast.expr) -> Outcomes:
     if isinstance(value, ast.Constant) or not is_tensor(value):
         return
-    wanted, rank = _rank_of_place(place), rank_of(value_of(value))
-    if (wanted, rank) == (2, 1) and _ends_in_one(place):
+    wanted, rank = rank_of_place(place), rank_of(value_of(value))
+    if (wanted, rank) == (2, 1) and ends_in_one(place):
         yield Fix(value, MESSAGE, replace(value, "{vector}.unsqueeze(-1)", vector=value))
     elif wanted == 1 and (rank > 1 if rank is not None else _may_be_matrix(value, place)):
         yield Fix(value, MESSAGE, replace(value, "{column}.reshape(-1)", column=value))
@@ -83,7 +81,7 @@ def _written(place: ast.expr, value: ast.expr) -> Outcomes:
 def _may_be_matrix(value: ast.expr, place: ast.expr) -> bool:
     """A column, or a weight that is packed into a stretch of a vector."""
     cut = place.slice if isinstance(place, ast.Subscript) else None
-    return _may_be_column(value) or (isinstance(cut, ast.Slice) and _is_weight(value))
+    return may_be_column(value) or (isinstance(cut, ast.Slice) and _is_weight(value))
 
 
 def _is_weight(node: ast.expr) -> bool:
@@ -91,59 +89,6 @@ def _is_weight(node: ast.expr) -> bool:
         node = node.value
     made = producers(node) if isinstance(node, ast.Name) else []
     return last_name(node) == "weight" or any(method_name(it.node) == "parameters" for it in made)
-
-
-def _rank_of_place(place: ast.expr) -> int | None:
-    whole, indices = _parts_of(place)
-    others = [index for index in indices if not isinstance(index, ast.Slice)]
-    rank = rank_of(value_of(whole)) if only(value_of(whole), Tensor) else None
-    if not rank or any(rank_of(value_of(it)) != 0 or value_of(it) == NONE for it in others):
-        return None
-    return rank - len(others)
-
-
-def _parts_of(place: ast.expr) -> tuple[ast.expr, list[ast.expr]]:
-    if isinstance(place, ast.Subscript):
-        return place.value, comma_separated(place.slice)
-    return place, []
-
-
-def _ends_in_one(place: ast.expr) -> bool:
-    """Whether it keeps a last dimension that was made with size 1, or is cut to that."""
-    whole, indices = _parts_of(place)
-    if len(indices) == rank_of(value_of(whole)):
-        if not isinstance(last := indices[-1], ast.Slice):
-            return False
-        start, stop = (ast.unparse(it) if it else "0" for it in (last.lower, last.upper))
-        if stop == (str(int(start) + 1) if start.isdigit() else f"{start} + 1"):
-            return True
-    made = producers(whole)
-    return bool(made) and all(_is_made_as_column(maker) for maker, _ in made)
-
-
-def _is_made_as_column(maker: ast.AST | None) -> bool:
-    if isinstance(maker, ast.Call) and len(maker.args) > 1:
-        return len(maker.args) == rank_of(value_of(maker)) and literal(maker.args[-1]) == 1
-    done = operation(maker)
-    is_same = done and (done.name in MOVES or done.name in ("zero_", "fill_", "long", "float"))
-    return bool(done and is_same and _is_made_as_column(done.subject))
-
-
-def _may_be_column(value: ast.AST) -> bool:
-    while isinstance(value, ast.Attribute) and value.attr == "data":
-        value = value.value
-    return any(_makes_column(maker) for maker, _ in producers(value))
-
-
-def _makes_column(maker: ast.AST | None) -> bool:
-    if not isinstance(maker, ast.Call):
-        return False
-    if done := operation(maker):
-        if done.name == "unsqueeze" and literal(done.argument(0)) in (1, -1):
-            return True
-        return done.name in GIVE_COLUMNS or literal(done.argument(None, "keepdim")) is True
-    layers = [made.call for made in some(value_of(maker.func), Made) if made.name == LINEAR]
-    return any(layer and literal(argument(layer, 1, "out_features")) == 1 for layer in layers)
 
 
 def _is_stretch(given: ast.expr) -> bool:
@@ -165,9 +110,9 @@ def loss(reference: ast.expr) -> Outcomes:
 def _fitted_target(scores: ast.expr, target: ast.expr, may_broadcast: bool) -> Outcomes:
     """`mse_loss` did broadcast a target that required a gradient, as a matrix may have."""
     rank = rank_of(value_of(target))
-    if rank != 1 and (rank or may_broadcast or _may_be_column(target)):
+    if rank != 1 and (rank or may_broadcast or may_be_column(target)):
         return
-    if _may_be_column(scores) and is_repeatable(scores) and method_name(target) not in FITTING:
+    if may_be_column(scores) and is_repeatable(scores) and method_name(target) not in FITTING:
         edit = replace(target, "{y}.reshape_as({x})", y=target, x=ast.unparse(scores))
         message = "this loss now broadcasts a column against a vector"
         yield Fix(target, message, edit, effect=Effect.SILENT)

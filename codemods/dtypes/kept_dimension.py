@@ -19,7 +19,7 @@ A project that passes `keepdim` anywhere has been ported, and stays.
 import ast
 
 from torchmigrate.analysis.flow import nearby_consumers, producers, trace_forward
-from torchmigrate.analysis.kinds import Scalar, Tensor, only, some
+from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.library.methods import CASTS
 from torchmigrate.analysis.library.ranks import rank_of
 from torchmigrate.analysis.memo import recursive
@@ -36,7 +36,7 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.tensors.operations import MOVES, as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor, later_uses
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.era import ended_just_after
 from torchmigrate.plan import Effect
@@ -114,8 +114,7 @@ def _meets_vector(use: ast.AST) -> bool:
 
 def _is_vector(node: ast.expr) -> bool:
     makers = (operation(maker) for maker, path in producers(node) if not path)
-    ranks = {tensor.rank for tensor in some(value_of(node), Tensor)}
-    return ranks == {1} or any(made and made.name == "diag" for made in makers)
+    return possible_ranks(node) == {1} or any(made and made.name == "diag" for made in makers)
 
 
 @codemod.on_node(ast.Compare)

@@ -31,6 +31,7 @@ from torchmigrate.analysis.syntax import (
     without_call,
 )
 from torchmigrate.analysis.tensors.operations import other_operand
+from torchmigrate.analysis.torch_names import SEQUENCE_LAYERS
 from torchmigrate.analysis.values import scalar_types, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -120,7 +121,7 @@ def count_of_points(call: ast.Call) -> Outcomes:
         yield Fix(call, "NumPy no longer takes a float for the number of points", edit)
 
 
-@codemod.on_call("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU")
+@codemod.on_call(*SEQUENCE_LAYERS)
 def layer_sizes(call: ast.Call) -> Outcomes:
     for size in argument(call, 0, "input_size"), argument(call, 1, "hidden_size"):
         if size and project_of(call).may_predate("2.1") and some(value_of(size), Array):

@@ -14,11 +14,10 @@ dimensions, or if both are parameters of unknown shape. NumPy's `dot` stays.
 
 import ast
 
-from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.scopes import may_be_parameter
 from torchmigrate.analysis.tensors.methods import is_tensor_method
 from torchmigrate.analysis.tensors.operations import as_functions, operation
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import possible_ranks
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
@@ -38,12 +37,8 @@ def product(call: ast.Call) -> Outcomes:
     other = done.argument(0, "tensor", "other") if done else None
     if not done or not other or not (done.is_function or is_tensor_method(call, if_unknown=False)):
         return
-    sides = [side for side in (done.subject, other) if _ranks(side) != {1}]
-    is_shaped = any((rank or 0) > 1 for side in sides for rank in _ranks(side))
+    sides = [side for side in (done.subject, other) if possible_ranks(side) != {1}]
+    is_shaped = any((rank or 0) > 1 for side in sides for rank in possible_ranks(side))
     if is_shaped or (len(sides) == 2 and all(map(may_be_parameter, sides))):
         edits = [replace(side, "{it}.flatten()", it=side) for side in sides]
         yield Fix(call, "`dot` now takes vectors only", *edits)
-
-
-def _ranks(node: ast.expr) -> set[int | None]:
-    return {tensor.rank for tensor in some(value_of(node), Tensor)}

@@ -16,6 +16,7 @@ import ast
 from torchmigrate.analysis.syntax import argument, literal, parent
 from torchmigrate.analysis.tensors.operations import operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
+from torchmigrate.analysis.torch_names import SEQUENCE_LAYERS
 from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -28,7 +29,7 @@ codemod = Codemod(
 OF_RECURRENT_LAYERS = {"bias": 3, "batch_first": 4, "bidirectional": 6}
 
 
-@codemod.on_call("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU")
+@codemod.on_call(*SEQUENCE_LAYERS)
 def recurrent(call: ast.Call) -> Outcomes:
     for name, index in OF_RECURRENT_LAYERS.items():
         yield from _as_boolean(argument(call, index, name))

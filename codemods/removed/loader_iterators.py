@@ -20,7 +20,6 @@ from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Instance, Made, only, some
 from torchmigrate.analysis.loaders import LOADER
 from torchmigrate.analysis.names import canonical, qualified_name, type_test_of
-from torchmigrate.analysis.readers import is_taken
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
     call_of,
@@ -35,8 +34,9 @@ from torchmigrate.analysis.syntax import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
+from torchmigrate.engine.moves import unused_import
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import remove_import, replace
+from torchmigrate.rewriting import replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
@@ -120,6 +120,5 @@ def _is_finished_loader(node: ast.expr) -> bool:
 
 
 @codemod.on_import(*CLASSES)
-def unused_import(alias: ast.alias) -> Outcomes:
-    if not is_taken(alias) and not is_for_other_releases(alias):
-        yield Fix(alias, GONE, remove_import(alias))
+def imported(alias: ast.alias) -> Outcomes:
+    return unused_import(alias, GONE)

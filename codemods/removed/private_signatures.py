@@ -40,6 +40,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     unpacks_arguments,
 )
+from torchmigrate.analysis.torch_names import CELLS
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -55,7 +56,6 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.12")
 
 CONVOLUTIONS = ("torch.nn.Conv", "torch.nn.modules.conv.")
 CELL = "torch.nn.RNNCellBase"
-CELLS = (CELL, "torch.nn.RNNCell", "torch.nn.LSTMCell", "torch.nn.GRUCell")
 NORM_BASES = (
     "torch.nn.modules.batchnorm._BatchNorm",
     "torch.nn.modules.instancenorm._InstanceNorm",
@@ -102,7 +102,9 @@ def cell_base(reference: ast.expr) -> Outcomes:
 @codemod.on_method("check_forward_input", "check_forward_hidden")
 def cell_check(call: ast.Call) -> Outcomes:
     cls, statement = own_class(receiver(call)), parent(call)
-    is_inherited = cls and derives_from(cls, *CELLS) and not members(cls, str(method_name(call)))
+    is_inherited = (
+        cls and derives_from(cls, CELL, *CELLS) and not members(cls, str(method_name(call)))
+    )
     if is_inherited and isinstance(statement, ast.Expr) and not is_for_other_releases(call):
         yield Fix(call, "recurrent cells no longer have this check", delete(statement))
 

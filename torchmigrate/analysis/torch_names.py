@@ -2,6 +2,8 @@
 
 VARIABLE = "torch.autograd.Variable"
 PARAMETER = "torch.nn.Parameter"
+SEQUENCE_LAYERS = ("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU")
+CELLS = tuple(f"{layer}Cell" for layer in SEQUENCE_LAYERS)
 WRAPPERS = (VARIABLE, PARAMETER)
 """Their result shares the memory of the tensor that they are given."""
 

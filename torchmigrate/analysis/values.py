@@ -104,6 +104,11 @@ def tensor_ranks(node: ast.AST | None) -> set[int | None]:
     return {kind.rank for kind in only(value_of(node), Tensor)}
 
 
+def possible_ranks(node: ast.AST | None) -> set[int | None]:
+    """The same for the tensors that it may be."""
+    return {kind.rank for kind in some(value_of(node), Tensor)}
+
+
 def holds_module(node: ast.AST) -> bool:
     """Whether the expression may be a `torch.nn.Module`."""
     return any(map(is_module, value_of(node)))

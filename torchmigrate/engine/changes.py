@@ -13,6 +13,7 @@ from torchmigrate.rewriting import Edit, Helper, helpers, imports, insert_before
 from torchmigrate.rewriting.edit import Layer
 from torchmigrate.rewriting.layout import indent_of
 from torchmigrate.rewriting.render import Renderer, Speller
+from torchmigrate.rewriting.templates import lines_of
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 from torchmigrate.sources.splices import Splice
@@ -157,8 +158,7 @@ def _saving_comments(edit: Edit, text: str) -> list[Edit]:
     lost = Counter(old) - Counter(comments_in(text)) if old else None
     if not lost:
         return []
-    lines = {f"line{index}": comment for index, comment in enumerate(lost.elements())}
     statement = statement_of(edit.node)
     if indent_of(statement) is None:
         raise CannotRewrite("a comment inside it would be lost")
-    return [insert_before(statement, "\n".join(f"{{{hole}}}" for hole in lines), **lines)]
+    return [insert_before(statement, lines_of(lost.elements()))]

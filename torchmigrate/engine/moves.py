@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from torchmigrate.analysis.conditions import attempts_around
 from torchmigrate.analysis.names import imported_name, qualified_name
-from torchmigrate.analysis.readers import is_reexported, readers
+from torchmigrate.analysis.readers import is_reexported, is_taken, readers
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import parent, source_of
@@ -127,6 +127,12 @@ def drop_import(alias: ast.alias) -> list[Edit]:
     if name != alias.name and not alias.asname and is_only_binding and readers(alias):
         return _in_place_of(alias, Code(f"import {name}"))
     return [remove_import(alias)]
+
+
+def unused_import(alias: ast.alias, message: str) -> Outcomes:
+    """For a removed name whose uses are rewritten one by one, and which may have none."""
+    if not is_taken(alias) and not is_for_other_releases(alias):
+        yield Fix(alias, message, remove_import(alias))
 
 
 def _in_place_of(alias: ast.alias, code: Code) -> list[Edit]:

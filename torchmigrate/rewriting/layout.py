@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 
-from torchmigrate.analysis.syntax import enclosing, parent, source_of
+from torchmigrate.analysis.syntax import enclosing, source_of
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.sources.source import Source, parse
 from torchmigrate.sources.tokens import TOKEN
@@ -54,14 +54,17 @@ def statement_span(statement: ast.stmt) -> tuple[int, int]:
     return start, rest.end() if rest else end
 
 
+def is_elif(statement: ast.stmt) -> bool:
+    source = source_of(statement)
+    return type(statement) is ast.If and source.text.startswith("elif", source.span(statement)[0])
+
+
 def indent_of(statement: ast.stmt) -> str | None:
     """None unless the statement has its lines to itself."""
     source = source_of(statement)
     start, end = statement_span(statement)
     indent = source.text[source.line_start(start) : start]
-    is_elif = isinstance(parent(statement), ast.If) and source.text.startswith("elif", start)
-    is_elif = is_elif and isinstance(statement, ast.If)
-    return None if indent.strip() or end != source.line_end(end) or is_elif else indent
+    return None if indent.strip() or end != source.line_end(end) or is_elif(statement) else indent
 
 
 def wrapped_before(added: str, brackets: str, source: Source, start: int, end: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from torchmigrate.rewriting.edit import Context, Helper
@@ -54,6 +54,15 @@ Filling = ast.AST | str | Helper | Code | Sequence["Filling"]
 
 def as_code(template: str | Code, holes: dict[str, Filling]) -> Code:
     return template if isinstance(template, Code) else Code(template, **holes)
+
+
+def lines_of(fillings: Iterable[Filling], header: Code | None = None) -> Code:
+    """A line for each, indented under the header if there is one."""
+    holes = {f"line{index}": filling for index, filling in enumerate(fillings)}
+    lines = [f"{{{name}}}" for name in holes]
+    if header is None:
+        return Code("\n".join(lines), **holes)
+    return Code("\n    ".join([header.template, *lines]), **header.holes, **holes)
 
 
 def render_filling(filling: Filling, context: Context, at: ast.AST, needed: int = LAMBDA) -> str:

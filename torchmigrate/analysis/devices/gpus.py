@@ -5,7 +5,7 @@ import ast
 from torchmigrate.analysis.devices.spellings import (
     cuda_mentions,
     cuda_type,
-    index_in,
+    gpu_named_by,
     is_cuda_call,
     is_cuda_package,
     is_placement,
@@ -19,8 +19,8 @@ from torchmigrate.sources.source import Source
 def gpu_of(placement: ast.expr) -> int | ast.expr | None:
     """Which GPU a placement asks for: a number, an expression, or None for the current one."""
     if is_cuda_call(placement):
-        return index_in(device_argument(placement) or argument(placement, None, "device_id"))
-    return None if cuda_type(placement) or is_cuda_package(placement) else index_in(placement)
+        return gpu_named_by(device_argument(placement) or argument(placement, None, "device_id"))
+    return None if cuda_type(placement) or is_cuda_package(placement) else gpu_named_by(placement)
 
 
 @memo

@@ -8,7 +8,7 @@ from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, on
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import function_of, parameters
 from torchmigrate.analysis.tensors.operations import is_first_of_data
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import possible_ranks, value_of
 
 
 def is_part_of_module(node: ast.AST) -> bool:
@@ -34,7 +34,7 @@ def _may_give_number(node: ast.AST) -> bool:
     """`loss.data[0]`, or a function that takes its place."""
     if isinstance(node, ast.Call):
         return bool(calls.sites(node) and some(value_of(node) - NONE, Scalar))
-    return is_first_of_data(node) and not any(it.rank for it in some(value_of(node), Tensor))
+    return is_first_of_data(node) and not any(possible_ranks(node))
 
 
 def _is_layer_output(node: ast.AST | None) -> bool:

@@ -56,7 +56,7 @@ def _formatted_index(node: ast.AST) -> ast.expr | None:
     return index if is_cuda and isinstance(index, ast.expr) else None
 
 
-def index_in(node: ast.AST | None) -> int | ast.expr | None:
+def gpu_named_by(node: ast.AST | None) -> int | ast.expr | None:
     """Which GPU a device argument asks for: a number, an expression, or None for the current."""
     value = literal(node)
     if node is None or value is None:
@@ -67,7 +67,7 @@ def index_in(node: ast.AST | None) -> int | ast.expr | None:
         found = _WHOLE.fullmatch(value)
         return int(found[1]) if found and found[1] else None
     if is_device_object(node):
-        return index_in(argument(node, 1, "index") or argument(node, 0, "type", "device"))
+        return gpu_named_by(argument(node, 1, "index") or argument(node, 0, "type", "device"))
     assert isinstance(node, ast.expr)
     return node
 

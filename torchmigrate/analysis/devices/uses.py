@@ -27,7 +27,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER, VARIABLE
-from torchmigrate.analysis.values import library_name, value_of
+from torchmigrate.analysis.values import library_name, tensor_ranks, value_of
 
 _ANY_DEVICE = ("print", "len", "isinstance", "type", "int", "float", "bool", "all", "any", "str",
                "format", "list", "tuple", "zip", "enumerate", "reversed")  # fmt: skip
@@ -99,7 +99,7 @@ def _is_built_by_name(layer: ast.AST | None) -> bool:
 
 def is_index_tensor(index: ast.expr) -> bool:
     """An element of a tensor selects like an int, from any device."""
-    ranks = [kind.rank for kind in only(value_of(index), Tensor)]
+    ranks = tensor_ranks(index)
     if not ranks or 0 in ranks:
         return False
     return any(ranks) or not any(map(_is_element, flow.producers(index)))

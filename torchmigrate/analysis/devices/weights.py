@@ -31,12 +31,12 @@ from torchmigrate.analysis.syntax import (
     receiver,
     source_of,
 )
-from torchmigrate.analysis.torch_names import PARAMETER
+from torchmigrate.analysis.torch_names import CELLS, PARAMETER, SEQUENCE_LAYERS
 from torchmigrate.analysis.values import holds_module, library_name, value_of
 
 RECURRENT_LAYERS = {
-    **dict.fromkeys(("torch.nn.RNN", "torch.nn.LSTM", "torch.nn.GRU"), ".weight_ih_l0"),
-    **dict.fromkeys(("torch.nn.RNNCell", "torch.nn.LSTMCell", "torch.nn.GRUCell"), ".weight_ih"),
+    **dict.fromkeys(SEQUENCE_LAYERS, ".weight_ih_l0"),
+    **dict.fromkeys(CELLS, ".weight_ih"),
 }
 _PLAIN_LAYERS = ("Linear", "Bilinear", "Embedding", "EmbeddingBag", "Conv1d", "Conv2d", "Conv3d",
                  "ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d")  # fmt: skip

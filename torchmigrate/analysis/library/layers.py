@@ -29,7 +29,10 @@ KEEPS_MODULE = {"cuda", "cpu", "to", "float", "double", "half", "type", "train",
                 "requires_grad_", "share_memory"}  # fmt: skip
 MODULE_METHODS = {*KEEPS_MODULE, "zero_grad", "state_dict", "load_state_dict", "named_parameters",
                   "add_argument", "parse_args", "add_module", "register_buffer"}  # fmt: skip
-_MODULE_ONLY_METHODS = words("train eval parameters state_dict load_state_dict zero_grad")
+_MODULE_ONLY_METHODS = words("""
+    train eval parameters named_parameters flatten_parameters modules children state_dict
+    load_state_dict zero_grad
+""")
 WRAPS_MODULE = {
     "torch.nn.DataParallel",
     "torch.nn.parallel.DistributedDataParallel",
