@@ -28,4 +28,4 @@ def early_check(at: ast.AST) -> Code:
 
 @memo
 def _picks_gpus(project: Project) -> bool:
-    return any(b"CUDA_VISIBLE_DEVICES" in code for _, code in project.code)
+    return project.mentions("CUDA_VISIBLE_DEVICES")

@@ -52,7 +52,7 @@ class Project:
         return self.sources.get(path) or Source(self, path)
 
     def mentions(self, word: str) -> bool:
-        return any(self.mentioning(word))
+        return bool(self.containing(word))
 
     def target_mentions(self, *words: str) -> bool:
         """Whether a file that is to be migrated has one of the words."""

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
@@ -45,7 +44,7 @@ from torchmigrate.sources.source import Source
 
 _CPU = re.compile(r"'cpu'|\w+\.device\('cpu'\)|'?\w+\.\w*Tensor'?")
 _GIVES_CPU = re.compile(r"^(\w+\.device\(.*|'\w+' if .*)?'cpu'")
-_PORTABLE = (b"torch.xpu", b"torch.npu", b"torch.accelerator", b"torch_xla")
+_PORTABLE = ("torch.xpu", "torch.npu", "torch.accelerator", "torch_xla")
 _GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 
 
@@ -64,8 +63,7 @@ def hard_coded(source: Source) -> Sequence[ast.expr]:
 @memo
 def names_cuda_by_habit(project: Project) -> bool:
     """False if the project was written for other accelerators too, so says CUDA on purpose."""
-    aware = (source for source, code in project.code if any(word in code for word in _PORTABLE))
-    return len(list(islice(aware, 2))) < 2
+    return len({source for name in _PORTABLE for source, _ in project.spelling(name)}) < 2
 
 
 def is_unconditional(node: ast.AST) -> bool:

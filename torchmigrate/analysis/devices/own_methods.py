@@ -29,7 +29,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 
 
 def own_cuda_methods(call: ast.Call) -> list[Def]:
@@ -71,8 +71,7 @@ def calls_of_own_method(method: Def) -> list[ast.Call]:
 def _defined_in(project: Project) -> Sequence[tuple[ast.ClassDef, Def]]:
     return [
         (cls, method)
-        for source, code in project.code
-        if b"def cuda" in code and not source.problem
+        for source in parsed(project.defining("cuda"))
         for method in source.index.declarations.get("cuda", ())
         if isinstance(method, Def) and (cls := class_of(method))
     ]
