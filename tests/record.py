@@ -51,11 +51,13 @@ def main():
     parser.add_argument("names", nargs="+")
     parser.add_argument("--old-python", help="runs the `before` side to record its output")
     options = parser.parse_args()
-    for fixture in all_fixtures():
-        if {fixture.codemod, str(fixture)} & set(options.names):
-            record_after(fixture)
-            if options.old_python:
-                record_output(fixture, options.old_python)
+    chosen = [it for it in all_fixtures() if {it.codemod, str(it)} & set(options.names)]
+    if not chosen:
+        parser.error("no such fixture; spell the codemod with hyphens, and write a `before` side")
+    for fixture in chosen:
+        record_after(fixture)
+        if options.old_python:
+            record_output(fixture, options.old_python)
 
 
 if __name__ == "__main__":
