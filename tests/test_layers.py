@@ -69,6 +69,12 @@ def test_the_general_analysis_does_not_import_its_topics():
     ] == []
 
 
+def test_questions_about_tensors_do_not_ask_about_devices():
+    asked = [name for module, name in OWN if module.startswith("torchmigrate.analysis.tensors.")]
+    assert asked
+    assert [name for name in asked if name.startswith("torchmigrate.analysis.devices.")] == []
+
+
 def test_only_the_parts_that_run_a_users_code_import_torch():
     users = {part_of(module) for module, name in IMPORTS if name.partition(".")[0] == "torch"}
     assert users == {"compare", "verify"}

@@ -1,22 +1,15 @@
-"""What annotations and the uses of a variable show about it, where its origin cannot be seen."""
+"""What the uses of a variable show about it, where its origin cannot be seen."""
 
 import ast
 
 from torchmigrate.analysis.conditions import conditions_around, negated
 from torchmigrate.analysis.kinds import (
-    ARRAY,
-    BOOL,
-    DEVICE,
-    FLOAT,
-    INT,
-    STR,
     TENSOR,
     Items,
     Tensor,
     Value,
     one,
     some,
-    tuple_of,
 )
 from torchmigrate.analysis.library import TENSOR_ONLY_ATTRIBUTES
 from torchmigrate.analysis.library.methods import CASTS, RESHAPES_IN_PLACE, RULES
@@ -42,37 +35,11 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.sources.source import Source
 
-_ANNOTATIONS = {
-    "builtins.int": INT,
-    "builtins.float": FLOAT,
-    "builtins.bool": BOOL,
-    "builtins.str": STR,
-    "numpy.ndarray": ARRAY,
-    "torch.device": DEVICE,
-    VARIABLE: TENSOR,
-}
 _MAKE_ITS_LIKE = {
     f"torch.{name}_like" for name in ("zeros", "ones", "empty", "full", "rand", "randn")
 }
 _METHODS_OF_TENSORS = {("t", 0), ("sigmoid", 0), ("pow", 1), ("matmul", 1), ("gather", 2)}
 _TYPE_TESTS = {"isinstance", "type", "is_tensor", "hasattr"}
-
-
-def annotated_value(annotation: ast.expr | None) -> Value | None:
-    if isinstance(annotation, ast.Subscript):
-        return _annotated_tuple(annotation)
-    name = (qualified_name(annotation) if annotation else None) or ""
-    if name.startswith("torch.") and name.endswith("Tensor"):
-        return TENSOR
-    return _ANNOTATIONS.get(name)
-
-
-def _annotated_tuple(annotation: ast.Subscript) -> Value | None:
-    """Sizes, as in `Tuple[int, int]`. Of tensors, the callers tell more than an annotation."""
-    if qualified_name(annotation.value) not in ("typing.Tuple", "builtins.tuple"):
-        return None
-    fields = [annotated_value(each) for each in getattr(annotation.slice, "elts", ())]
-    return tuple_of(*[INT] * len(fields)) if set(fields) == {INT} else None
 
 
 @memo

@@ -16,6 +16,7 @@ from torchmigrate.analysis import (
     gathered,
     library,
 )
+from torchmigrate.analysis.annotations import annotated_value
 from torchmigrate.analysis.classes import (
     class_of,
     find_method,
@@ -23,7 +24,6 @@ from torchmigrate.analysis.classes import (
     self_parameter,
 )
 from torchmigrate.analysis.evidence import (
-    annotated_value,
     is_ruled_out_as_tensor,
     is_used_as_tensor,
     tensor_shown_by_uses,
