@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import BackwardCFunction, _SingleLevelFunction
+from torch.autograd.function import BackwardCFunction, Function, _SingleLevelFunction
 from torch.utils import checkpoint
 
 from torchmigrate.verify.faults import Site
@@ -134,7 +134,9 @@ def _custom_functions(machine: Machine) -> Iterator[Replacement]:
         _check_returned(machine, context._forward_cls.backward, results, inputs)
         return results
 
-    yield _SingleLevelFunction, "apply", classmethod(forward)
+    # Since torch 2.14, `Function` holds the real one itself and no longer asks its base.
+    owner = Function if vars(Function)["apply"] is real_forward else _SingleLevelFunction
+    yield owner, "apply", classmethod(forward)
     yield BackwardCFunction, "apply", backward
 
 

@@ -5,6 +5,7 @@ Any real accelerator is hidden, since none of these reaches a driver.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -118,7 +119,8 @@ def replacements(machine: Machine) -> Iterator[Replacement]:
         yield torch._C, name, _exchange(machine, "torch.accelerator.device_index", accelerator)
     built_for = None if machine.kind is MachineKind.CPU else torch.device(accelerator)
     yield torch._C, "_accelerator_getAccelerator", lambda: built_for
-    yield torch.backends.mps, "is_available", lambda: machine.has("mps")
+    # Cached like the real one, whose `__wrapped__` torch 2.14 reads when an optimiser is made.
+    yield torch.backends.mps, "is_available", cache(lambda: machine.has("mps"))
     yield torch.backends.mps, "is_built", lambda: machine.has("mps")
     yield torch.backends.mps, "is_macos_or_newer", lambda major, minor: machine.has("mps")
     yield torch.backends.cuda, "is_built", lambda: machine.kind is MachineKind.CUDA
