@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -84,6 +85,25 @@ class Bench:
         return min(costs)
 
 
+def peak_memory(command: Sequence[str], tree: Path) -> float:
+    """Megabytes of a process and its children together, counting shared pages once. Linux only."""
+    process = subprocess.Popen(
+        command, cwd=tree, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    peak = 0
+    while process.poll() is None:
+        children = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True)
+        peak = max(peak, sum(map(_kilobytes_of, [str(process.pid), *children.stdout.split()])))
+        time.sleep(0.1)
+    return peak / 1024
+
+
+def _kilobytes_of(process: str) -> int:
+    with suppress(OSError, IndexError):  # It has just ended.
+        return int(Path(f"/proc/{process}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return 0
+
+
 def lines_in(tree: Path) -> int:
     return sum(path.read_bytes().count(b"\n") for path in tree.rglob("*.py"))
 
@@ -103,6 +123,7 @@ def checking(bench: Bench, name: str) -> Iterator[str]:
     floor = bench.cost([sys.executable, "-c", PARSE_AND_WALK, "."], tree, repeats=1)
     ratio = ours.seconds / floor.seconds
     yield f"check, {lines_in(tree):,} lines: {ratio:.2f} times a parse and walk ({ours}; {floor})"
+    yield f"check, all processes together: {peak_memory([TOOL, 'check', '.'], tree):.0f} MB"
 
 
 def starting(bench: Bench, name: str) -> Iterator[str]:

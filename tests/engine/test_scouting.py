@@ -33,3 +33,25 @@ def test_scouts_give_the_same_plan(scouted):
 def test_a_refusal_in_a_scout_reaches_the_user(scouted):
     with pytest.raises(Refusal, match=r"z\.py:1: there is no codemod 'nothing'"):
         scouted(FILES | {"z.py": "x = 1  # torchmigrate: ignore[nothing]\n"})
+
+
+def test_more_cores_do_not_hold_more_code_at_once(monkeypatch):
+    running, most = set(), []
+
+    class Counted(scouting._Scout):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            running.add(self)
+            most.append(len(running))
+
+        def parcel(self):
+            running.remove(self)
+            return super().parcel()
+
+    files = {f"part{number}/old.py": "import numpy as np\nx = np.float(1)\n" for number in range(8)}
+    monkeypatch.setattr(stretches, "LEAST_PER_SCOUT", 10)
+    monkeypatch.setattr(stretches, "MOST_PER_SCOUT", 60)
+    monkeypatch.setattr(scouting, "usable_cores", lambda: 64)
+    monkeypatch.setattr(scouting, "_Scout", Counted)
+    assert len(migrate(files).plan.results) == 8
+    assert (len(most), max(most)) == (8, 3)

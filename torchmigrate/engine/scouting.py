@@ -8,13 +8,12 @@ import multiprocessing
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice
 from multiprocessing.connection import Connection, wait
 
 from torchmigrate.cores import usable_cores
 from torchmigrate.engine.inspection import Inspector, Notes
 from torchmigrate.engine.parcels import pack, unpack
-from torchmigrate.engine.stretches import divide, size_of
+from torchmigrate.engine.stretches import divide, fit_in_memory, size_of
 from torchmigrate.sources.source import Source
 
 Progress = Callable[[int, int], None]
@@ -24,11 +23,19 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
     own, stretches = divide(sources)
     if stretches:
         inspector.project.words.index()  # Once, for all of them.
-    waiting = iter(sorted(stretches, key=size_of, reverse=True))
-    running = [_Scout(inspector, stretch) for stretch in islice(waiting, usable_cores())]
+    waiting = sorted(stretches, key=size_of, reverse=True)
+    running: list[_Scout] = []
+
+    def send_out() -> None:
+        while waiting and len(running) < usable_cores():
+            if not fit_in_memory([waiting[0], *(scout.stretch for scout in running)]):
+                return
+            running.append(_Scout(inspector, waiting.pop(0)))
+
     reports: dict[Source, Notes | None] = {}
     done = 0
     try:
+        send_out()
         for done, source in enumerate(own, start=1):
             inspector.inspect(source)
             progress(done, len(sources))
@@ -37,7 +44,7 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
             scout = next(scout for scout in running if scout.answer in ready)
             parcel = scout.parcel()
             running.remove(scout)
-            running += [_Scout(inspector, following) for following in islice(waiting, 1)]
+            send_out()
             reports[scout.stretch[0]] = unpack(parcel, inspector.project) if parcel else None
             done += len(scout.stretch)
             progress(done, len(sources))

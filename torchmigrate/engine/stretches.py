@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from torchmigrate.sources.source import Source
 
-# Below this many bytes of code a fork costs more than it saves; above that, two scouts fill 1 GB.
+# Below this many bytes of code a fork costs more than it saves; above that, two scouts near 1 GB.
 LEAST_PER_SCOUT = 300_000
-MOST_PER_SCOUT = 4_500_000
+MOST_PER_SCOUT = 3_500_000
 # Packages differ much in their cost, which more stretches than cores even out.
 _MOST_STRETCHES = 10
 _LARGEST_SHARE = 0.7
@@ -42,6 +42,11 @@ def divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Sourc
             else:
                 stretches.append(stretch)
     return [], stretches
+
+
+def fit_in_memory(stretches: Sequence[Sequence[Source]]) -> bool:
+    """Whether they may be inspected at once. More cores must not mean more memory."""
+    return len(stretches) <= 2 or sum(map(size_of, stretches)) <= 2 * MOST_PER_SCOUT
 
 
 def size_of(sources: Sequence[Source]) -> int:
