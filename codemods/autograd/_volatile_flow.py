@@ -9,15 +9,18 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.conditions import negated
-from torchmigrate.analysis.flow import bindings_of, reads_of
+from torchmigrate.analysis.constructors import unpacked_options
+from torchmigrate.analysis.flow import bindings_of, producers, reads_of
 from torchmigrate.analysis.passing import Site, default_of
 from torchmigrate.analysis.scopes import definitions, running_scope
 from torchmigrate.analysis.syntax import (
     NOT_LITERAL,
     AnyFunction,
     Def,
+    is_inside,
     is_read,
     is_repeatable,
+    keyword,
     literal,
     parent,
     position,
@@ -36,10 +39,14 @@ _MAX_ROUNDS = 6
 
 
 class Flag(NamedTuple):
-    """A value is volatile when the truth of `test` equals `when`. With no test, `when` says."""
+    """A value is volatile when the truth of `test` equals `when`. With no test, `when` says.
+
+    With `is_unpacked`, the test is a dictionary of options, and its entry counts.
+    """
 
     test: ast.expr | None
     when: bool = True
+    is_unpacked: bool = False
 
     @staticmethod
     def of(test: ast.expr, when: bool = True) -> Flag:
@@ -47,6 +54,17 @@ class Flag(NamedTuple):
             return Flag.of(operand, not when)
         constant = literal(test)
         return Flag(test, when) if constant is NOT_LITERAL else Flag(None, bool(constant) == when)
+
+    @staticmethod
+    def among_keywords(call: ast.Call) -> Flag:
+        if named := keyword(call, "volatile"):
+            return Flag.of(named.value)
+        for options, flag in unpacked_options(call, "volatile"):
+            [made, *others] = producers(options)
+            is_sole = made.node and not others and is_inside(flag, made.node)
+            is_in_reach = running_scope(flag) is running_scope(call) or type(flag) is ast.Constant
+            return Flag.of(flag) if is_sole and is_in_reach else Flag(options, is_unpacked=True)
+        return Flag(None, False)
 
     @property
     def text(self) -> str:
@@ -59,6 +77,11 @@ class Flag(NamedTuple):
         held = definitions(self.test) if isinstance(self.test, ast.Name) else ()
         if len(held) != 1 or not isinstance(held[0], ast.arg):
             return None
+        if held[0] is site.function.args.kwarg:
+            return Flag.among_keywords(site.call)
+        if self.is_unpacked:
+            options = site.argument_for(held[0])
+            return self._replace(test=options) if isinstance(options, ast.expr) else None
         given = site.argument_for(held[0]) or default_of(held[0])
         return Flag.of(given, self.when) if isinstance(given, ast.expr) else None
 
@@ -70,6 +93,8 @@ class Flag(NamedTuple):
             parts = [self.test.left, *self.test.comparators]
         if not all(map(is_repeatable, parts)):
             return None
+        if self.is_unpacked:
+            return Code('$torch.set_grad_enabled(not {test}.get("volatile"))', test=self.test)
         is_bool = scalar_types(self.test) == {"bool"}
         enabled = "not {test}" if self.when else "{test}" if is_bool else "bool({test})"
         return Code(f"$torch.set_grad_enabled({enabled})", test=self.test)
@@ -115,7 +140,11 @@ class Flows:
         return scope in self._scopes or bool(self._scopes and takes_any)
 
     def is_without_graph(self, node: ast.AST) -> bool:
-        return node in self._without_graph
+        """Whether it has none where it was volatile, also because a caller has turned it off."""
+        scope = running_scope(node)
+        sites = callers(scope).sites if isinstance(scope, Def) and not self.lost else ()
+        calls = [] if scope in self._scopes else [site.call for site in sites]
+        return not self._without_graph.isdisjoint([node, *calls])
 
     def _onward(self, spread: Spread, members: list[Start]) -> Iterator[Start]:
         flag, marks = members[0].flag, dict.fromkeys(start.mark for start in members)
@@ -148,7 +177,7 @@ class Flows:
         for mark in dict.fromkeys(start.mark for start in members):
             self._edits[mark] += edits
             self.lost.update([mark] if done != due else ())
-        if done == due and flag.test is None:
+        if done == due:
             self._without_graph |= spread.volatile
 
 

@@ -20,15 +20,16 @@ flag is reported. Code for 0.4 or later never had the behaviour, and stays.
 import ast
 from collections.abc import Iterator, Sequence
 
-from torchmigrate.analysis.constructors import unpacked_options
-from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import UNKNOWN, Tensor, some
-from torchmigrate.analysis.names import calls_in
-from torchmigrate.analysis.scopes import running_scope
-from torchmigrate.analysis.syntax import is_inside, is_read, is_repeatable, parent, statement_of
+from torchmigrate.analysis.syntax import (
+    is_read,
+    is_repeatable,
+    keyword,
+    parent,
+    statement_of,
+)
 from torchmigrate.analysis.tensors.gradients import makes_variable
 from torchmigrate.analysis.tensors.leaves import weight_verdicts
-from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -91,12 +92,10 @@ def _marks(project: Project) -> Iterator[tuple[ast.AST, tuple[list[Start], Edit]
 def _unpacked(project: Project) -> Iterator[Start]:
     """`Variable(x, **options)`. The flag stays in the dictionary, which may have other readers."""
     for source in project.mentioning("volatile"):
-        for call in calls_in(source, VARIABLE):
-            for options, flag in unpacked_options(call, "volatile"):
-                [made, *others] = producers(options)
-                is_sole = made.node and not others and is_inside(flag, made.node)
-                if is_sole and running_scope(flag) is running_scope(call):
-                    yield from _starts(flag, flag, [call])
+        for call in source.index.of_type(ast.Call):
+            options = [each for each in call.keywords if each.arg is None]
+            if options and not keyword(call, "volatile") and makes_variable(call):
+                yield Start(options[0], call, Flag.among_keywords(call))
 
 
 def _starts(mark: ast.AST, flag: ast.expr, marked: Sequence[ast.AST]) -> list[Start]:
