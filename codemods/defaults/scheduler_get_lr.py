@@ -15,13 +15,15 @@ a read that precedes the first step in code for 1.0, where a scheduler began at 
 
 import ast
 
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.classes import defines_method, own_members, project_lineage
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Value, some
 from torchmigrate.analysis.library.layers import library_classes
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
+    enclosing_def,
     is_super,
     last_name,
     method_calls,
@@ -105,9 +107,17 @@ def _precedes_first_step(call: ast.Call) -> bool:
     project = project_of(call)
     if not project.written_before("1.1") or may_have_run_on(project, "1.1"):
         return False
-    steps = [step for step in _own_steps(call) if running_scope(step) is running_scope(call)]
+    function, schedulers = enclosing_def(call), value_of(receiver(call)) - NONE
+    places = [call, *(site.call for site in (callers(function).sites if function else ()))]
+    return any(_precedes_steps(place, schedulers) for place in places)
+
+
+def _precedes_steps(place: ast.Call, schedulers: Value) -> bool:
+    calls = method_calls(source_of(place), "step")
+    near = (step for step in calls if running_scope(step) is running_scope(place))
+    steps = [step for step in near if schedulers & value_of(receiver(step))]
     is_counted = not any(step.args or step.keywords for step in steps)
-    return bool(steps) and is_counted and position(call) < min(map(position, steps))
+    return bool(steps) and is_counted and position(place) < min(map(position, steps))
 
 
 def _own_steps(call: ast.Call) -> list[ast.Call]:
