@@ -53,6 +53,7 @@ class OldFunction:
 
     `helper` is any function that takes the old arguments and gives the old result.
     `is_ours` tells, from a method call's arguments, that an unknown receiver must be a tensor.
+    `may_be_ours` is false where even a receiver that is used like a tensor must be something else.
     A function that `works_until` a release is only advice for targets before that one.
     """
 
@@ -64,6 +65,7 @@ class OldFunction:
     first_field: str = "solution"
     required: int = 1
     is_ours: Callable[[Given], bool] = lambda given: False
+    may_be_ours: Callable[[Given], bool] = lambda given: True
     works_until: str | None = None
 
 
@@ -119,7 +121,9 @@ def _may_be_module(old: OldFunction, node: ast.expr) -> bool:
 def _method(codemod: Codemod, old: OldFunction, call: ast.Call) -> Outcomes:
     given = bind(call, old.signature, receiver(call))
     fits = unpacks_arguments(call) or (given is not None and len(given) >= old.required)
-    if fits and is_tensor_method(call, if_unknown=old.is_ours(given or {})):
+    if not fits or not old.may_be_ours(given or {}):
+        return
+    if is_tensor_method(call, if_unknown=old.is_ours(given or {})):
         yield from _outcome(codemod, old, call, partial(_call_edits, old, call, receiver(call)))
 
 

@@ -36,6 +36,7 @@ from torchmigrate.analysis.syntax import (
     enclosing,
     enclosing_def,
     function_of,
+    last_name,
     literal,
     method_name,
     parent,
@@ -143,8 +144,11 @@ def _stored(node: ast.expr) -> Fix | Report:
 
 
 def _is_setting(name: ast.expr) -> bool:
-    """Settings get saved and logged as a whole, in ways that need a string."""
+    """Settings get saved and logged as a whole, in ways that need a string. So may a `str`."""
     above = parent(name)
+    declared = getattr(parameter_defaulting_to(name) or above, "annotation", None)
+    if declared and last_name(declared) == "str":
+        return True
     if isinstance(above, ast.Assign):
         return isinstance(parent(above), ast.ClassDef) or type(above.targets[0]) is not ast.Name
     is_held = isinstance(above, ast.Dict | ast.List | ast.Tuple)

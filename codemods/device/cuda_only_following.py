@@ -11,7 +11,7 @@ when `x` is on another than the current one.
 
 The test may also be a variable, a method or a property that gives a tensor's `is_cuda`. A fetch
 with `.cpu()` behind such a test now always runs. A branch that calls anything but torch stays, and
-so does a test of the program's own switch.
+so do a test of the program's own switch and a move of float64, which MPS lacks.
 """
 
 import ast
@@ -21,6 +21,7 @@ from typing import TypeGuard
 
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.conditions import Branching, conditions_around, enclosing_choice, negated
+from torchmigrate.analysis.devices.doubles import is_double
 from torchmigrate.analysis.devices.leaders import leader_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -82,6 +83,8 @@ def move(call: ast.Call) -> Outcomes:
         return
     if all(isinstance(parent(each), ast.Expr) and is_tensor(receiver(each)) for each in moves):
         return  # The moved tensors are thrown away.
+    if any(method_name(each) != "cpu" and is_double(receiver(each)) for each in moves):
+        return  # MPS would refuse it.
     only_moves = _only_moves(on_cuda, other)
     if isinstance(test, ast.BoolOp) and not only_moves:
         return

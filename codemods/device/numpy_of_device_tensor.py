@@ -27,6 +27,7 @@ from torchmigrate.analysis.devices.uses import is_index_tensor
 from torchmigrate.analysis.evidence import is_used_as_tensor
 from torchmigrate.analysis.kinds import NONE, NOTHING, Array, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.modules import imported_libraries
 from torchmigrate.analysis.scopes import definitions, unused_name
 from torchmigrate.analysis.syntax import (
     comma_separated,
@@ -60,7 +61,9 @@ _MESSAGE = "NumPy cannot read this tensor when it is on a device"
 @codemod.on_method("numpy")
 def converted(call: ast.Call) -> Outcomes:
     tensor = receiver(call)
-    if call.args or call.keywords or not _may_be_on_device(Trail(tensor)):
+    if call.args or call.keywords or _is_for_other_framework(source_of(call)):
+        return
+    if not _may_be_on_device(Trail(tensor)):
         return
     if any(map(_is_written, flow.consumers(call))):
         if reaches(Trail(tensor), Where.PLACED) and _is_shared(tensor):
@@ -122,6 +125,13 @@ def _may_list_positions(index: ast.expr) -> bool:
 @memo
 def _mixes_with_numpy(source: Source) -> bool:
     return source.has_text("numpy") and source.has_text("torch")
+
+
+@memo
+def _is_for_other_framework(source: Source) -> bool:
+    """Their tensors have a `numpy` method too."""
+    tops = imported_libraries(source)
+    return "torch" not in tops and not tops.isdisjoint(("tensorflow", "paddle", "mindspore"))
 
 
 def _is_total(call: ast.Call) -> bool:

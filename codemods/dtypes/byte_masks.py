@@ -28,6 +28,7 @@ from torchmigrate.analysis.syntax import (
     project_of,
 )
 from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
+from torchmigrate.analysis.tensors.methods import may_be_own_method
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_mask_elsewhere, is_tensor_elsewhere
 from torchmigrate.analysis.values import value_of
@@ -50,7 +51,9 @@ ATTENTION_MASKS = ["attn_mask", "src_mask", "tgt_mask", "memory_mask", "mask"]
 def masked(call: ast.Call) -> Outcomes:
     done = operation(call)
     mask = done.argument(0, "mask") if done else None
-    if done and mask and _may_be_bytes(mask):
+    if not done or not mask or not _may_be_bytes(mask):
+        return
+    if done.is_function or not may_be_own_method(call) or Mask.BYTE in masks_of(mask):
         yield Fix(mask, f"`{done.name}` no longer takes a uint8 mask", _as_bool(mask))
 
 

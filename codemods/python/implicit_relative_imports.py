@@ -9,13 +9,16 @@ fails, or silently imports a top-level module of the same name.
 ```
 
 Where the folder's files may also be run as scripts, or be imported by bare name, both forms are
-kept under `if __package__:`. Packages that put themselves on `sys.path` stay as they are.
+kept under `if __package__:`. Packages that put themselves on `sys.path` stay as they are. Where
+another file puts the folder there, the bare name is tried first, so that no module is loaded twice.
 """
 
 import ast
 import posixpath
+import re
 from itertools import pairwise, takewhile
 
+from torchmigrate.analysis.conditions import attempts_around
 from torchmigrate.analysis.dialect import has_python_3_code, imports_future, is_python_2
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import LIBRARIES, folders_above, is_package, module_in
@@ -42,6 +45,10 @@ MESSAGE = "Python 3 does not look for this module inside the package"
 def bare_import(statement: ast.Import | ast.ImportFrom) -> Outcomes:
     source, explicit = source_of(statement), _made_explicit(statement)
     if explicit is None or "__package__" in source.index.names:
+        return
+    if not is_python_2(source) and _is_put_on_path(source.project, source.folder):
+        if not any(attempts_around(statement)):
+            yield Fix(statement, MESSAGE, _as_fallback(statement, explicit))
         return
     is_initialiser = source.path.endswith("/__init__.py") and not source.is_script
     if is_initialiser or not _is_also_on_path(source.project, source.folder):
@@ -82,6 +89,12 @@ def _both_forms(statements: list[ast.stmt]) -> Edit:
     return replace_statement(statements[0], f"if __package__:{relative}\nelse:{bare}", **new, **old)
 
 
+def _as_fallback(statement: ast.stmt, explicit: str) -> Edit:
+    """Where the bare name works today, a relative import would load a second copy."""
+    template = "try:\n    {old}\nexcept ImportError:\n    {new}"
+    return replace_statement(statement, template, old=text_of(statement), new=Code(explicit))
+
+
 def _explicit(alias: ast.alias, is_sibling: bool) -> str:
     package, _, name = alias.name.rpartition(".")
     if is_sibling and package and not alias.asname:
@@ -120,3 +133,9 @@ def _is_also_on_path(project: Project, folder: str) -> bool:
     return has_scripts(project, folder) or any(
         map(is_imported_by_bare_name, files_in(project, folder))
     )
+
+
+@memo
+def _is_put_on_path(project: Project, folder: str) -> bool:
+    name = re.escape(posixpath.basename(folder)).encode()
+    return any(project.matching("sys", rb"""sys\.path\b.*['"/]%b/?['"]""" % name))

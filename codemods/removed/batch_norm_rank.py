@@ -8,8 +8,9 @@ linear layer. Now it raises a `ValueError`.
 +head = nn.Sequential(nn.Linear(2, 3), nn.BatchNorm1d(3))
 ```
 
-The rank is read from the convolution or linear layer that feeds it. The weights keep their names
-and shapes. Where `isinstance` tells the two classes apart, that test is reported.
+The rank is read from the convolution or linear layer that feeds it; a linear layer that is seen
+to take images shows none. The weights keep their names and shapes.
+Where `isinstance` tells the two classes apart, that test is reported.
 """
 
 import ast
@@ -21,7 +22,7 @@ from torchmigrate.analysis.kinds import Items, Made, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.sequences import layer_before
 from torchmigrate.analysis.syntax import argument, last_name, parent, same_code, without_call
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import rename_reference
@@ -46,14 +47,23 @@ def norm(call: ast.Call) -> Outcomes:
         yield from tests_of_class(call, old, new)
 
 
-def _feeding(norm: ast.Call) -> list[ast.AST | None]:
+def _feeding(taker: ast.Call) -> list[ast.AST | None]:
     """The calls that make the layers whose output it takes."""
-    if last_name(without_call(parent(norm))) == "Sequential" and (before := layer_before(norm)):
+    if last_name(without_call(parent(taker))) == "Sequential" and (before := layer_before(taker)):
         return [before]
-    inputs = (given for call in calls_through(norm) for given in call.args[:1])
+    inputs = (given for call in calls_through(taker) for given in call.args[:1])
     layers = [getattr(made, "func", None) for given in inputs for made, _ in producers(given)]
     kinds = [only(value_of(layer), Made) for layer in layers]
     return [made.call for each in kinds for made in each] if all(kinds) else []
+
+
+def _takes_images(linear: ast.Call) -> bool:
+    row = parent(linear)
+    entry = row if isinstance(row, ast.Call) and row.args[:1] == [linear] else linear
+    inputs = (given for call in calls_through(entry) for given in call.args[:1])
+    ranks = [rank or 0 for given in inputs for rank in tensor_ranks(given)]
+    feeding = (qualified_name(each.func) for each in _feeding(linear) if isinstance(each, ast.Call))
+    return any(rank > 3 for rank in ranks) or any(_CONVOLUTION.match(it or "") for it in feeding)
 
 
 def _rank_after(layer: ast.AST | None, norm: ast.Call) -> str | None:
@@ -63,7 +73,8 @@ def _rank_after(layer: ast.AST | None, norm: ast.Call) -> str | None:
     if name == "torch.nn.Linear":
         # A linear layer also runs on images, but then its features are not the channels.
         features, channels = argument(layer, 1, "out_features"), argument(norm, 0, "num_features")
-        return "1" if features and channels and same_code(features, channels) else None
+        is_same = features and channels and same_code(features, channels)
+        return "1" if is_same and not _takes_images(layer) else None
     found = _CONVOLUTION.fullmatch(name)
     kernels = some(value_of(argument(layer, 2, "kernel_size")), Items) if found else []
     is_as_named = found and all(len(kernel.fields or ()) == int(found[1]) for kernel in kernels)

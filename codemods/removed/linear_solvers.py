@@ -21,6 +21,7 @@ from torchmigrate.analysis.signatures import Given, can_reorder
 from torchmigrate.analysis.syntax import call_given, last_name, literal, parent, project_of
 from torchmigrate.analysis.tensors.methods import is_among_tensors_only
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
+from torchmigrate.analysis.values import tensor_ranks
 from torchmigrate.engine.codemod import Codemod
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Helper
@@ -80,7 +81,9 @@ def legacy_trtrs(b, A, upper=True, transpose=False, unitriangular=False):
 def solve(given: Given) -> Code | None:
     b, matrix = given["b"], given["A"]
     refused_vectors = project_of(b).written_before("1.0") is False
-    if can_reorder(b, matrix) and (refused_vectors or is_matrix(b)):
+    # Beside a batch, today's function may take a matrix for a batch of vectors.
+    is_broadcast = 3 in tensor_ranks(matrix) and 2 in tensor_ranks(b)
+    if can_reorder(b, matrix) and not is_broadcast and (refused_vectors or is_matrix(b)):
         return Code("$torch.linalg.solve({matrix}, {b})", matrix=matrix, b=b)
     return None
 
@@ -102,6 +105,14 @@ def gives_pair(given: Given) -> bool:
     )
 
 
+def may_give_pair(given: Given) -> bool:
+    """GPyTorch's lazy matrices are used like tensors, and their `solve` gives one thing."""
+    call = call_given(given["A"]) if "A" in given else None
+    if call is None or project_of(call).written_before("1.12"):
+        return True
+    return any(map(_first_of_pair, consumers(call)))
+
+
 def _first_of_pair(result: ast.AST) -> list[ast.AST]:
     """The expressions that read it, if the result is taken apart here."""
     above = parent(result)
@@ -115,7 +126,15 @@ SIGNATURE = "b|B|input|self A * out"
 subscribe(
     codemod,
     OldFunction("gesv", SIGNATURE, SOLVE, first=solve, required=2, is_ours=always),
-    OldFunction("solve", SIGNATURE, SOLVE, first=solve, required=2, is_ours=gives_pair),
+    OldFunction(
+        "solve",
+        SIGNATURE,
+        SOLVE,
+        first=solve,
+        required=2,
+        is_ours=gives_pair,
+        may_be_ours=may_give_pair,
+    ),
     OldFunction("gels", SIGNATURE, LSTSQ, required=2, is_ours=always),
     OldFunction("lstsq", SIGNATURE, LSTSQ, required=2, is_ours=gives_pair),
     OldFunction("trtrs", TRIANGULAR_SIGNATURE, TRTRS, first=trtrs, required=2, is_ours=always),

@@ -16,6 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis.calls import sites
+from torchmigrate.analysis.conditions import negated
 from torchmigrate.analysis.flow import assigned, trace_forward
 from torchmigrate.analysis.kinds import Items, some
 from torchmigrate.analysis.library.functional import PACKED
@@ -89,8 +90,10 @@ def tested(mention: ast.expr) -> Outcomes:
     if call_of(mention) or not test or not function or last_name(test.func) != "isinstance":
         return
     for node in own_nodes(function):
-        is_unpacked = isinstance(node, ast.Assign) and same_code(node.value, test.args[0])
-        if is_unpacked and isinstance(node, ast.Assign) and enclosing(node, ast.If):
+        if not isinstance(node, ast.Assign) or not same_code(node.value, test.args[0]):
+            continue
+        choice = enclosing(node, ast.If)
+        if choice and not (negated(parent(test)) and node in choice.body):
             yield from map(_first_two, _pairs(node.targets[0], ()))
 
 

@@ -56,6 +56,85 @@ def pick(data, at):
 print(pick(eval("'abc'"), [slice(1), slice(2)]), pick(eval("'abc'"), 1))
 """,
     ),
+    "a flag cleared on what is only sometimes volatile": (
+        "torch==0.3.1",
+        """
+net = torch.nn.Linear(1, 1)
+def score(x, evaluation=False):
+    y = net(torch.autograd.Variable(x, volatile=evaluation))
+    y.volatile = False
+    return y
+def cleared(x):
+    y = net(x)
+    y.volatile = False
+    return y
+cleared(torch.autograd.Variable(torch.ones(1), volatile=True))
+(score(torch.ones(1)) * 2 + cleared(torch.ones(1))).backward()
+print(net.weight.grad)
+""",
+    ),
+    "a linear layer on images before a batch norm": (
+        "torch==0.3.1",
+        """
+block = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.BatchNorm2d(4))
+print(block(torch.ones(2, 4, 2, 3)).shape)
+""",
+    ),
+    "a recurrent layer that is quantised": (
+        "numpy",
+        """
+class Reader(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gru = torch.nn.GRU(2, 3)
+    def init_hidden(self):
+        return torch.zeros(1, 1, 3)
+    def forward(self, x):
+        return self.gru(x, self.init_hidden())[0]
+print(torch.quantization.quantize_dynamic(Reader(), {torch.nn.GRU})(torch.ones(1, 1, 2)).shape)
+""",
+    ),
+    "a class with tensors' methods, whose callers are unseen": (
+        "torch==1.1",
+        """
+class Log:
+    def add_(self, first, second):
+        print(first, second)
+    def masked_fill(self, first, second):
+        print(first, second)
+def write(log, flags, value):
+    log.add_(value, flags)
+    log.masked_fill(flags, value)
+eval("write(Log(), [1, 0], 2)")
+""",
+    ),
+    "a lazy matrix that is used like a tensor": (
+        "numpy",
+        """
+from types import SimpleNamespace
+def mean(matrix, rhs):
+    return matrix.solve(rhs).sum() / matrix.size(0)
+lazy = SimpleNamespace(solve=abs, size=lambda dim: 2)
+print(eval("mean(lazy, -torch.ones(2))"))
+""",
+    ),
+    "a dictionary whose tensors become arrays": (
+        "torch==1.3",
+        """
+def explain(x):
+    found = {}
+    found[len(x)] = x.cuda() if torch.cuda.is_available() else x
+    return found
+masks = explain(torch.ones(2))
+for step, mask in masks.items():
+    masks[step] = np.array(mask.tolist())
+print([np.vstack([mask, mask]) for mask in masks.values()])
+""",
+    ),
+    "a device that is only compared": (
+        "numpy",
+        'print(torch.ones(1).device.type == torch.device("cuda").type)',
+    ),
     "a branch for releases after the pinned one": (
         "torch==1.4",
         "if torch.__version__ >= '1.7':\n    print(torch.tensor([1]) / 2, torch.full((1,), 1))",
@@ -244,3 +323,72 @@ def make(size):
 make(1)
 """
     assert run(migrate(HEADER + code).files) == "['size']\n"
+
+
+def test_what_is_no_tensor_gives_no_device():
+    code = (
+        "def made(data):\n    return data if torch.is_tensor(data) else torch.tensor(data).cuda()\n"
+    )
+    code = f"{HEADER}{code}print(made(torch.ones(1)), eval('made([1])'))\n"
+    assert run(migrate(code).files) == "tensor([1.]) tensor([1])\n"
+
+
+def test_float64_does_not_follow_a_tensor_to_mps():
+    code = """
+def weigh(x):
+    weights = torch.from_numpy(np.linspace(0, 1, 2))
+    if x.is_cuda:
+        weights = weights.cuda()
+    return x * weights.type_as(x)
+print(weigh(torch.ones(2, device="mps")).tolist())
+"""
+    assert run(migrate(HEADER + code).files, "mps", []) == "[0.0, 1.0]\n"
+
+
+def test_a_package_that_is_also_on_the_path_is_loaded_once():
+    files = {
+        "main.py": "import sys\nsys.path.append('shop')\nimport stock\nfrom shop import till\n"
+        "print(till.stock is stock)\n",
+        "shop/__init__.py": "",
+        "shop/stock.py": "",
+        "shop/till.py": "import stock\n",
+    }
+    migrated = migrate(files).files
+    assert run(migrated) == "True\n"
+    assert (
+        run(migrated | {"main.py": b"from shop import till\nprint(till.stock.__name__)\n"})
+        == "shop.stock\n"
+    )
+    assert migrate(migrated).files == migrated
+
+
+def test_what_is_no_tensor_gives_no_device():
+    code = "def made(data):\n    return data if torch.is_tensor(data) else torch.tensor(data).cuda()\n"
+    code = f"{HEADER}{code}print(made(torch.ones(1)), eval('made([1])'))\n"
+    assert run(migrate(code).files) == "tensor([1.]) tensor([1])\n"
+
+
+def test_float64_does_not_follow_a_tensor_to_mps():
+    code = """
+def weigh(x):
+    weights = torch.from_numpy(np.linspace(0, 1, 2))
+    if x.is_cuda:
+        weights = weights.cuda()
+    return x * weights.type_as(x)
+print(weigh(torch.ones(2, device="mps")).tolist())
+"""
+    assert run(migrate(HEADER + code).files, "mps", []) == "[0.0, 1.0]\n"
+
+
+def test_a_package_that_is_also_on_the_path_is_loaded_once():
+    files = {
+        "main.py": "import sys\nsys.path.append('shop')\nimport stock\nfrom shop import till\n"
+        "print(till.stock is stock)\n",
+        "shop/__init__.py": "",
+        "shop/stock.py": "",
+        "shop/till.py": "import stock\n",
+    }
+    migrated = migrate(files).files
+    assert run(migrated) == "True\n"
+    assert run(migrated | {"main.py": b"from shop import till\nprint(till.stock.__name__)\n"}) == "shop.stock\n"
+    assert migrate(migrated).files == migrated

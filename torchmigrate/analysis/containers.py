@@ -141,8 +141,13 @@ def _iterated_with(function: ast.AST, at: int) -> ast.expr | None:
 
 def added_later(container: ast.AST) -> list[Part]:
     """What is appended to or stored in a new container, under the name that it is first given."""
+    return [part for holder in first_holders(container) for part in added_through(holder)]
+
+
+def added_through(holder: ast.AST) -> list[Part]:
+    """The same for one variable or attribute."""
     added: list[Part] = []
-    for use in (use for target in first_holders(container) for use in _direct_reads(target)):
+    for use in _direct_reads(holder):
         above, call = parent(use), method_called_on(use)
         if call and call.args and method_name(call) in (*_ADDING, "extend"):
             added.append(Part(call.args[-1], (None,) if method_name(call) == "extend" else ()))

@@ -39,6 +39,7 @@ _MAKE_ITS_LIKE = {
     f"torch.{name}_like" for name in ("zeros", "ones", "empty", "full", "rand", "randn")
 }
 _METHODS_OF_TENSORS = {("t", 0), ("sigmoid", 0), ("pow", 1), ("matmul", 1), ("gather", 2)}
+_TAKE_NUMBERS = ("builtins.range", "builtins.xrange", "math.", "torch.arange", "torch.eye")
 _TYPE_TESTS = {"isinstance", "type", "is_tensor", "hasattr"}
 
 
@@ -49,6 +50,13 @@ def is_used_as_tensor(binding: ast.AST) -> bool:
     uses = local_readers(binding, name_of(binding))
     tested = any((call := call_given(use)) and last_name(call.func) in _TYPE_TESTS for use in uses)
     return not tested and any(map(demands_tensor, uses))
+
+
+@memo
+def is_used_as_number(parameter: ast.arg) -> bool:
+    """As a count, or by the `math` module. A tensor that could be has no device to follow."""
+    calls = filter(None, map(call_given, local_readers(parameter, parameter.arg)))
+    return any((qualified_name(call.func) or "").startswith(_TAKE_NUMBERS) for call in calls)
 
 
 def is_always_used_as_tensor(binding: ast.AST) -> bool:
@@ -65,12 +73,12 @@ def without_containers(parameter: ast.arg, value: Value) -> Value:
     return value.difference(containers) if is_sure else value
 
 
-def is_ruled_out_as_tensor(read: ast.Name) -> bool:
-    """Whether it is read only where `isinstance` or `is_tensor` has said that it is none."""
+def is_ruled_out_as_tensor(read: ast.Name, at: ast.AST) -> bool:
+    """Whether a node runs only where `isinstance` or `is_tensor` has said that this is none."""
     tests = _tensor_tests(source_of(read)).get(read.id)
     if not tests or project_of(read).written_before("0.4"):  # A Variable was no tensor then.
         return False
-    for test, outcome in conditions_around(read):
+    for test, outcome in conditions_around(at):
         if operand := negated(test):
             test, outcome = operand, not outcome
         if not outcome and test in tests and definitions(tests[test]) == definitions(read):

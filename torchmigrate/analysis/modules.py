@@ -123,3 +123,8 @@ def imported_modules(source: Source) -> Iterator[Module | str | None]:
         yield owner
         if isinstance(owner, Module):
             yield from (owner.child(alias.name) for alias in origin.names)
+
+
+def imported_libraries(source: Source) -> set[str]:
+    """The top-level names of those that are not the project's."""
+    return {name.partition(".")[0] for name in imported_modules(source) if isinstance(name, str)}

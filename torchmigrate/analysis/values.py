@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from torchmigrate.analysis import (
+    containers,
     expressions,
     flow,
     gathered,
@@ -39,6 +40,7 @@ from torchmigrate.analysis.kinds import (
     Class,
     Function,
     Instance,
+    Items,
     Kind,
     Library,
     Scalar,
@@ -161,10 +163,20 @@ def value_of_binding(binding: ast.AST) -> Value:
     if isinstance(binding, ast.arg):
         value = without_containers(binding, _parameter(binding))
     else:
-        value = value_of_parts(flow.assigned(binding))
+        value = _with_entries_replaced(binding, value_of_parts(flow.assigned(binding)))
     if value >= UNKNOWN and is_used_as_tensor(binding):
         value = value - UNKNOWN | tensor_shown_by_uses(binding)
     return without_changes_in_place(binding, with_rank_shown(binding, value))
+
+
+def _with_entries_replaced(binding: ast.AST, value: Value) -> Value:
+    """After `batch[key] = batch[key].numpy()`, a dict that came with tensors holds other things."""
+    tables = [kind for kind in some(value, Items) if kind.type == "dict" and not kind.fields]
+    if not any(only(kind.element, Tensor) for kind in tables):
+        return value
+    added = value_of_parts(containers.added_through(binding))
+    others = added.difference(some(added, Tensor))
+    return value | items("dict", others) if others else value
 
 
 def _parameter(parameter: ast.arg) -> Value:
@@ -206,6 +218,6 @@ def _name(node: ast.Name) -> Value:
         value = union([value_of_referent(referent) for referent in found])
     else:
         return library.named("builtins.xrange") if node.id == "xrange" else UNKNOWN
-    if is_ruled_out_as_tensor(node):
+    if is_ruled_out_as_tensor(node, node):
         return value.difference(some(value, Tensor)) or UNKNOWN
     return value

@@ -215,7 +215,8 @@ class Source:
 
     @cached_property
     def indent_unit(self) -> str:
-        found = re.search(r"^\w.*:\s*?[\r\n]([ \t]+)[^\s#]", self.text, re.MULTILINE)
+        opening = r"^(?:class|def|if|for|while|try|with)\b.*:\s*?[\r\n]([ \t]+)[^\s#]"
+        found = re.search(opening, self.text, re.MULTILINE)
         return found[1] if found else "    "
 
     @cached_property

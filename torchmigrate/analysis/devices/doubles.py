@@ -1,10 +1,10 @@
-"""Tensors that are float64 because NumPy's arrays are, unless told otherwise."""
+"""Tensors that are float64: by request, or because NumPy's arrays are unless told otherwise."""
 
 import ast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import keyword, method_name, receiver
+from torchmigrate.analysis.syntax import keyword, last_name, method_name, receiver
 from torchmigrate.analysis.tensors.operations import MAY_BE_VIEWS
 
 NARROWING_CASTS = {"float": "float32", "long": "long"}
@@ -27,6 +27,17 @@ _MAX_STEPS = 6
 def is_numpy_double(node: ast.AST, steps: int = _MAX_STEPS) -> bool:
     """Whether it can be such an array, or a tensor made from one with no cast on the way."""
     return steps > 0 and any(_makes_double(made, steps - 1) for made, _ in flow.producers(node))
+
+
+def is_double(node: ast.AST) -> bool:
+    return is_numpy_double(node) or any(asks_for_double(made) for made, _ in flow.producers(node))
+
+
+def asks_for_double(call: ast.AST | None) -> bool:
+    if not isinstance(call, ast.Call):
+        return False
+    dtype = keyword(call, "dtype")
+    return last_name(dtype.value if dtype else call.func) in ("float64", "double", "DoubleTensor")
 
 
 def _makes_double(made: ast.AST | None, steps: int) -> bool:

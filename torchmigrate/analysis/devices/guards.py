@@ -19,7 +19,7 @@ from torchmigrate.analysis.devices.own_methods import (
 from torchmigrate.analysis.devices.settings import is_left_on, sources_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import cuda_mentions, is_cuda_call
 from torchmigrate.analysis.memo import memo, recursive
-from torchmigrate.analysis.names import calls_in, qualified_name
+from torchmigrate.analysis.names import calls_in, is_call_of, qualified_name
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     AnyFunction,
@@ -168,6 +168,8 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
         return _comparison_chooses_cuda(test, outcome, steps)
     if qualified_name(test) == "torch.cuda.is_available":
         return False  # Without its brackets it is always true.
+    if is_call_of(test, "torch.cuda.is_available", "torch.cuda.device_count"):
+        return outcome
     text = _NO_SWITCH.sub("", ast.unparse(test))
     if text.startswith("hasattr(") and "torch" not in text and text.endswith("'cuda')"):
         return False  # It asks whether something is a tensor.

@@ -81,6 +81,8 @@ def _takes_effect(placement: ast.expr) -> bool:
     if is_unpacked_as_device(placement):
         return True
     uses = final_uses(placement)
+    if uses and all(map(_is_only_compared, uses)):
+        return False
     if is_cuda_name(placement):
         uses = list(filter(is_given_as_device, uses))
     elif not uses:
@@ -89,6 +91,12 @@ def _takes_effect(placement: ast.expr) -> bool:
         is_unconditional(use) and not picks_device(enclosing_def(use)) and not _may_be_cpu(use)
         for use in uses
     )
+
+
+def _is_only_compared(device: ast.AST) -> bool:
+    """As in `x.device == torch.device("cuda")`, also by its `type`."""
+    above = parent(device)
+    return isinstance(parent(above) if last_name(above) == "type" else above, ast.Compare)
 
 
 def _is_overruled(device: ast.expr) -> bool:

@@ -27,6 +27,7 @@ from torchmigrate.analysis.devices.weights import (
     weight_path,
 )
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
+from torchmigrate.analysis.library.functional import PACKED
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.scopes import running_scope, visible_bindings
 from torchmigrate.analysis.syntax import (
@@ -90,7 +91,7 @@ def _may_be_packed(node: ast.AST) -> bool:
     for maker, path in flow.producers(node):
         if not isinstance(maker, ast.Call) or not maker.args:
             continue
-        if (library_name(maker.func) or "").startswith("torch.nn.utils.rnn.pack_"):
+        if not path and value_of(maker) >= PACKED:
             return True
         is_recurrent = any(
             made.name in RECURRENT_LAYERS for made in some(value_of(maker.func), Made)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
 from torchmigrate.analysis.conditions import always_passes, precedes
+from torchmigrate.analysis.evidence import is_ruled_out_as_tensor
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.reaching import reaching_bindings
@@ -153,7 +154,7 @@ def is_read_with(name: ast.Name, at: ast.AST) -> bool:
 
 def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
     """Whether the variable is bound at another node, and by the assignments that this read sees."""
-    if source_of(name) is not source_of(at):
+    if source_of(name) is not source_of(at) or is_ruled_out_as_tensor(name, at):
         return False
     scope = owning_scope(name.id, name)
     if scope is None or scope is not owning_scope(name.id, at):

@@ -28,11 +28,13 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parameters,
+    project_of,
     receiver,
     source_of,
 )
 from torchmigrate.analysis.torch_names import CELLS, PARAMETER, SEQUENCE_LAYERS
 from torchmigrate.analysis.values import holds_module, library_name, value_of
+from torchmigrate.sources.project import Project
 
 RECURRENT_LAYERS = {
     **dict.fromkeys(SEQUENCE_LAYERS, ".weight_ih_l0"),
@@ -77,7 +79,7 @@ def module_with_layers(node: ast.AST) -> str | None:
 
 def _module_once_built(node: ast.AST) -> tuple[str, ast.ClassDef | None]:
     """The name and the class of `self`."""
-    method = method_once_built(node)
+    method = None if _quantises(project_of(node)) else method_once_built(node)
     return (parameters(method)[0].arg, class_of(method)) if method else ("", None)
 
 
@@ -148,6 +150,8 @@ def _path_of_made(maker: ast.AST | None) -> str | None:
                 break
             if path := _path_of_made(layer):
                 return f"[{index}]{path}"
+    if _WEIGHT_OF.get(name or "") and _quantises(project_of(maker)):
+        return None
     if _WEIGHT_OF.get(name or "") == ".weight" and _may_be_normalised(maker):
         return None
     classes = only(value_of(maker.func), Class)
@@ -155,6 +159,12 @@ def _path_of_made(maker: ast.AST | None) -> str | None:
         return _weight_in(classes[0].node)
     paths = {_WEIGHT_OF.get(each.name) for each in only(value_of(maker.func), Library)}
     return paths.pop() if len(paths) == 1 else _WEIGHT_OF.get(name or "")
+
+
+@memo
+def _quantises(project: Project) -> bool:
+    """A quantised layer packs its weights, and has none under their old names."""
+    return project.mentions("quantize_dynamic")
 
 
 def _may_be_normalised(layer: ast.Call) -> bool:

@@ -25,7 +25,7 @@ _OPTIONS_BEFORE_REDUCE = table(
     ("binary_cross_entropy binary_cross_entropy_with_logits BCELoss BCEWithLogitsLoss", 2),
 )
 _OF_SEQUENCES = table(
-    ("pack_padded_sequence pack_sequence", PACKED),
+    ("pack_padded_sequence pack_sequence PackedSequence", PACKED),
     ("pad_packed_sequence", tuple_of(TENSOR, one(Tensor("int", 1)))),
 )
 

@@ -6,10 +6,10 @@ from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import Tensor, Unknown, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.modules import LIBRARIES, imported_modules
+from torchmigrate.analysis.modules import LIBRARIES, imported_libraries
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import method_name, project_of, receiver, source_of
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import value_of, value_of_parts
 from torchmigrate.sources.source import Source
 
 _WITH_MATRICES = ("scipy.", "sympy.", "cvxpy.", "sksparse.")
@@ -18,13 +18,18 @@ _WITH_MATRICES = ("scipy.", "sympy.", "cvxpy.", "sksparse.")
 def is_tensor_method(call: ast.Call, *, if_unknown: bool) -> bool:
     """`if_unknown` is for names and arguments that only a tensor would be given."""
     value = value_of(receiver(call))
-    if only(value, Tensor):
-        return True
-    if defines_method(project_of(call), str(method_name(call))):
+    if may_be_own_method(call):
         return False
     if some(value, Tensor):
         return True
     return bool(if_unknown and some(value, Unknown)) and not _is_foreign(receiver(call))
+
+
+def may_be_own_method(call: ast.Call) -> bool:
+    """A class that has a tensor's method is used as tensors are, so only its origin can tell."""
+    if not defines_method(project_of(call), str(method_name(call))):
+        return False
+    return not only(value_of_parts(producers(receiver(call))), Tensor)
 
 
 def _is_foreign(node: ast.expr) -> bool:
@@ -40,5 +45,5 @@ def is_among_tensors_only(node: ast.AST) -> bool:
 
 @memo
 def _imports_only_torch(source: Source) -> bool:
-    tops = {name.partition(".")[0] for name in imported_modules(source) if isinstance(name, str)}
+    tops = imported_libraries(source)
     return ("torch" in tops or not tops) and tops <= LIBRARIES - {"scipy"}
