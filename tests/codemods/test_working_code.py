@@ -360,35 +360,3 @@ def test_a_package_that_is_also_on_the_path_is_loaded_once():
         == "shop.stock\n"
     )
     assert migrate(migrated).files == migrated
-
-
-def test_what_is_no_tensor_gives_no_device():
-    code = "def made(data):\n    return data if torch.is_tensor(data) else torch.tensor(data).cuda()\n"
-    code = f"{HEADER}{code}print(made(torch.ones(1)), eval('made([1])'))\n"
-    assert run(migrate(code).files) == "tensor([1.]) tensor([1])\n"
-
-
-def test_float64_does_not_follow_a_tensor_to_mps():
-    code = """
-def weigh(x):
-    weights = torch.from_numpy(np.linspace(0, 1, 2))
-    if x.is_cuda:
-        weights = weights.cuda()
-    return x * weights.type_as(x)
-print(weigh(torch.ones(2, device="mps")).tolist())
-"""
-    assert run(migrate(HEADER + code).files, "mps", []) == "[0.0, 1.0]\n"
-
-
-def test_a_package_that_is_also_on_the_path_is_loaded_once():
-    files = {
-        "main.py": "import sys\nsys.path.append('shop')\nimport stock\nfrom shop import till\n"
-        "print(till.stock is stock)\n",
-        "shop/__init__.py": "",
-        "shop/stock.py": "",
-        "shop/till.py": "import stock\n",
-    }
-    migrated = migrate(files).files
-    assert run(migrated) == "True\n"
-    assert run(migrated | {"main.py": b"from shop import till\nprint(till.stock.__name__)\n"}) == "shop.stock\n"
-    assert migrate(migrated).files == migrated
