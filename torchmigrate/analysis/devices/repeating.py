@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from torchmigrate.analysis.classes import class_of, class_of_self, project_lineage, self_parameter
-from torchmigrate.analysis.conditions import always_passes, precedes
+from torchmigrate.analysis.conditions import always_passes, conditions_around, precedes
 from torchmigrate.analysis.evidence import is_ruled_out_as_tensor
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
@@ -149,7 +149,10 @@ def is_set_once(code: ast.AST) -> bool:
 
 
 def is_read_with(name: ast.Name, at: ast.AST) -> bool:
-    return statement_of(name) is statement_of(at)
+    """Whether the node's statement reads the variable whenever it gets to the node."""
+    if statement_of(name) is not statement_of(at):
+        return False
+    return {*conditions_around(name)} <= {*conditions_around(at)}
 
 
 def holds_the_same_at(name: ast.Name, at: ast.AST) -> bool:
