@@ -22,8 +22,19 @@ from torchmigrate.analysis.classes import (
     members,
     self_attributes,
 )
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Kind, Made, Value, some, union
+from torchmigrate.analysis.kinds import (
+    NONE,
+    NOTHING,
+    UNKNOWN,
+    Instance,
+    Kind,
+    Made,
+    Value,
+    some,
+    union,
+)
 from torchmigrate.analysis.loaders import LOADER
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import argument, is_read, method_name
 from torchmigrate.analysis.values import value_of
@@ -53,24 +64,25 @@ def split_attribute(node: ast.Attribute) -> Outcomes:
         yield Fix(node, f"`{node.attr}` is now `{new}`", rename_attribute(node, new), effect=effect)
 
 
+@recursive(empty=NOTHING, too_deep=UNKNOWN)
 def _datasets(node: ast.expr) -> Value:
     if isinstance(node, ast.Attribute) and node.attr == "dataset":
         loaders = some(value_of(node.value), Made)
         made = [each.call for each in loaders if each.name == LOADER]
         if made:
-            return union(
-                value_of(argument(call, 0, "dataset")) if call else UNKNOWN for call in made
-            )
+            given = [call and argument(call, 0, "dataset") for call in made]
+            return union(_datasets(each) if each else UNKNOWN for each in given)
     return value_of(node)
 
 
 def _classes(kind: Kind, attribute: str) -> Iterator[str]:
     """torchvision's classes that fill in the attribute; an empty name for anything else."""
     names = [kind.name] if isinstance(kind, Made) else [""]
-    if names[0].endswith("Folder"):
-        names = []  # It never had the attribute, so this code does not run for one.
     if isinstance(kind, Instance) and _leaves_loading_to_base(kind.node, attribute):
         names = library_bases(kind.node) or names
+    if not isinstance(kind, Instance) or attribute not in self_attributes(kind.node):
+        # A folder of images never had the attribute, so this code does not run for one.
+        names = [name for name in names if not name.endswith("Folder")]
     return (name if name.startswith("torchvision.datasets.") else "" for name in names)
 
 
