@@ -21,6 +21,10 @@ class LegacyFunction(object):
     def __call__(self, *inputs):
         return self._Call.apply(*inputs, self)
 
+    @classmethod
+    def apply(cls, *inputs):
+        return cls.__new__(cls)(*inputs)
+
     def save_for_backward(self, *tensors):
         self.saved_tensors = tensors
 

@@ -15,7 +15,7 @@ shows gets the helper if it is given a sigmoid's result. A call whose `ValueErro
 
 import ast
 
-from torchmigrate.analysis.conditions import is_expected_to_raise
+from torchmigrate.analysis.conditions import is_expected_to_raise, may_be_caught
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, only, some
 from torchmigrate.analysis.library.layers import library_classes
@@ -48,7 +48,8 @@ APPLY = Helper(
 def apply_criterion(criterion, output, target, *args, **options):
     """Binary cross-entropy used to take any target with as many elements as the output."""
     is_layer = isinstance(criterion, torch.nn.BCELoss)
-    if not is_layer and criterion is not torch.nn.functional.binary_cross_entropy:
+    is_bce = is_layer or criterion is torch.nn.functional.binary_cross_entropy
+    if not is_bce or output.numel() != target.numel():
         return criterion(output, target, *args, **options)
     loss = criterion(output.reshape_as(target), target, *args, **options)
     return loss.reshape_as(output) if loss.dim() else loss
@@ -69,7 +70,7 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
             continue
         is_inherited = method_name(loss.call) == "forward"
         is_sure = is_inherited or all(map(_never_broadcasts, value_of(loss.call.func) - NONE))
-        if is_sure and (edits := _reshaping(loss)):
+        if is_sure and not may_be_caught(loss.call, "ValueError") and (edits := _reshaping(loss)):
             yield Fix(loss.call, MESSAGE, *edits, sure=True)
         elif not is_inherited and len(loss.call.args) > 1:
             yield _through_helper(loss.call)

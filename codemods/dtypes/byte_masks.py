@@ -122,6 +122,8 @@ def _may_be_bytes(mask: ast.expr) -> bool:
     masks, project = masks_of(mask), project_of(mask)
     if Mask.BYTE in masks:
         return True
+    if isinstance(getattr(mask, "op", None), ast.Invert) and not project.may_predate("1.2"):
+        return False  # Of a uint8 mask, this would have been true everywhere.
     if project.written_before("1.2"):
         return not masks <= COMPARED
     return bool(project.written_before("2.0")) and not masks <= COMPARED | {Mask.FOREIGN}

@@ -9,7 +9,8 @@ rounds down to -4, as Python does. Nothing raises an error.
 ```
 
 Indices, counts and other tensors that cannot be negative keep `//`, and so does anything that is
-not seen to be a tensor. What is only sometimes a tensor goes through a small helper.
+not seen to be a tensor. What is only sometimes a tensor goes through a small helper. Under a lower
+bound such as `torch>=1.7`, code that may have been edited since 1.13 stays.
 """
 
 import ast
@@ -29,12 +30,20 @@ from torchmigrate.analysis.tensors.operations import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.era import may_be_written_since
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, rename_attribute, replace
 
 from ._integers import is_whole_tensor, old_value, truncating
 
-codemod = Codemod(__name__, __doc__, Effect.SILENT, needs="1.8", only_before="1.13")
+codemod = Codemod(
+    __name__,
+    __doc__,
+    Effect.SILENT,
+    needs="1.8",
+    only_before="1.13",
+    applies=lambda project: not may_be_written_since(project, "1.13"),
+)
 
 MESSAGE = "`//` on tensors now rounds negative numbers down, not towards zero"
 NEVER_NEGATIVE = {"argmax", "argmin", "argsort", "nonzero", "multinomial", "randperm", "abs",

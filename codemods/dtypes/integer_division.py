@@ -44,7 +44,7 @@ from torchmigrate.analysis.tensors.usage import (
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
-from torchmigrate.era import may_have_run_on
+from torchmigrate.era import may_be_written_since
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace, replace_operator
 
@@ -148,8 +148,7 @@ def _reason_to_stay(node: Division, dividend: ast.expr) -> str | None:
     project = project_of(node)
     if is_count_of_matches(dividend):
         return "expect a share of matches, where there used to be 0"
-    # `torch>=0.4` is true also of code that was written for true division.
-    if project.source_release.or_newer and may_have_run_on(project, "1.7"):
+    if may_be_written_since(project, "1.7"):
         is_cast = method_name(method_called_on(node)) in ("float", "double")
         if not is_cast and not (isinstance(node, ast.BinOp) and reads_as_whole(node)):
             return "if it is for a PyTorch before 1.7, pass --from-torch"

@@ -28,6 +28,37 @@ except ValueError:
     print("refused")
 """,
     ),
+    "sizes whose refusal is caught among other work": (
+        "torch==1.4",
+        """
+try:
+    scores = torch.ones(2, 3)
+    print(F.binary_cross_entropy(scores, torch.ones(2)))
+except ValueError:
+    print("refused")
+""",
+    ),
+    "floor division under a lower bound": (
+        "torch>=1.7",
+        "print(torch.tensor([-7, 7]) // 2)",
+    ),
+    "an integer fill beside an API that is newer than the bound": (
+        "torch>=0.4.1",
+        "print(torch.maximum(torch.full((1,), 7), torch.tensor([1])))",
+    ),
+    "a Function without static methods that unseen code applies": (
+        "torch==1.4",
+        """
+class Triple(torch.autograd.Function):
+    def forward(self, x):
+        return x * 3
+    def backward(self, grad):
+        return grad * 7
+x = torch.ones(1, requires_grad=True)
+exec("Triple.apply(x).backward()")
+print(x.grad)
+""",
+    ),
     "a Function that is looked up": (
         "numpy",
         """

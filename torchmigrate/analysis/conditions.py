@@ -128,6 +128,12 @@ def recovers_from(handler: ast.ExceptHandler) -> set[str | None]:
     return set(map(last_name, ast.walk(handler.type))) if handler.type else {"Exception"}
 
 
+def may_be_caught(node: ast.AST, error: str) -> bool:
+    """Whether it stands anywhere in a `try` that names the error and goes on."""
+    attempts = (attempt for attempt, part in attempts_around(node) if part in attempt.body)
+    return any(error in recovers_from(each) for attempt in attempts for each in attempt.handlers)
+
+
 def is_expected_to_raise(node: ast.AST, error: str) -> bool:
     """Whether its statement stands alone in a `try` or a test's `with` that names the error."""
     statement = statement_of(node)

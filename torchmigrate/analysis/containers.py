@@ -60,6 +60,8 @@ def contents(node: ast.AST, path: Path) -> Sequence[Part] | None:
         return _deeper([*map(element_part, held), *added_later(node)], rest)
     if isinstance(node, ast.ListComp | ast.GeneratorExp):
         return _deeper([Part(node.elt), *added_later(node)], rest)
+    if isinstance(node, ast.DictComp):
+        return _deeper([Part(node.value), *added_later(node)], rest)
     if isinstance(node, ast.AugAssign) and isinstance(node.value, ast.List):
         return [Part(side, (None, *rest)) for side in (node.target, node.value)]
     if isinstance(node, ast.Dict):
@@ -94,6 +96,12 @@ def _contents_of_call(call: ast.Call, path: Path) -> Sequence[Part] | None:
     if name in _SAME_ELEMENTS:
         given = [Part(held, (None,)) for held in call.args[:1]]
         return _deeper([*given, *added_later(call)], rest)
+    if (
+        name == "torch.nn.ModuleDict"
+        and call.args
+        and isinstance(call.args[0], ast.Dict | ast.DictComp)
+    ):
+        return [Part(call.args[0], path), *_deeper(added_later(call), rest)]
     column = rest[0] if rest and isinstance(rest[0], int) else None
     if name == "builtins.enumerate" and column == 1:
         return [Part(argument(call, 0), (None, *rest[1:]))]

@@ -42,8 +42,10 @@ _LAST_WORKED_IN = (
 _FIRST_CAME_IN = (
     _Sign("2.0", "F.scaled_dot_product_attention( functional.scaled_dot_product_attention("),
     _Sign("2.0", "torch.compile"),
+    _Sign("1.10", "torch.autocast( torch.concat("),
     _Sign("1.9", "torch.inference_mode"),
-    _Sign("1.7", "nn.SiLU"),
+    _Sign("1.8", "rounding_mode", r"\brounding_mode\s*=\s*.floor"),
+    _Sign("1.7", "nn.SiLU torch.maximum( torch.minimum( torch.clip( torch.linalg.norm("),
     _Sign("1.7", "set_to_none", r"zero_grad\(set_to_none=True"),
     _Sign("1.6", "torch.amp.GradScaler( torch.cuda.amp.GradScaler("),
     _Sign("1.4", "nn.GELU"),

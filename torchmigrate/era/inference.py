@@ -48,6 +48,11 @@ def may_have_run_on(project: Project, later: str) -> bool:
     return not ceiling or ceiling.release >= parse_release(later)
 
 
+def may_be_written_since(project: Project, later: str) -> bool:
+    """`torch>=0.4` is true also of code for today's releases, unless dates or old APIs deny it."""
+    return project.source_release.or_newer and may_have_run_on(project, later)
+
+
 def ended_just_after(project: Project, release: str) -> bool:
     """Whether the last edit came so soon after a release that the code may be for either side."""
     edited, out = project.workspace.last_edited(), calendar.DATES[parse_release(release)]
