@@ -13,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     Def,
     argument,
     call_given,
+    call_of,
     is_method_call,
     is_read,
     literal,
@@ -87,12 +88,14 @@ def is_in_place(call: ast.AST | None) -> TypeGuard[ast.Call]:
 
 def is_written_to(use: ast.AST) -> bool:
     """Whether it, or a part of it, is stored into or changed by an in-place method or `out=`."""
-    above, call = parent(use), method_called_on(use)
-    if isinstance(above, ast.keyword):
+    above = parent(use)
+    if type(above) is ast.Subscript:
+        return above.value is use and (type(above.ctx) is not ast.Load or is_written_to(above))
+    if type(above) is ast.Attribute:
+        return above.attr not in _SET_FLAGS and is_in_place(call_of(above))
+    if type(above) is ast.keyword:
         return above.arg == "out"
-    if isinstance(above, ast.Subscript) and above.value is use and is_read(above):
-        return is_written_to(above)
-    return is_stored_into(use) or (is_in_place(call) and method_name(call) not in _SET_FLAGS)
+    return type(above) is ast.AugAssign and is_stored_into(use)
 
 
 def edits_its_input(call: ast.Call) -> bool:
