@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.placed import may_be_placed
 from torchmigrate.analysis.instances import object_uses
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.syntax import (
+    all_arguments,
     call_of,
     is_repeatable,
     last_name,
@@ -51,8 +52,7 @@ def wrapper(made: ast.Call) -> Outcomes:
         return
     for model in object_uses(made):
         if isinstance(model, ast.expr) and is_repeatable(model) and (call := _run_of(model)):
-            arguments = [*call.args, *(named.value for named in call.keywords)]
-            for given in filter(_is_left_on_cpu, arguments):
+            for given in filter(_is_left_on_cpu, all_arguments(call)):
                 edit = moved_to(given, device_of_layer(model, call) or _device_of_any(model))
                 yield once(given, Move(Fix(given, MESSAGE, edit), False)).outcome
 
