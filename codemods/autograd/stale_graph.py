@@ -1,15 +1,17 @@
-"""Report an optimiser step between a forward pass and its backward pass.
+"""Keep an optimiser step before an older graph's backward pass working.
 
 Before PyTorch 1.5, `step()` changed weights unnoticed, and a later backward pass through an older
-graph used the new weights. Now that pass raises.
+graph used the new weights. Now that pass raises. A helper steps through `.data`, as optimisers
+did, so training gives the numbers that it gave.
 
-```python
-critic_optimizer.step()  # reported
-actor_loss.backward()
+```diff
+-    critic_optimizer.step()
++    step_unnoticed(critic_optimizer)
 ```
 
-No rewrite gives the old gradients, which were wrong. Run the forward pass again after the step, or
-make both backward passes before it. Only a step and a backward pass in one block are seen.
+Those gradients are not the true ones of the older graph. For those, run the forward pass again
+after the step, or make both backward passes before it; either changes the numbers. Code whose
+release is unknown is only reported. Only a step and a backward pass in one block are seen.
 """
 
 import ast
@@ -21,6 +23,7 @@ from torchmigrate.analysis.syntax import (
     calls_under,
     method_name,
     position,
+    project_of,
     receiver,
     same_code,
     statement_of,
@@ -28,14 +31,43 @@ from torchmigrate.analysis.syntax import (
     statements_before,
 )
 from torchmigrate.analysis.tensors.gradients import backward_calls, computed_from
-from torchmigrate.engine.codemod import Codemod, Outcomes, Report
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
+from torchmigrate.rewriting import Helper, replace
 
 codemod = Codemod(
     __name__,
     __doc__,
     Effect.CRASH,
     applies=lambda project: project.may_predate("1.5"),
+)
+
+STEP = Helper(
+    "step_unnoticed",
+    '''
+def step_unnoticed(optimizer):
+    """A step as before PyTorch 1.5: older graphs go on, and use the new weights."""
+    groups, state = optimizer.param_groups, optimizer.state
+    originals = [group["params"] for group in groups]
+    aliases = {weight: weight.data for weights in originals for weight in weights}
+    for weight, alias in aliases.items():
+        alias.grad = weight.grad
+        if weight in state:
+            state[alias] = state.pop(weight)
+    for group in groups:
+        group["params"] = [aliases[weight] for weight in group["params"]]
+    optimizer.step()
+    for group, weights in zip(groups, originals):
+        group["params"] = weights
+    for weight, alias in aliases.items():
+        if alias in state:
+            state[weight] = state.pop(alias)
+''',
+    imports=(),
+)
+REMEDY = (
+    "run the forward pass again after the step, or step after both backward passes; "
+    "either changes the numbers"
 )
 
 
@@ -46,18 +78,22 @@ def step(call: ast.Call) -> Outcomes:
     if not later:
         return
     models = list(_models_of(receiver(call)))
+    earlier = calls_under(*statements_before(statement))
+    # A graph that a backward pass has freed cannot be the one that a later pass needs.
+    freeing = {each for each in backward_calls(earlier) if not each.args and not each.keywords}
     passes = [
         node
-        for node in calls_under(*statements_before(statement))
+        for node in earlier
         if any(same_code(node.func, model) for model in models)
+        and freeing.isdisjoint(computed_from([node]))
     ]
     for backward in sorted(later & computed_from(passes), key=position)[:1]:
-        yield Report(
-            call,
-            f"this step changes weights that the backward pass on line {backward.lineno} needs",
-            "run the forward pass again after the step, or step after both backward passes; "
-            "either changes the numbers",
-        )
+        message = f"the backward pass on line {backward.lineno} needs weights that this step edits"
+        if project_of(call).written_before("1.5") and not call.args and not call.keywords:
+            edit = replace(call, "{step}({optimizer})", step=STEP, optimizer=receiver(call))
+            yield Fix(call, message, edit)
+        else:
+            yield Report(call, message, REMEDY)
 
 
 def _models_of(optimizer: ast.expr) -> Iterator[ast.expr]:
