@@ -2,7 +2,7 @@
 
 Before PyTorch 0.4 every Variable had a dimension, so one word of a sentence, one label or a loss
 was a vector of length one. It now has none: an embedding of it lacks the batch's dimension, a loss
-refuses it as a target, and it has no size.
+refuses it as a target, and it has no size and cannot be looped over.
 
 ```diff
 -    word = embedding(words[0, step])
@@ -18,7 +18,7 @@ import ast
 from torchmigrate.analysis.constructors import runs_of
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.kinds import UNKNOWN
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_passed_to, qualified_name
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
@@ -26,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     literal,
     method_called_on,
     method_name,
+    parent,
     receiver,
 )
 from torchmigrate.analysis.values import is_tensor, scalar_types, tensor_ranks, value_of
@@ -65,6 +66,20 @@ def dimension(call: ast.Call) -> Outcomes:
     needed = 0 if method_name(call) == "size" else 1
     if literal(argument(call, 0, "dim")) == needed and _ranks(receiver(call)) == {0}:
         yield _as_vector(receiver(call))
+
+
+@codemod.on_attribute("data")
+def contents(data: ast.Attribute) -> Outcomes:
+    """As in `list(loss.data)` and `for value in loss.data.cpu().numpy()`."""
+    whole: ast.AST = data
+    while method_name(call := method_called_on(whole)) in ("cpu", "numpy", "tolist") and call:
+        whole = call
+    while isinstance(above := parent(whole), ast.BinOp):
+        whole = above
+    is_looped_over = getattr(above, "iter", None) is whole
+    is_listed = is_passed_to(whole, "builtins.list", "builtins.len", "builtins.enumerate")
+    if (is_looped_over or is_listed) and 0 in _ranks(data):
+        yield _as_vector(data)
 
 
 def _as_vector(element: ast.expr) -> Fix:

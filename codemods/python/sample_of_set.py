@@ -8,15 +8,24 @@
 ```
 
 The draws are the ones that Python 3.10 made. A population of unknown type changes only where
-the sample is made a set.
+the sample is made a set, or in a lambda applied to a table by a function that makes sets.
 """
 
 import ast
+from collections.abc import Sequence
 
 from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import UNKNOWN, Items, some
-from torchmigrate.analysis.syntax import argument, call_given, last_name, method_name
+from torchmigrate.analysis.syntax import (
+    argument,
+    call_given,
+    enclosing_def,
+    last_name,
+    method_name,
+    names_under,
+    parent,
+)
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -31,15 +40,19 @@ SET_METHODS = ("union", "intersection", "difference", "symmetric_difference")
 def sample(function: ast.expr) -> Outcomes:
     for call in calls_of(function):
         population = argument(call, 0, "population")
-        if population and (_may_be_set(population) or _gives_subset(call, population)):
+        if population and (_may_be_set(population) or _is_among_sets(call, population)):
             edit = replace(population, "$builtins.tuple({it})", it=population)
             yield Fix(call, "since Python 3.11, `random.sample` refuses a set", edit)
 
 
-def _gives_subset(call: ast.Call, population: ast.expr) -> bool:
-    taker = call_given(call)
-    is_made_a_set = taker is not None and library_name(taker.func) == "builtins.set"
-    return is_made_a_set and value_of(population) >= UNKNOWN
+def _is_among_sets(call: ast.Call, population: ast.expr) -> bool:
+    hints: Sequence[ast.expr]
+    if isinstance(holder := parent(call), ast.Lambda):
+        is_applied = method_name(call_given(holder)) in ("apply", "map")
+        hints = names_under(enclosing_def(holder) or holder) if is_applied else []
+    else:
+        hints = [taker.func] if (taker := call_given(call)) else []
+    return "builtins.set" in map(library_name, hints) and value_of(population) >= UNKNOWN
 
 
 def _may_be_set(node: ast.expr, follow: bool = True) -> bool:

@@ -19,9 +19,16 @@ from collections.abc import Iterator
 from torchmigrate.analysis.classes import is_torch_module
 from torchmigrate.analysis.flow import bindings_of, consumers, destinations, producers
 from torchmigrate.analysis.kinds import Instance, only
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import call_of, is_read, method_called_on, method_name, parent
+from torchmigrate.analysis.syntax import (
+    call_given,
+    call_of,
+    is_read,
+    method_called_on,
+    method_name,
+    parent,
+)
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
@@ -138,6 +145,9 @@ def _of_modules(project: Project) -> Iterator[tuple[ast.expr, str]]:
         for function, name in _read_from(registry):
             if "_" not in name and _is_inherited(registry, name):
                 yield function, name
+        lookup = call_given(registry)
+        if lookup and is_call_of(lookup, "builtins.getattr") and _is_inherited(registry, ""):
+            yield lookup, ast.unparse(lookup)
 
 
 def _is_inherited(registry: ast.Attribute, name: str) -> bool:
