@@ -52,7 +52,7 @@ from ._exempt import (
 from ._moving import moved_beside, moved_to, rebound, value_moved
 from ._sites import site_of
 
-_MESSAGE = "this tensor may be on the CPU, but is used with one that may be on a device"
+MAY_BE_APART = "this tensor may be on the CPU, but is used with one that may be on a device"
 _IF_TENSOR = "{x}.to({device}) if $torch.is_tensor({x}) else {x}"
 _REMEDY = "move it with `.to(...)` to the device of what it is used with"
 
@@ -84,7 +84,7 @@ def moved_when_used(meeting: Meeting, is_state: bool) -> Move | None:
         if is_made_from(entry, device):
             return None
         if edit := value_moved(entry, device, False):
-            return once(entry, Move(Fix(entry, _MESSAGE, edit), is_state))
+            return once(entry, Move(Fix(entry, MAY_BE_APART, edit), is_state))
     if entry and not meeting.is_state and not _stays_in_model(meeting, entry):
         is_sure = Where.PLACED in meeting.where or moves_of(entered[0].func)
         # One tensor can move in the callee. Of a container's, it is unsure which one this is.
@@ -103,13 +103,13 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
     if starts_as_number(operand) or may_join_as_number(operand, meeting):
         return None
     if fetches := _partners_fetched(operand, meeting):
-        return once(meeting.operation, Move(Fix(operand, _MESSAGE, *fetches), is_state))
+        return once(meeting.operation, Move(Fix(operand, MAY_BE_APART, *fetches), is_state))
     edit = None
     if device := _device_at_use(meeting, operand):
         if is_made_from(operand, device) or _leads_partner(operand, meeting):
             return None
         is_one = not path and (not meeting.is_state or is_listed)
-        if _is_written(operand):
+        if is_written(operand):
             edit = rebound(operand, device)
         elif is_one and may_be_unseen_number(operand, meeting):
             edit = replace(operand, _IF_TENSOR, x=operand, device=device.text)
@@ -120,7 +120,7 @@ def _moved_at_operation(meeting: Meeting, is_state: bool) -> Move | None:
             edit = replace(operand, moved)
     if not edit and (meeting.may_be_on_cpu or any(map(may_be_stray, meeting.partners))):
         return None
-    outcome = Fix(operand, _MESSAGE, edit) if edit else _report(operand, meeting)
+    outcome = Fix(operand, MAY_BE_APART, edit) if edit else _report(operand, meeting)
     return once(operand, Move(outcome, is_state))
 
 
@@ -152,13 +152,15 @@ def _distribution_joining(meeting: Meeting, makers: list[ast.Call]) -> Move:
             for given in all_arguments(maker)
             if device and is_tensor(given)
         ]
-        return once(makers[0], Move(Fix(makers[0], _MESSAGE, *edits), is_state=False))
+        return once(makers[0], Move(Fix(makers[0], MAY_BE_APART, *edits), is_state=False))
     is_scored = is_method_call(scoring, "log_prob")
     if not is_scored or not is_on_cpu(use) or not (device := _device_at_use(meeting, use)):
         return once(use, Move(_report(use, meeting), is_state=False))
     assert isinstance(scoring, ast.Call)
     fetched = replace(scoring.args[0], "{value}.cpu()", value=scoring.args[0])
-    return once(use, Move(Fix(use, _MESSAGE, fetched, moved_to(scoring, device)), is_state=False))
+    return once(
+        use, Move(Fix(use, MAY_BE_APART, fetched, moved_to(scoring, device)), is_state=False)
+    )
 
 
 def _device_at_origin(meeting: Meeting, maker: ast.Call) -> DeviceOf | None:
@@ -196,7 +198,7 @@ def _is_global(read: ast.AST) -> bool:
 
 def _report(tensor: ast.expr, meeting: Meeting) -> Report:
     is_sure = is_on_cpu(tensor) and not meeting.where & (Where.CPU | Where.UNKNOWN)
-    return Report(tensor, _MESSAGE, _REMEDY, None if is_sure else Effect.ADVICE)
+    return Report(tensor, MAY_BE_APART, _REMEDY, None if is_sure else Effect.ADVICE)
 
 
 def _as_target(operand: ast.expr) -> ast.expr:
@@ -248,7 +250,7 @@ def _can_lead(partner: ast.AST) -> bool:
     return may_be_anywhere and not may_be_stray(trail) and not may_become_number(trail)
 
 
-def _is_written(operand: ast.expr) -> bool:
+def is_written(operand: ast.expr) -> bool:
     """A temporary may be edited as a copy, unless the edit is all that its statement does."""
     edit = method_called_on(operand)
     if is_in_place(edit):
@@ -260,7 +262,7 @@ def _partners_fetched(total: ast.expr, meeting: Meeting) -> list[Edit]:
     """A tensor that only collects results stays on the CPU, where other code may expect it."""
     above, method = parent(total), method_called_on(total)
     is_filled = isinstance(above, ast.Subscript) or (method and type(parent(method)) is ast.Expr)
-    if not (is_filled and _is_written(total) and is_repeatable(total)) or is_part_of_module(total):
+    if not (is_filled and is_written(total) and is_repeatable(total)) or is_part_of_module(total):
         return []
     given = [node for node, path, _ in meeting.partners if not path and isinstance(node, ast.expr)]
     return [moved_beside(node, total) for node in given if not may_be_number(node)]

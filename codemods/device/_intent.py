@@ -3,13 +3,13 @@
 import ast
 import re
 
-from torchmigrate.analysis.classes import library_bases
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.guards import chooses_cuda
+from torchmigrate.analysis.loaders import in_dataset
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.programs import is_test_file, programs_with
-from torchmigrate.analysis.syntax import Def, enclosing, enclosing_def, parent, source_of, text_of
+from torchmigrate.analysis.syntax import Def, enclosing_def, parent, source_of, text_of
 from torchmigrate.analysis.tensors.gradients import trains
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
@@ -43,11 +43,6 @@ def minds_devices(node: ast.AST) -> bool:
     source = source_of(node)
     reads = source.index.attributes.get("device", ())
     return not predates_mps(source.project) and not all(map(qualified_name, reads))
-
-
-def in_dataset(node: ast.AST) -> bool:
-    bases = library_bases(cls) if (cls := enclosing(node, ast.ClassDef)) else ()
-    return any(".data." in base or "datasets." in base for base in bases)
 
 
 def is_meant_for_cpu(node: ast.AST) -> bool:

@@ -12,7 +12,12 @@ from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.devices.building import method_around
 from torchmigrate.analysis.devices.history import cpu_makers, is_moved_on_some_paths
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, journey_of
-from torchmigrate.analysis.devices.moves import FROM_DATA, FROM_SIZES, factory_name
+from torchmigrate.analysis.devices.moves import (
+    FROM_DATA,
+    FROM_SIZES,
+    factory_name,
+    may_make_cpu_tensor,
+)
 from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, where
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -43,6 +48,7 @@ from ._at_use import Move, moved_when_used, once
 from ._intent import is_meant_for_cpu, is_only_shown
 from ._mismatches import meetings_of
 from ._moving import moved_beside, moved_to
+from ._unproven import moves_to_likely_partners
 from ._when_made import device_at_origin, finishing_calls, is_cast_later, placed_when_made
 
 FACTORIES = [*(f"torch.{name}" for name in (*FROM_SIZES, *FROM_DATA)), *CPU_TYPES]
@@ -58,13 +64,16 @@ def moves_from(factory: ast.expr) -> Iterator[Move]:
     for call in (
         instances.calls_through(factory) if is_aliased else filter(None, [call_of(factory)])
     ):
-        if factory_name(call):
+        if may_make_cpu_tensor(call):
             yield from moves_for(call)
 
 
 @memo
 def moves_for(origin: ast.Call) -> Sequence[Move]:
     meetings = meetings_of(origin)
+    if method_name(origin) == "tensor" and not factory_name(origin):
+        # It may be on a device already, which is too little reason to edit its callees.
+        meetings = [meeting for meeting in meetings if not meeting.operand.calls]
     following = {each: move for each in meetings if (move := _following_partner(each))}
     if meetings and not following and (device := device_at_origin(origin, meetings)):
         is_state = any(map(_is_state, meetings)) or _is_named_state(origin)
@@ -80,7 +89,7 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
         for meeting in meetings
         if not is_only_shown(origin, _place_of_move(meeting))
     )
-    return list(dict.fromkeys(filter(None, moves)))
+    return list(dict.fromkeys([*filter(None, moves), *moves_to_likely_partners(origin)]))
 
 
 def _is_returned_buffer(origin: ast.Call) -> bool:

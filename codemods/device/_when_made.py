@@ -13,6 +13,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     enclosing_def,
     keyword,
+    last_name,
     method_called_on,
     method_name,
 )
@@ -58,7 +59,7 @@ def _can_move_when_made(origin: ast.Call) -> bool:
 
 def is_cast_later(origin: ast.Call, journey: Journey) -> bool:
     """NumPy's float64 must be cast before it moves, since MPS has no such type."""
-    if factory_name(origin) not in (*FROM_DATA, "DoubleTensor"):
+    if (factory_name(origin) or last_name(origin.func)) not in (*FROM_DATA, "DoubleTensor"):
         return False
     casts = {trail.node for trail in journey.visited if method_name(trail.node) in _CASTS}
     return bool(casts) and casts.isdisjoint(finishing_calls(origin))

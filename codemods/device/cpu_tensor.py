@@ -15,6 +15,9 @@ nothing moves, training scripts that never speak of a device, and files for PyTo
 that already read `.device`. Where no device can be named, the use is reported. The window of
 `torch.stft` joins its signal, and the lengths from `pad_packed_sequence` and the tensors of a
 distribution join what they meet. An index joins a tensor that `.cpu()` fetched.
+
+An argument counts as a tensor if its name or its uses suggest one. Since it may yet be a number or
+an array, it is asked with `getattr(image, "device", None)`.
 """
 
 import ast

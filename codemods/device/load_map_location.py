@@ -17,6 +17,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.guards import guards_of
+from torchmigrate.analysis.loaders import in_dataset
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -29,8 +30,6 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, change_call
-
-from ._intent import in_dataset
 
 codemod = Codemod(
     __name__,

@@ -67,6 +67,53 @@ def norm_of(model):
     return np.sqrt(total)
 result = torch.tensor(float(norm_of(nn.Linear(3, 1).to(device))))
 """,
+    "argument that only its name shows to be a tensor": """
+def centred(image):
+    return (image - torch.ones(3)) / torch.full((3,), 2.0)
+result = globals()["centred"](x) + globals()["centred"](1.5).sum().item()
+""",
+    "part of an argument that may be an array": """
+def below(sizes):
+    return torch.arange(3.0)[None] < sizes[:, 0]
+result = globals()["below"](x)
+""",
+    "table under an argument": """
+def one_hot(labels):
+    return torch.eye(3)[labels]
+result = globals()["one_hot"](x.argmax(2))
+""",
+    "output of a model that is passed in": """
+def slope(critic, real):
+    score = critic(real.requires_grad_())
+    return torch.autograd.grad(score, real, torch.ones(score.size()))[0]
+result = globals()["slope"](nn.Linear(3, 1).to(device), x)
+""",
+    "loss whose only caller keeps its model on the CPU": """
+def spread(rows):
+    return rows.t().mm(rows) - torch.eye(3)
+def train():
+    spread(nn.Linear(3, 3)(torch.ones(2, 3))).sum().backward()
+result = globals()["spread"](x[0])
+""",
+    "loss that is no module": """
+class SpreadLoss:
+    def __call__(self, rows):
+        return rows.t().mm(rows) - torch.eye(3)
+result = globals()["SpreadLoss"]()(x[0])
+""",
+    "number stacked with losses": module(
+        LINEAR, "return torch.stack([self.fc(x).sum(), torch.tensor(0).float()])"
+    ),
+    "number that losses are added to": module(
+        LINEAR, "total = torch.tensor(0.0); total += self.fc(x).sum(); return total"
+    ),
+    "tensor of data from outside": module(
+        LINEAR, "return self.fc(x) * torch.tensor(state)", "result = globals()['net'](x, [1, 2, 3])"
+    ),
+    "mask of a decoder by position": module(
+        "self.decode = nn.TransformerDecoderLayer(3, 1, 4, dropout=0)",
+        "return self.decode(x, x, torch.zeros(4, 4))",
+    ),
     "results stored under a mask on the CPU": module(
         LINEAR,
         "keep = torch.tensor([True, False, True, True]); out = torch.zeros(4, 2, 3); "
@@ -435,6 +482,22 @@ class Graph:
         self.edges = edges
 graphs = [Graph(torch.ones(2, 3)), Graph(x[0].to(device))]
 result = loops(graphs[0].edges) + loops(graphs[1].edges)
+""",
+    "numbers in arithmetic": module(
+        LINEAR, "return torch.max(self.fc(x), torch.tensor(0.0)) * (2 * torch.tensor(3).float())"
+    ),
+    "table scaled by an argument": """
+def ramp(scale):
+    return torch.arange(3) * scale
+result = globals()["ramp"](2)
+""",
+    "helper of a transform": """
+def centred(image):
+    return image - torch.ones(3)
+class Centre:
+    def __call__(self, image):
+        return centred(image)
+result = globals()["Centre"]()(torch.ones(3))
 """,
     "copied into a slice": module(
         LINEAR, "y = x.clone(); y[0] = torch.ones(2, 3); return self.fc(y[0])"

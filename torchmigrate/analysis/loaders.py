@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 
 from torchmigrate.analysis import calls, library, values
-from torchmigrate.analysis.classes import find_method
+from torchmigrate.analysis.classes import class_of, find_method, library_bases
 from torchmigrate.analysis.kinds import (
     NOTHING,
     UNKNOWN,
@@ -24,7 +24,15 @@ from torchmigrate.analysis.kinds import (
     union,
 )
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.syntax import argument, unpacks_arguments
+from torchmigrate.analysis.syntax import (
+    AnyFunction,
+    argument,
+    call_given,
+    enclosing,
+    last_name,
+    source_of,
+    unpacks_arguments,
+)
 from torchmigrate.sources.project import Project, parsed
 
 LOADER = "torch.utils.data.DataLoader"
@@ -93,3 +101,19 @@ def _collated(sample: Kind) -> Value:
         fields = sample.fields and tuple(each(held, _collated) | unseen for held in sample.fields)
         return one(replace(sample, element=each(sample.element, _collated) | unseen, fields=fields))
     return UNKNOWN
+
+
+def in_dataset(node: ast.AST) -> bool:
+    bases = library_bases(cls) if (cls := enclosing(node, ast.ClassDef)) else ()
+    return any(".data." in base or "datasets." in base for base in bases)
+
+
+def is_run_by_loaders(function: AnyFunction) -> bool:
+    """As an item's getter, a collating function or a transform is. A loss is called like one."""
+    name, cls, home = getattr(function, "name", None), class_of(function), source_of(function)
+    if name == "__call__":
+        return not (cls and cls.name.lower().endswith(("loss", "criterion")))
+    if name is None and (taker := call_given(function)) and last_name(taker.func) == "Lambda":
+        return True
+    collating = collating_functions(home.project, home.district)
+    return name in ("__getitem__", "collate_fn") or function in collating

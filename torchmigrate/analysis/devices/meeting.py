@@ -10,7 +10,7 @@ from torchmigrate.analysis.devices.building import is_skipped_by_to, method_once
 from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.layers import layer_called
 from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of, where_module
-from torchmigrate.analysis.devices.moves import cpu_type_of, is_move
+from torchmigrate.analysis.devices.moves import cpu_type_of, is_move, may_make_cpu_tensor
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
 from torchmigrate.analysis.devices.placed import MAX_CALLS, MAX_STEPS, Trail, where_along
@@ -24,13 +24,15 @@ from torchmigrate.analysis.syntax import (
     argument,
     call_given,
     is_read,
+    method_called_on,
     method_name,
     parent,
     targets_of,
     user_of,
 )
+from torchmigrate.analysis.tensors.memory import is_in_place, is_stored_into
 from torchmigrate.analysis.tensors.usage import reads_after_update
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import possible_ranks, value_of
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,16 @@ def _has_cpu_layers(model: ast.expr) -> bool:
     return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
 
 
+def _has_no_dimension(node: ast.AST) -> bool:
+    return any(kind.rank == 0 for kind in only(value_of(node), Tensor))
+
+
+def _joins_any_device(number: Trail, found: Shared) -> bool:
+    """A 0-dim CPU tensor does in arithmetic, unless it is the one that is updated."""
+    is_updated = is_stored_into(number.node) or is_in_place(method_called_on(number.node))
+    return found.takes_numbers and not is_updated and not any(possible_ranks(number.node))
+
+
 def _step_inside(part: Part) -> Sequence[Part]:
     return (flow.step_back(part) or ()) if part.node and part.path else ()
 
@@ -105,6 +117,9 @@ class _Walk:
         self._start = start
         self._entries: dict[ast.Call, ast.expr] = {}
         self._numbers: list[Trail] = []
+        self._starts_as_number = (
+            _has_no_dimension(start) and isinstance(start, ast.Call) and may_make_cpu_tensor(start)
+        )
         self._follow(self.journey.visited)
         # A 0-dim tensor mixes with any device, but once on a device, not with one on the CPU.
         found, self.journey = self.journey, Journey(visited=[*self._numbers])
@@ -161,9 +176,12 @@ class _Walk:
     def _compute(self, trail: Trail, user: ast.AST, found: Shared) -> Sequence[Trail]:
         if method_name(user) == "cpu" or cpu_type_of(user):
             return ()
+        if self._starts_as_number and _joins_any_device(trail, found):
+            self._numbers.append(Trail(user, (), trail.calls))
+            return ()
         if self._meet(trail, user, found, is_state=False):
             return ()
-        if any(kind.rank == 0 for kind in only(value_of(user), Tensor)):
+        if _has_no_dimension(user) and not self._starts_as_number:
             self._numbers.append(Trail(user, (), trail.calls))
             return ()
         if isinstance(user, ast.AugAssign):

@@ -4,30 +4,46 @@ import ast
 import re
 from typing import TypeGuard
 
-from torchmigrate.analysis.kinds import Array, Items, only
+from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import argument, is_method_call, keyword, unpacked_dicts
+from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.analysis.values import library_name, value_of
 
 FROM_SIZES = ("zeros", "ones", "empty", "full", "eye", "arange", "range", "linspace", "logspace",
-              "rand", "randn", "randint", "randperm", "hann_window", "hamming_window")  # fmt: skip
+              "rand", "randn", "randint", "randperm", "hann_window", "hamming_window",
+              "bartlett_window", "blackman_window", "triu_indices", "tril_indices")  # fmt: skip
 FROM_DATA = ("from_numpy", "tensor", "as_tensor")
 
 
 def factory_name(node: ast.AST) -> str | None:
     """`zeros` for `torch.zeros(...)`, and so on for the calls that make a tensor on the CPU."""
+    name = _made_without_device(node)
+    if name in ("tensor", "as_tensor") and isinstance(node, ast.Call):
+        # Given a tensor, they keep its device.
+        data = value_of(argument(node, 0, "data"))
+        return name if bool(only(data, Items)) or bool(only(data, Array)) else None
+    return name
+
+
+def may_make_cpu_tensor(call: ast.Call) -> bool:
+    """Also `torch.tensor` of a number, and of whatever nothing shows to be a tensor."""
+    if _made_without_device(call) != "tensor":
+        return bool(factory_name(call))
+    data = argument(call, 0, "data")
+    if data is None or (isinstance(data, ast.BinOp) and not only(value_of(data), Scalar)):
+        return False
+    return not some(value_of(data), Tensor) and not is_tensor_elsewhere(data)
+
+
+def _made_without_device(node: ast.AST) -> str | None:
     if not isinstance(node, ast.Call) or keyword(node, "device") or keyword(node, "out"):
         return None
     dotted = library_name(node.func) or ""
     module, _, name = dotted.rpartition(".")
     if module != "torch" or unpacked_dicts(node):
         return None
-    if name in ("tensor", "as_tensor"):
-        # Given a tensor, they keep its device.
-        data = value_of(argument(node, 0, "data"))
-        is_plain = bool(only(data, Items)) or bool(only(data, Array))
-        return name if is_plain else None
     return name if name in (*FROM_SIZES, *FROM_DATA) or dotted in CPU_TYPES else None
 
 

@@ -6,7 +6,8 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.parts import Part
-from torchmigrate.analysis.syntax import function_of, parameters
+from torchmigrate.analysis.scopes import local_readers
+from torchmigrate.analysis.syntax import function_of, last_name, parameters, parent
 from torchmigrate.analysis.tensors.operations import is_first_of_data
 from torchmigrate.analysis.values import possible_ranks, value_of
 
@@ -54,3 +55,13 @@ def _holds_tensor(binding: ast.AST) -> bool:
 def is_no_tensor(part: Part) -> bool:
     value = value_of(part.node)
     return bool(only(value, Scalar) or only(value, Array))
+
+
+def is_indexed_as_array(parameter: ast.arg) -> bool:
+    """Whether code reads its shape, takes a part along two axes, or reduces it."""
+    return any(
+        last_name(above) in ("shape", "sum", "mean", "reshape", "transpose", "squeeze")
+        or isinstance(getattr(above, "slice", None), ast.Tuple)
+        for read in local_readers(parameter, parameter.arg)
+        if getattr(above := parent(read), "value", None) is read
+    )

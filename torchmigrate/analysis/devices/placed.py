@@ -15,7 +15,7 @@ from torchmigrate.analysis.devices.operands import (
 from torchmigrate.analysis.devices.places import NOWHERE, WITH_MODEL, Where, place_of_call
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.kinds import Made, only
-from torchmigrate.analysis.loaders import collating_functions
+from torchmigrate.analysis.loaders import is_run_by_loaders
 from torchmigrate.analysis.memo import derived, recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.passing import default_of
@@ -25,7 +25,6 @@ from torchmigrate.analysis.syntax import (
     last_name,
     method_name,
     receiver,
-    source_of,
 )
 from torchmigrate.analysis.values import holds_module, library_name, value_of
 
@@ -33,7 +32,6 @@ UNPACK = "torch.nn.utils.rnn.pad_packed_sequence"
 MAX_STEPS = 150
 MAX_CALLS = 5
 _MAX_CALLERS = 8
-_RUN_BY_LOADERS = ("__call__", "__getitem__", "collate_fn")
 
 
 class Trail(NamedTuple):
@@ -177,8 +175,7 @@ def _passed(parameter: ast.arg, trail: Trail) -> Earlier:
         return [Where.CPU if not trail.path and _is_left_on_cpu(parameter) else Where.INPUT]
     if calls.callers(function).sites:
         return _trails(flow.assigned(parameter), (), trail.path)
-    home = source_of(function)
-    if name in _RUN_BY_LOADERS or function in collating_functions(home.project, home.district):
+    if is_run_by_loaders(function):
         return [Where.UNKNOWN]
     return [Where.INPUT if cls and is_torch_module(cls) and name != "__init__" else Where.ARGUMENT]
 

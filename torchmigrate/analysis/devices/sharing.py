@@ -37,9 +37,10 @@ _FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.sparse", "t
 # The positions, with a method's receiver first, of the operands that share a device.
 _ELEMENTWISE = {
     **dict.fromkeys(("add", "sub", "mul", "div", "pow", "normal", "fmod", "remainder", "max", "min",
-                     "eq", "ne", "lt", "le", "gt", "ge"), (0, 1)),
+                     "eq", "ne", "lt", "le", "gt", "ge", "true_divide", "floor_divide"), (0, 1)),
     **dict.fromkeys(("where", "lerp"), (0, 1, 2)),
-    **dict.fromkeys(("addcmul", "addcdiv", "addmm", "baddbmm", "addmv"), (0, 1, 2, 3, 4)),
+    **dict.fromkeys(("addcmul", "addcdiv", "addmm", "baddbmm", "addmv", "addr", "addbmm"),
+                    (0, 1, 2, 3, 4)),
     "scatter": (0, 2, 3),
 }  # fmt: skip
 _TENSORS_ONLY = {
@@ -60,12 +61,15 @@ _TENSORS_ONLY = {
     **dict.fromkeys(("index_select", "gather", "index_fill"), (0, 2)),
     **dict.fromkeys(("index_add", "index_copy", "scatter_add", "layer_norm", "group_norm"),
                     (0, 2, 3)),
-    **dict.fromkeys(("batch_norm", "instance_norm", "bilinear", "meshgrid"), (0, 1, 2, 3, 4)),
+    **dict.fromkeys(("batch_norm", "instance_norm", "bilinear", "meshgrid", "chain_matmul"),
+                    (0, 1, 2, 3, 4)),
     "einsum": (1, 2, 3),
 }  # fmt: skip
 _JOINING = ("cat", "stack", "concat", "hstack", "vstack", "pad_sequence")
 _KEYWORDS = ("input", "other", "index", "mask", "src", "source", "weight", "bias", "target", "grid",
              "mat2", "attn_mask", "key_padding_mask", "src_mask", "tgt_mask", "hx",
+             "memory_mask", "src_key_padding_mask", "tgt_key_padding_mask",
+             "memory_key_padding_mask",
              "gradient", "outputs", "grad_outputs", "pos_weight", "running_mean",
              "running_var")  # fmt: skip
 _SAME_TENSOR = ("data", "grad", "T", "values", "indices")
@@ -128,11 +132,18 @@ def _call(call: ast.Call) -> Shared | None:
         return Shared(_parts(call.args[:3:2], call))
     if layers := layer_names(call):
         has_weights = any(map(layer_has_weights, layers))
-        given = call.args[: 1 if "torch.nn.CTCLoss" in layers else 2 if has_weights else 3]
+        given = call.args[: min(map(_tensors_taken, layers))]
         return Shared(_parts(given, call), layer=layer_called(call) if has_weights else None)
     if not dotted and len(call.args) > 1 and _is_looked_up_in_torch(call.func):
         return Shared(_parts(call.args[:2], call))
     return None if dotted else _method(call)
+
+
+def _tensors_taken(layer: str) -> int:
+    """How many of a layer's first arguments must be on one device."""
+    if "Transformer" in layer or "Attention" in layer:
+        return 8
+    return 1 if layer == "torch.nn.CTCLoss" else 2 if layer_has_weights(layer) else 3
 
 
 def _method(call: ast.Call) -> Shared | None:
