@@ -15,14 +15,17 @@ from torchmigrate.analysis.classes import (
 from torchmigrate.analysis.conditions import exclude_each_other
 from torchmigrate.analysis.devices.hardcoded import hard_coded
 from torchmigrate.analysis.devices.meeting import first_device, journey_of
-from torchmigrate.analysis.devices.models import moves_module, moves_of, where_module
+from torchmigrate.analysis.devices.models import (
+    is_moved_later,
+    moves_module,
+    where_module,
+)
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.weights import weight_path
 from torchmigrate.analysis.kinds import Instance, Scalar, Tensor, only
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import is_call_of, qualified_name
-from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     argument,
     assigned_value,
@@ -175,9 +178,7 @@ def follows_module(call: ast.Call) -> bool:
 
 def _precedes_move(read: ast.Attribute) -> bool:
     """Whether code that holds the module reads the tensor, and only then moves the module."""
-    moves = () if class_of_self(read.value) else moves_of(read.value)
-    here = [move for move in moves if running_scope(move) is running_scope(read)]
-    return any(position(move) > position(read) for move in here)
+    return not class_of_self(read.value) and is_moved_later(read.value, read)
 
 
 @memo

@@ -6,6 +6,41 @@ import pytest
 from support.devices import EVERYWHERE, HEADER, assert_runs
 
 PROGRAMS = {
+    "tensors that are placed before their model is": (
+        EVERYWHERE,
+        """
+        class Reader(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.gru = nn.GRU(2, 2)
+            def init_hidden(self):
+                return torch.zeros(1, 1, 2).cuda()
+            def forward(self, x, hidden):
+                return self.gru(x, hidden)[0]
+        def place(model):
+            model.cuda()
+        def score(head):
+            x = torch.ones(2).cuda()
+            place(head)
+            return head(x).tolist()
+        net = Reader()
+        hidden = net.init_hidden()
+        net.cuda()
+        print(net(torch.ones(1, 1, 2).cuda(), hidden).tolist(), score(nn.Linear(2, 1)))
+        """,
+    ),
+    "a loss that nothing moves, whose weights go to the GPU in each call": (
+        EVERYWHERE,
+        """
+        class Centres(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.centres = nn.Parameter(torch.ones(2, 2))
+            def forward(self, features):
+                return (torch.eye(2).cuda() @ self.centres.cuda() - features).sum()
+        print(Centres()(nn.Linear(2, 2).cuda()(torch.ones(2).cuda())).item())
+        """,
+    ),
     "a switch that the code insists on": (
         ["cpu", "cuda=cuda:0"],
         """

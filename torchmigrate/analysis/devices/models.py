@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.attributes import stored_values
-from torchmigrate.analysis.classes import self_attributes
+from torchmigrate.analysis.classes import class_of_self, self_attributes
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.places import NOWHERE, Where
@@ -13,12 +13,16 @@ from torchmigrate.analysis.kinds import Instance, Tensor, only, some
 from torchmigrate.analysis.library.layers import demands_module, is_module
 from torchmigrate.analysis.memo import derived, memo, recursive
 from torchmigrate.analysis.parts import Part
+from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
+    Def,
     call_given,
+    enclosing_def,
     last_name,
     method_called_on,
     method_name,
     parent,
+    position,
     receiver,
 )
 from torchmigrate.analysis.values import holds_module, library_name, value_of
@@ -79,6 +83,38 @@ def moves_of(module: ast.AST) -> Sequence[ast.Call]:
 def _moves_among(uses: tuple[ast.AST | None, ...]) -> Sequence[ast.Call]:
     called = (method_called_on(use) for use in uses if use)
     return tuple(call for call in called if call and is_move(call))
+
+
+def is_moved_later(module: ast.AST, at: ast.AST) -> bool:
+    """Whether the code that holds the module moves it at or after a node."""
+    return any(_comes_after(move, at) for move in moves_of(module))
+
+
+def _comes_after(move: ast.Call, at: ast.AST) -> bool:
+    """Also where a function that is called later makes the move."""
+    scope, mover = running_scope(at), enclosing_def(move)
+    sites = calls.callers(mover).sites if mover and mover is not scope else ()
+    steps = [
+        each for each in (move, *(site.call for site in sites)) if running_scope(each) is scope
+    ]
+    return bool(steps) and all(position(step) >= position(at) for step in steps)
+
+
+@recursive(empty=False, too_deep=False)
+def runs_before_move(method: Def) -> bool:
+    """As `init_hidden` does where a script asks for a state first, and then moves the model."""
+    sites = calls.callers(method).sites if method.name != "forward" else ()
+    return any(_is_called_before_move(site.call) for site in sites)
+
+
+def _is_called_before_move(call: ast.Call) -> bool:
+    model, caller = model_called(call), enclosing_def(call)
+    if model and class_of_self(model):
+        return caller is not None and runs_before_move(caller)
+    while isinstance(model, ast.Attribute) and not moves_of(model) and holds_module(model.value):
+        model = model.value  # A part moves with its owner.
+    moves = moves_of(model) if model else ()
+    return bool(moves) and all(_comes_after(move, call) for move in moves)
 
 
 @recursive(empty=False, too_deep=True)

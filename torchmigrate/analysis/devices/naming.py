@@ -11,7 +11,7 @@ from torchmigrate.analysis.devices.history import (
     may_be_stray,
     may_become_number,
 )
-from torchmigrate.analysis.devices.models import moves_of
+from torchmigrate.analysis.devices.models import is_moved_later, moves_of, runs_before_move
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.placed import Trail, reaches, step_back, where
@@ -29,17 +29,22 @@ from torchmigrate.analysis.devices.weights import (
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
 from torchmigrate.analysis.library.functional import PACKED
 from torchmigrate.analysis.memo import recursive
-from torchmigrate.analysis.scopes import running_scope, visible_bindings
+from torchmigrate.analysis.scopes import visible_bindings
 from torchmigrate.analysis.syntax import (
     argument,
     is_inside,
     is_read,
     is_repeatable,
     method_name,
-    position,
     statement_of,
 )
-from torchmigrate.analysis.values import holds_module, is_tensor, library_name, value_of
+from torchmigrate.analysis.values import (
+    holds_module,
+    is_tensor,
+    library_name,
+    tensor_ranks,
+    value_of,
+)
 
 _MAX_KIN = 60
 _SURE = Where.PLACED | Where.WEIGHTS | Where.INPUT | Where.ARGUMENT
@@ -82,7 +87,9 @@ def _stands_for_device(read: Trail, at: ast.AST) -> bool:
         return False
     if (value >= NONE and not is_read_with(name, at)) or _may_be_packed(name):
         return False
-    return reaches(read, _SURE) and not may_be_stray(read) and not may_become_number(read)
+    is_number = 0 in tensor_ranks(name)  # It mixes with any device, so it may be on the CPU.
+    sure = Where.PLACED | Where.WEIGHTS if is_number else _SURE
+    return reaches(read, sure) and not may_be_stray(read) and not may_become_number(read)
 
 
 @recursive(empty=False, too_deep=True)
@@ -119,12 +126,9 @@ def _device_given(call: ast.Call, at: ast.AST) -> DeviceOf | None:
 def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
     """The device of a layer, a model or a parameter, if it is in reach and has moved by then."""
     method = method_around(at)
-    if (method and runs_in_init(method)) or not is_repeatable(layer):
+    if not is_repeatable(layer) or (method and (runs_in_init(method) or runs_before_move(method))):
         return None
-    if not _reads_the_same_at(layer, at):
-        return None
-    scope = running_scope(at)
-    if any(running_scope(m) is scope and position(m) >= position(at) for m in moves_of(layer)):
+    if not _reads_the_same_at(layer, at) or is_moved_later(layer, at):
         return None
     path = weight_path(layer)
     if not method and has_parameters(layer) and (not path or some(value_of(layer), Instance)):

@@ -15,8 +15,10 @@ from torchmigrate.analysis.classes import (
 )
 from torchmigrate.analysis.devices.building import is_always_set, method_once_built
 from torchmigrate.analysis.devices.layers import layer_has_weights
-from torchmigrate.analysis.devices.models import moves_itself
+from torchmigrate.analysis.devices.models import moves_itself, runs_before_move, where_module
 from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.places import Where
+from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
 from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import memo, recursive
@@ -79,8 +81,22 @@ def module_with_layers(node: ast.AST) -> str | None:
 
 def _module_once_built(node: ast.AST) -> tuple[str, ast.ClassDef | None]:
     """The name and the class of `self`."""
-    method = None if _quantises(project_of(node)) else method_once_built(node)
-    return (parameters(method)[0].arg, class_of(method)) if method else ("", None)
+    method = method_once_built(node)
+    if not method or runs_before_move(method) or _quantises(project_of(node)):
+        return "", None
+    cls = class_of(method)
+    return ("", None) if cls and _may_stay_behind(cls) else (parameters(method)[0].arg, cls)
+
+
+@memo
+def _may_stay_behind(cls: ast.ClassDef) -> bool:
+    """As a loss does that says `self.centres.cuda()` in each call, and that nothing else moves."""
+    parts = (use for uses in self_attributes(cls).values() for use in uses)
+    moved = (use for use in parts if method_name(method_called_on(use)) == "cuda")
+    first = (use for use in moved if is_always_set(cls, use.attr) and method_once_built(use))
+    if all(weight_path(use) is None for use in first):
+        return False
+    return not any(made and Where.WEIGHTS in where_module(made) for made in constructions(cls))
 
 
 @recursive(empty=False, too_deep=False)
