@@ -14,7 +14,7 @@ from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, sour
 from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import distributions_of
 from torchmigrate.analysis.devices.weights import DeviceOf, own_weight
-from torchmigrate.analysis.kinds import Made, Tensor, some
+from torchmigrate.analysis.kinds import UNKNOWN, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.programs import under_main_check
 from torchmigrate.analysis.scopes import owning_scope, running_scope
@@ -214,9 +214,13 @@ def _as_target(operand: ast.expr) -> ast.expr:
 
 
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
-    """Whether a module hands it to a helper method, whose `forward` callers it cannot disturb."""
+    """Whether a module hands it to a helper method, or one tensor to the weights of a part."""
     method = method_around(meeting.operation)
-    return bool(method_around(entry) and method and method.name != "forward")
+    if not method or not method_around(entry):
+        return False
+    return method.name != "forward" or bool(
+        meeting.layer and only(value_of(entry) - UNKNOWN, Tensor)
+    )
 
 
 def once(node: ast.AST, move: Move) -> Move:

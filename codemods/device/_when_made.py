@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis.devices.building import method_around, runs_in_init
+from torchmigrate.analysis.devices.doubles import asks_for_double
 from torchmigrate.analysis.devices.meeting import Journey, Meeting, device_at, journey_of
 from torchmigrate.analysis.devices.moves import FROM_DATA, factory_name
 from torchmigrate.analysis.devices.places import Where
@@ -58,8 +59,9 @@ def _can_move_when_made(origin: ast.Call) -> bool:
 
 
 def is_cast_later(origin: ast.Call, journey: Journey) -> bool:
-    """NumPy's float64 must be cast before it moves, since MPS has no such type."""
-    if (factory_name(origin) or last_name(origin.func)) not in (*FROM_DATA, "DoubleTensor"):
+    """Float64, as NumPy's is, must be cast before it moves, since MPS has no such type."""
+    is_double = any(map(asks_for_double, finishing_calls(origin)))
+    if not is_double and (factory_name(origin) or last_name(origin.func)) not in FROM_DATA:
         return False
     casts = {trail.node for trail in journey.visited if method_name(trail.node) in _CASTS}
     return bool(casts) and casts.isdisjoint(finishing_calls(origin))

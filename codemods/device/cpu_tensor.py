@@ -22,7 +22,7 @@ an array, it is asked with `getattr(image, "device", None)`.
 
 import ast
 
-from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.moves import factory_name, is_move
 from torchmigrate.analysis.devices.placed import (
     UNPACK,
     Trail,
@@ -83,7 +83,9 @@ def fetched(call: ast.Call) -> Outcomes:
 def looked_up(move: ast.Call) -> Outcomes:
     """A table that stays on the CPU, while the rows that are taken from it move."""
     if isinstance(part := receiver(move), ast.Subscript):
-        yield from _indices_fetched(part)
+        table = part.value
+        joins_index = isinstance(table, ast.Call) and factory_name(table) and meetings_of(table)
+        yield from () if joins_index else _indices_fetched(part)
 
 
 def _indices_fetched(part: ast.Subscript) -> Outcomes:

@@ -111,6 +111,15 @@ block = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.BatchNorm2d(4))
 print(block(torch.ones(2, 4, 2, 3)).shape)
 """,
     ),
+    "a number as a module's first input": (
+        "numpy",
+        """
+class Steps(torch.nn.Module):
+    def forward(self, count):
+        return torch.arange(count) / count
+print(eval("Steps()(2)"))
+""",
+    ),
     "a recurrent layer that is quantised": (
         "numpy",
         """

@@ -6,6 +6,42 @@ import pytest
 from support.devices import EVERYWHERE, HEADER, assert_runs
 
 PROGRAMS = {
+    "a table, inputs and a number that stay on the CPU": (
+        ["cpu", "cuda=cpu,cuda:0"],
+        """
+        class Table(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.rows = nn.Embedding(3, 2)
+            def forward(self, words):
+                return self.rows(words).cuda()
+        class Upload(nn.Module):
+            def forward(self, x):
+                return torch.cuda.FloatTensor(x.size()).copy_(x)
+        class Drift(nn.Module):
+            def forward(self, time, x):
+                return torch.ones(2).cuda() * time + x
+        head = nn.Linear(2, 2).cuda()
+        for x in torch.utils.data.DataLoader(torch.ones(1, 2)):
+            y = head(Table()(torch.tensor([1]))) + head(Upload()(x))
+            print(Drift()(torch.tensor(0.5), y).tolist())
+        """,
+    ),
+    "a layer that is pruned before it moves": (
+        EVERYWHERE,
+        """
+        from torch.nn.utils import prune
+        class Source(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.mix = nn.Linear(2, 2)
+            def forward(self, count):
+                return self.mix(torch.ones(count, 2).cuda())
+        net = Source()
+        prune.l1_unstructured(net.mix, "weight", 0.5)
+        print(net.cuda()(1).tolist())
+        """,
+    ),
     "tensors that are placed before their model is": (
         EVERYWHERE,
         """

@@ -87,7 +87,7 @@ def _stands_for_device(read: Trail, at: ast.AST) -> bool:
         return False
     if (value >= NONE and not is_read_with(name, at)) or _may_be_packed(name):
         return False
-    is_number = 0 in tensor_ranks(name)  # It mixes with any device, so it may be on the CPU.
+    is_number = tensor_ranks(name) == {0}  # It mixes with any device, so it may be on the CPU.
     sure = Where.PLACED | Where.WEIGHTS if is_number else _SURE
     return reaches(read, sure) and not may_be_stray(read) and not may_become_number(read)
 

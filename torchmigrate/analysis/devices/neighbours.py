@@ -29,10 +29,12 @@ from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions, may_be_parameter
 from torchmigrate.analysis.syntax import (
     Def,
+    call_given,
     enclosing_def,
     is_inside,
     is_read,
     last_name,
+    method_name,
     own_nodes,
     parameters,
     parent,
@@ -40,7 +42,7 @@ from torchmigrate.analysis.syntax import (
     receiver,
     user_of,
 )
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, tensor_ranks, value_of
 from torchmigrate.analysis.walks import reachable
 
 
@@ -164,7 +166,7 @@ def _tensors_in(method: Def) -> list[ast.Name]:
 def _surely_has_device(name: ast.Name) -> bool:
     value = value_of(name)
     if is_tensor(name):
-        return not value >= NONE
+        return not value >= NONE and tensor_ranks(name) != {0}
     if last_name(parent(name)) != "shape" or some(value, Array):
         return False
     # A list or None has no shape, so a read that always runs rules them out.
@@ -180,11 +182,20 @@ def _is_input(name: ast.Name, method: Def) -> bool:
     given = [part.node for part in flow.assigned(first[0]) if not part.path]
     if any(node and is_on_cpu(node) for node in given):
         return False
-    journeys = [journey_of(read) for read in readers(first[0])]
+    reads = readers(first[0])
+    journeys = [journey_of(read) for read in reads]
     if any(journey.is_moved for journey in journeys):
         return False
+    has_meetings = any(journey.meetings for journey in journeys)
+    if not has_meetings and any(map(_is_uploaded, reads)):
+        return False
     # Other methods are also given batches straight from a loader.
-    return method.name in ("forward", "backward") or any(each.meetings for each in journeys)
+    return method.name in ("forward", "backward") or has_meetings
+
+
+def _is_uploaded(read: ast.AST) -> bool:
+    """As in `torch.cuda.FloatTensor(x.size()).copy_(x)`."""
+    return method_name(call_given(read)) == "copy_"
 
 
 def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:

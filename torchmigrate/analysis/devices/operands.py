@@ -4,6 +4,7 @@ import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, is_torch_module, own_class
+from torchmigrate.analysis.evidence import is_used_as_number
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Scalar, Tensor, only, some
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.scopes import local_readers
@@ -49,7 +50,9 @@ def _holds_tensor(binding: ast.AST) -> bool:
         return all(not path and _is_layer_output(node) for node, path in flow.assigned(binding))
     function = function_of(binding)
     is_forward = class_of(function) and getattr(function, "name", "") == "forward"
-    return bool(is_forward) and parameters(function)[1:2] == [binding]
+    if not is_forward or parameters(function)[1:2] != [binding]:
+        return False
+    return not is_used_as_number(binding)
 
 
 def is_no_tensor(part: Part) -> bool:

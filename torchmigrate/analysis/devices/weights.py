@@ -17,6 +17,7 @@ from torchmigrate.analysis.devices.building import is_always_set, method_once_bu
 from torchmigrate.analysis.devices.layers import layer_has_weights
 from torchmigrate.analysis.devices.models import moves_itself, runs_before_move, where_module
 from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
@@ -26,6 +27,7 @@ from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
     call_of,
+    calls_under,
     enclosing,
     method_called_on,
     method_name,
@@ -44,6 +46,8 @@ RECURRENT_LAYERS = {
 }
 _PLAIN_LAYERS = ("Linear", "Bilinear", "Embedding", "EmbeddingBag", "Conv1d", "Conv2d", "Conv3d",
                  "ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d")  # fmt: skip
+_REPARAMETRISING = ("weight_norm", "spectral_norm", "l1_unstructured", "ln_structured",
+                    "random_unstructured", "custom_from_mask")  # fmt: skip
 _WEIGHT_OF = {
     **RECURRENT_LAYERS,
     **{f"torch.nn.{name}": ".weight" for name in _PLAIN_LAYERS},
@@ -91,12 +95,22 @@ def _module_once_built(node: ast.AST) -> tuple[str, ast.ClassDef | None]:
 @memo
 def _may_stay_behind(cls: ast.ClassDef) -> bool:
     """As a loss does that says `self.centres.cuda()` in each call, and that nothing else moves."""
+    if not source_of(cls).has_text(".cuda("):
+        return False
+    made = [call for call in constructions(cls) if call]
     parts = (use for uses in self_attributes(cls).values() for use in uses)
     moved = (use for use in parts if method_name(method_called_on(use)) == "cuda")
     first = (use for use in moved if is_always_set(cls, use.attr) and method_once_built(use))
-    if all(weight_path(use) is None for use in first):
-        return False
-    return not any(made and Where.WEIGHTS in where_module(made) for made in constructions(cls))
+    if any(weight_path(use) is not None for use in first):
+        return not any(Where.WEIGHTS in where_module(call) for call in made)
+    fetching = (call for call in calls_under(cls) if _moves_own_output(call))
+    return bool(made) and any(fetching) and all(where_module(call) == Where.CPU for call in made)
+
+
+def _moves_own_output(call: ast.Call) -> bool:
+    """As in `self.table(words).cuda()`, for a table that is too large for the GPU."""
+    output = receiver(call) if method_name(call) == "cuda" else None
+    return isinstance(output, ast.Call) and is_part_of_module(output.func)
 
 
 @recursive(empty=False, too_deep=False)
@@ -186,12 +200,29 @@ def _quantises(project: Project) -> bool:
 def _may_be_normalised(layer: ast.Call) -> bool:
     """Then `weight` is computed by each forward pass, and stays behind when the layer moves."""
     cls = enclosing(layer, ast.ClassDef)
-    named = (source_of(layer).index.mentions(name) for name in ("weight_norm", "spectral_norm"))
-    given = (call for nodes in named for call in map(call_of, nodes) if call and call.args)
-    return any(
-        enclosing(call, ast.ClassDef) in (cls, None) and not isinstance(call.args[0], ast.Call)
-        for call in given
+    for call in _reparametrisings(project_of(layer)):
+        owner = enclosing(call, ast.ClassDef)
+        if source_of(call) is source_of(layer) and owner in (cls, None):
+            return True
+        # An element is one of a whole model's layers, as in a loop over `modules()`.
+        if any(
+            made is layer or (path and not owner) for made, path in flow.producers(call.args[0])
+        ):
+            return True
+    return False
+
+
+@memo
+def _reparametrisings(project: Project) -> list[ast.Call]:
+    """The calls that replace the weight of a layer that exists already."""
+    mentions = (
+        mention
+        for name in _REPARAMETRISING
+        for source in project.mentioning(name)
+        for mention in source.index.mentions(name)
     )
+    given = (call for call in map(call_of, mentions) if call and call.args)
+    return [call for call in given if not isinstance(call.args[0], ast.Call)]
 
 
 @recursive(empty=None, too_deep=None)
