@@ -138,3 +138,22 @@ def test_a_forward_that_is_called_directly_is_named(project, script):
         "input [0] of norm differs by 0.5 of its scale",
         f"first difference: Net (Net) {project.place('layers.py', 'x * 3')}",
     ]
+
+
+@pytest.mark.parametrize(("target", "status"), [("ones(2, 1)", 0), ("zeros(2, 1)", 1)])
+def test_a_loss_may_be_given_its_inputs_in_another_shape(project, target, status):
+    loss = "torch.nn.BCEWithLogitsLoss()(layer(torch.ones(2)), torch.ones(2)).backward()\n"
+    reshaped = {")), torch.ones(2))": f")).view(2, 1), torch.{target})"}
+    project.migrate("train.py", LINEAR + loss, reshaped)
+    code, lines = project.compare("--", "train.py")
+    assert code == status, lines
+
+
+def test_a_graph_from_before_a_step_is_given_the_recorded_weights(project):
+    training = (
+        "loss = layer(torch.ones(2, requires_grad=True)).sum()\n"
+        "loss.backward(retain_graph=True)\nlayer.weight.data.add_(1)\nloss.backward()\n"
+    )
+    project.migrate("train.py", LINEAR + training, {"(1)": "(2)"})
+    code, lines = project.compare("--", "train.py")
+    assert code == 0, lines

@@ -21,6 +21,9 @@ from .stopping import Stopping
 from .tape import Tape
 from .weights import Weights
 
+# These reshaped or broadcast their inputs themselves, and migrated code does it for them.
+_ONCE_FITTED_SHAPES = (nn.BCELoss, nn.BCEWithLogitsLoss, nn.MarginRankingLoss)
+
 
 class _Call(NamedTuple):
     module: nn.Module
@@ -41,6 +44,7 @@ class Tracer:
         self._stack: List[_Call] = []
         self._in_backward = False
         self._models: Set[str] = set()  # Those wholly shared since the last backward pass.
+        self._called: Dict[str, nn.Module] = {}
 
     def install(self) -> None:
         wrap(nn.Module, "__call__", self._call)
@@ -96,6 +100,8 @@ class Tracer:
             whole = outer is None and layer.model not in self._models
             model = self._names.model_of(module) if whole else module
             self._models.add(layer.model)
+            if whole:
+                self._called[layer.model] = model
             self._weights.share(model, key, caller)
             shared = shared | {id(each) for each in model.modules()}
         return _Call(module, layer, key, caller_key, place, shared)
@@ -104,16 +110,18 @@ class Tracer:
     def _inputs(self, call: _Call, arguments: Tuple[Args, Kwargs]) -> Iterator[Any]:
         """Lend the layer stand-ins for its inputs, and pass on what it does to them in place."""
         loans: Dict[int, Tuple[torch.Tensor, torch.Tensor, int]] = {}
+        any_shape = isinstance(call.module, _ONCE_FITTED_SHAPES)
 
         def lend(path: str, value: Any) -> Any:
             if not isinstance(value, torch.Tensor):
                 return value
             what = f"input {path[3:]} of {call.layer.short_name}"
-            spot = Spot(VALUE, what, call.caller, call.layer.key, call.place)
+            spot = Spot(VALUE, what, call.caller, call.layer.key, call.place, any_shape=any_shape)
             if id(value) in loans:  # Attention asks whether `query is key`.
                 self._tape.exchange(f"{call.key} input {path}", spot, value)
                 return loans[id(value)][1]
             back = Spot(GRADIENT, f"the gradient of input {path[3:]}", call.layer.key, call.caller)
+            back = back._replace(any_shape=any_shape)
             lent = self._tap(f"{call.key} input {path}", value, spot, back)
             if lent is not value:
                 loans[id(value)] = (value, lent, lent._version)
@@ -157,6 +165,10 @@ class Tracer:
         loss = args[0] if args and isinstance(args[0], torch.Tensor) else None
         if loss is not None:
             self._tape.exchange(self._tape.next_key("the loss"), spot, loss)
+        # A graph from before an optimiser's step reads the weights from after it.
+        for name, model in self._called.items():
+            if name not in self._models:
+                self._weights.share(model, self._tape.next_key(f"stepped {name}"), None)
         self._in_backward = True
         try:
             result = original(*args, **kwargs)

@@ -54,6 +54,7 @@ class Spot(NamedTuple):
     taker: Optional[str] = None
     place: str = ""  # Set where it says more than the maker's own place.
     optional: bool = False  # The other side may have no such tensor.
+    any_shape: bool = False  # The other side may have it reshaped or broadcast.
 
 
 class Blob(NamedTuple):

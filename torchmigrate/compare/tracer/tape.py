@@ -126,6 +126,7 @@ class Replayer(Tape):
                 if spot.kind == GRADIENT and self._recording.watches(key):
                     old = torch.zeros_like(values)  # The old code passed no gradient here.
             else:
+                old = tensors.fitted(old, values) if spot.any_shape else old
                 gap = tensors.gap(old, values)
         self.write("entry", Entry(key, spot, self.backward_passes, scale, None, gap))
         return None if gap and not gap.size else old

@@ -27,6 +27,11 @@ def can_take(tensor: torch.Tensor, values: torch.Tensor) -> bool:
     return tensor.layout == torch.strided and tensor.shape == values.shape
 
 
+def fitted(old: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
+    """The old values in the new shape. If that is a broadcast, only the layer's result can tell."""
+    return old.view(new.shape) if old.numel() == new.numel() else new
+
+
 def stand_in(tensor: torch.Tensor) -> torch.Tensor:
     """A copy that passes gradients on, and keeps attributes that the user set."""
     copy = tensor.clone()
