@@ -8,11 +8,10 @@
 ```
 
 The draws are the ones that Python 3.10 made. A population of unknown type changes only where
-the sample is made a set, or in a lambda applied to a table by a function that makes sets.
+the sample is made a set, or in a lambda applied to a table in a file that makes sets.
 """
 
 import ast
-from collections.abc import Sequence
 
 from torchmigrate.analysis.constructors import calls_of
 from torchmigrate.analysis.flow import producers
@@ -20,11 +19,10 @@ from torchmigrate.analysis.kinds import UNKNOWN, Items, some
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
-    enclosing_def,
     last_name,
     method_name,
-    names_under,
     parent,
+    source_of,
 )
 from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -46,13 +44,13 @@ def sample(function: ast.expr) -> Outcomes:
 
 
 def _is_among_sets(call: ast.Call, population: ast.expr) -> bool:
-    hints: Sequence[ast.expr]
     if isinstance(holder := parent(call), ast.Lambda):
         is_applied = method_name(call_given(holder)) in ("apply", "map")
-        hints = names_under(enclosing_def(holder) or holder) if is_applied else []
+        is_hinted = is_applied and bool(source_of(call).index.mentions("set"))
     else:
-        hints = [taker.func] if (taker := call_given(call)) else []
-    return "builtins.set" in map(library_name, hints) and value_of(population) >= UNKNOWN
+        taker = call_given(call)
+        is_hinted = taker is not None and library_name(taker.func) == "builtins.set"
+    return is_hinted and value_of(population) >= UNKNOWN
 
 
 def _may_be_set(node: ast.expr, follow: bool = True) -> bool:

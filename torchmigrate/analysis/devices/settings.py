@@ -88,7 +88,11 @@ def _is_off_unless_asked(node: ast.AST) -> bool:
 
 
 def is_on_in_some_script(flag: ast.AST) -> bool:
-    """Whether an option that is on by default reaches it, whatever other callers give."""
+    """Whether an option or an entry that is on reaches it, whatever other callers give."""
+    if isinstance(flag, ast.Compare) and literal(flag.comparators[0]) is True:
+        return isinstance(flag.ops[0], ast.Is | ast.Eq) and is_on_in_some_script(flag.left)
+    if _is_entry(flag):
+        return any(literal(given) is True for given in sources_of_setting(flag))
     if not isinstance(flag, ast.Name | ast.Attribute) or not _declares_cuda_on(project_of(flag)):
         return False
     made = filter(None, makers_of_setting(flag))
