@@ -10,10 +10,11 @@ from torchmigrate.analysis.devices.building import runs_while_built
 from torchmigrate.analysis.devices.history import have_one_source
 from torchmigrate.analysis.devices.likely import likely_leader
 from torchmigrate.analysis.devices.meeting import journey_of
-from torchmigrate.analysis.devices.placed import Trail, sources_of
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, sources_of
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.uses import has_operand
 from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.syntax import is_read, parent, project_of, user_of
 from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
@@ -67,7 +68,18 @@ def _can_join(trail: Trail, leader: ast.expr, origin: ast.Call) -> bool:
         return False
     if may_be_number(operand) or value_of(operand) >= NONE or 0 in possible_ranks(operand):
         return False
+    if not is_tensor(leader) and _may_be_elsewhere(operand) and _takes_numbers(operand):
+        return False  # A 0-dim tensor on the CPU would pull it off its device.
     return not have_one_source(Trail(leader), trail)
+
+
+def _may_be_elsewhere(operand: ast.AST) -> bool:
+    return len(producers(operand)) > 1 and not is_on_cpu(operand)
+
+
+def _takes_numbers(operand: ast.AST) -> bool:
+    found = shared_by(user_of(operand))
+    return bool(found and found.takes_numbers)
 
 
 def _device_of(leader: ast.expr) -> DeviceOf:

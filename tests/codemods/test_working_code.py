@@ -400,3 +400,13 @@ def test_a_package_that_is_also_on_the_path_is_loaded_once():
         == "shop.stock\n"
     )
     assert migrate(migrated).files == migrated
+
+
+def test_a_number_on_the_cpu_pulls_no_tensor_off_its_device():
+    code = """
+def advance(field, x):
+    force = field() if field else torch.zeros(2)
+    return force * x
+print(eval("advance(lambda: torch.ones(2).cuda(), torch.tensor(0.5))").is_cuda)
+"""
+    assert run(migrate(HEADER + code, torch="1.4").files, "cuda", []) == "True\n"
