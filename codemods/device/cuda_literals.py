@@ -22,6 +22,7 @@ from torchmigrate.analysis.devices.gpus import gpu_of
 from torchmigrate.analysis.devices.hardcoded import hard_coded, names_cuda_by_habit
 from torchmigrate.analysis.devices.meeting import device_met_by
 from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call, is_cuda_name
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import own_weight
@@ -60,7 +61,6 @@ from ._buffers import as_buffer
 from ._by_parameter import needs_device
 from ._copies import must_copy
 from ._default import default_device
-from ._indices import tensor_asked
 from ._mending import each_mended
 from ._rule import device_for
 from ._sites import PlacingSite, sites_in

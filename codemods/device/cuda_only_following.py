@@ -9,8 +9,9 @@ when `x` is on another than the current one.
 +        noise = noise.to(x.device)
 ```
 
-The test may also be a variable, a method or a property that gives a tensor's `is_cuda`. A fetch
-with `.cpu()` behind such a test now always runs. A branch that calls anything but torch stays, and
+The test may also be a variable, a method or a property that gives a tensor's `is_cuda`, or a
+comparison such as `x.get_device() >= 0`. A device that is named by such a test becomes `x.device`.
+A fetch with `.cpu()` behind one now always runs. A branch that calls anything but torch stays, and
 so do a test of the program's own switch and a move of float64, which MPS lacks.
 """
 
@@ -22,11 +23,10 @@ from typing import TypeGuard
 from torchmigrate.analysis import calls
 from torchmigrate.analysis.conditions import Branching, conditions_around, enclosing_choice, negated
 from torchmigrate.analysis.devices.doubles import is_double
-from torchmigrate.analysis.devices.leaders import leader_of
+from torchmigrate.analysis.devices.leaders import holds_on_cpu, leader_either_way, leader_of
 from torchmigrate.analysis.devices.moves import is_move
+from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.spellings import is_device_object
-from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import nearby_consumers
 from torchmigrate.analysis.kinds import NONE
@@ -55,14 +55,13 @@ from torchmigrate.rewriting import (
     Edit,
     change_call,
     rename_attribute,
-    rename_method,
     replace,
     replace_statement,
 )
 from torchmigrate.rewriting.layout import is_elif
 from torchmigrate.rewriting.templates import lines_of
 
-from ._indices import as_device
+from ._choices import asking_any_device, branches, chosen_in_branch, chosen_in_expression, follows
 from ._intent import asks_tensors_for_cuda
 from ._moving import moved_beside, value_moved
 
@@ -77,64 +76,47 @@ def move(call: ast.Call) -> Outcomes:
     choice = enclosing_choice(call)
     if choice is None or not _is_plain_move(call):
         return
-    test, on_cuda, other = _branches(choice)
+    on_cuda, other = branches(choice)
     moves = [node for each in on_cuda for node in ast.walk(each) if _is_plain_move(node)]
-    if moves[:1] != [call] or not (leader := leader_of(test, choice)):
+    if moves[:1] != [call] or not (leader := leader_either_way(choice.test, choice)):
         return
     if all(isinstance(parent(each), ast.Expr) and is_tensor(receiver(each)) for each in moves):
         return  # The moved tensors are thrown away.
     if any(method_name(each) != "cpu" and is_double(receiver(each)) for each in moves):
         return  # MPS would refuse it.
+    named = (tensor_asked(each.args[0]) for each in moves if method_name(each) == "to")
+    if any(tensor and ast.unparse(tensor) != leader for tensor in named):
+        return  # That tensor may be on another GPU.
     only_moves = _only_moves(on_cuda, other)
-    if isinstance(test, ast.BoolOp) and not only_moves:
+    if isinstance(negated(choice.test) or choice.test, ast.BoolOp) and not only_moves:
         return
-    if only_moves and test is choice.test and not any(map(_may_move_none, moves)):
+    if only_moves and not holds_on_cpu(choice.test) and not any(map(_may_move_none, moves)):
         opening = _unconditional(choice, leader)
     elif only_moves or _runs_anywhere(on_cuda):
-        relation = "!=" if test is choice.test else "=="
-        opening = replace(choice.test, f'{{tensor}}.device.type {relation} "cpu"', tensor=leader)
+        opening = asking_any_device(choice.test, leader)
     else:
         return
     edits = [edit for each in moves for edit in _following(each, leader)]
-    yield Fix(choice.test, _message(leader), *edits, opening)
+    yield Fix(choice.test, follows(leader), *edits, opening)
 
 
 @codemod.on_node(ast.IfExp)
 def named(choice: ast.IfExp) -> Outcomes:
-    """`'cuda' if x.is_cuda else 'cpu'`, with `torch.device` around it or around each name."""
-    names = [
-        argument(side, 0) if is_device_object(side) else side
-        for side in (choice.body, choice.orelse)
-    ]
-    if literal(names[0]) not in ("cuda", "cuda:0") or literal(names[1]) != "cpu":
-        return
-    outer = call_given(choice)
-    whole = outer if outer and is_device_object(outer) and len(outer.args) == 1 else choice
-    is_object = whole is outer or is_device_object(choice.body)
-    leader = leader_of(choice.test, choice)
-    if leader and (is_object or all(map(is_given_as_device, final_uses(choice)))):
-        yield Fix(whole, _message(leader), replace(whole, "{tensor}.device", tensor=leader))
+    if fix := chosen_in_expression(choice):
+        yield fix
 
 
 @codemod.on_method("get_device")
 def numbered(call: ast.Call) -> Outcomes:
-    """`if x.is_cuda: device = x.get_device()`, where the number only serves as a device."""
-    above = parent(call)
-    choice = parent(above) if isinstance(above, ast.Assign | ast.Return) else above
-    if not isinstance(choice, Branching):
-        return
-    test, on_cuda, _ = _branches(choice)
-    leader, uses = leader_of(test, choice), final_uses(call)
-    if on_cuda[:1] not in ([call], [above]) or leader != ast.unparse(receiver(call)) or not uses:
-        return
-    moves = [move for move in map(call_given, uses) if move and method_name(move) == "cuda"]
-    if (
-        test is choice.test
-        and {*calls_under(*on_cuda)} == {call, *moves}
-        and (device := as_device(call))
-    ):
-        renamed = [rename_method(move, "to") for move in moves]
-        yield Fix(test, _message(leader), device, _off_cpu(test, leader), *renamed)
+    for choice in dict.fromkeys(filter(None, map(enclosing_choice, nearby_consumers(call)))):
+        is_named = isinstance(choice, ast.IfExp) and chosen_in_expression(choice)
+        if not is_named and (fix := chosen_in_branch(choice)) and _is_first_number(call, choice):
+            yield fix
+
+
+def _is_first_number(call: ast.Call, choice: Branching) -> bool:
+    """A test and its branch may both ask, and the choice is mended once."""
+    return next(filter(tensor_asked, calls_under(choice)), call) is call
 
 
 @codemod.on_attribute("is_cuda")
@@ -151,7 +133,7 @@ def passed(flag: ast.Attribute) -> Outcomes:
         )
         leader = None if is_moved else leader_of(use, call)
         if leader and (edit := value_moved(call, DeviceOf(leader), is_one=False)):
-            yield Fix(use, _message(leader), edit)
+            yield Fix(use, follows(leader), edit)
 
 
 @codemod.on_method("get_device")
@@ -168,7 +150,7 @@ def passed_number(number: ast.Call) -> Outcomes:
         if is_tensor(call) and not is_move(method_called_on(call) or number):
             leader = ast.unparse(asked)
             edit = moved_beside(call, asked)
-            yield Fix(site.call, _message(leader), edit)
+            yield Fix(site.call, follows(leader), edit)
 
 
 def _guards_move(flag: ast.arg) -> bool:
@@ -177,29 +159,12 @@ def _guards_move(flag: ast.arg) -> bool:
     return any(method_name(node) == "cuda" for node in moves)
 
 
-def _off_cpu(test: ast.expr, leader: str) -> Edit:
-    return replace(test, '{tensor}.device.type != "cpu"', tensor=leader)
-
-
-def _message(leader: str) -> str:
-    return f"follows `{leader}` only when that is on CUDA"
-
-
-def _branches(choice: Branching) -> tuple[ast.expr, Sequence[ast.AST], Sequence[ast.AST]]:
-    """The test without a `not`, what runs if it holds, and what runs otherwise."""
-    test = choice.test
-    first: Sequence[ast.AST] = choice.body if isinstance(choice, ast.If) else [choice.body]
-    second: Sequence[ast.AST] = choice.orelse if isinstance(choice, ast.If) else [choice.orelse]
-    operand = negated(test)
-    return (operand, second, first) if operand else (test, first, second)
-
-
 def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
     name = method_name(node)
     if not isinstance(node, ast.Call) or name not in ("cuda", "to", "cpu") or node.keywords:
         return False
     if name == "to":
-        return [*map(literal, node.args)] == ["cuda"]
+        return [bool(literal(it) == "cuda" or tensor_asked(it)) for it in node.args] == [True]
     is_leaders = (method_name(n) == "get_device" or last_name(n) == "device" for n in node.args)
     return all(is_leaders) and (name == "cpu" or not calls.sites(node))
 
@@ -258,5 +223,5 @@ def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:
     if isinstance(choice, ast.IfExp):
         return replace(choice, "{moved}", moved=choice.body)
     if "#" in text_of(choice) or is_elif(choice) or any(map(is_compound, choice.body)):
-        return _off_cpu(choice.test, leader)
+        return asking_any_device(choice.test, leader)
     return replace_statement(choice, lines_of(choice.body))

@@ -21,6 +21,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.hardcoded import is_unconditional, names_cuda_by_habit
+from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.syntax import (
@@ -39,7 +40,6 @@ from torchmigrate.rewriting import Code, Helper, replace
 
 from ._default import default_device
 from ._fallback import AVAILABLE, only_with_cuda
-from ._indices import tensor_asked
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, applies=names_cuda_by_habit)
 

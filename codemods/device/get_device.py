@@ -20,6 +20,7 @@ from torchmigrate.analysis.devices.hardcoded import (
     names_cuda_by_habit,
     picks_device,
 )
+from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.spellings import is_cuda_call
 from torchmigrate.analysis.devices.takers import final_uses, is_given_as_device
 from torchmigrate.analysis.syntax import call_given, enclosing_def, source_of
@@ -28,7 +29,7 @@ from torchmigrate.plan import Effect
 from torchmigrate.rewriting import replace
 
 from ._default import default_device
-from ._indices import as_device, tensor_asked
+from ._indices import as_device
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=names_cuda_by_habit)
 

@@ -6,6 +6,7 @@ import re
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import negated
+from torchmigrate.analysis.devices.numbers import tensor_compared
 from torchmigrate.analysis.devices.repeating import holds_the_same_at
 from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.evidence import is_always_used_as_tensor
@@ -52,6 +53,19 @@ def leader_of(test: ast.AST, at: ast.AST) -> str | None:
     names = names_under(tensor) if tensor else []
     is_own = {name.id for name in names} - {"next"} == {ast.unparse(member.value)}
     return ast.unparse(tensor) if tensor and is_own else None
+
+
+def leader_either_way(test: ast.expr, at: ast.AST) -> str | None:
+    """The same, also for a test that holds when the tensor is on the CPU."""
+    tensor = tensor_compared(test, off_cpu=False)
+    if tensor and is_repeatable(tensor):
+        return ast.unparse(without_data(tensor))
+    return leader_of(negated(test) or test, at)
+
+
+def holds_on_cpu(test: ast.expr) -> bool:
+    """Of a test that has a leader: whether it is the opposite of `is_cuda`."""
+    return bool(negated(test) or tensor_compared(test, off_cpu=False))
 
 
 def _only_saves_work(test: ast.expr) -> bool:
@@ -112,7 +126,7 @@ def _is_always_tensor(asked: ast.expr) -> bool:
 
 
 def _owner_of_flag(test: ast.AST | None) -> ast.expr | None:
-    tensor = _asked(test)
+    tensor = _asked(test) or tensor_compared(test, off_cpu=True)
     if tensor is None:
         return None
     tensor = without_data(tensor)

@@ -6,7 +6,7 @@ import re
 from torchmigrate.analysis.devices.doubles import NARROWING_CASTS, is_numpy_double
 from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_coded
-from torchmigrate.analysis.devices.leaders import leader_of
+from torchmigrate.analysis.devices.leaders import leader_either_way
 from torchmigrate.analysis.devices.own_methods import switches_cuda_on
 from torchmigrate.analysis.devices.spellings import cuda_type, is_cuda_call
 from torchmigrate.analysis.devices.tensor_types import placing_calls
@@ -68,11 +68,7 @@ def _chooses_cuda_or_cpu(source: Source) -> bool:
     if any(isinstance(method, Def) and switches_cuda_on(method) for method in own):
         return True
     guards = [guards_of(node)[0] for node in guarded_placements(source)]
-    return not all(_asks_a_tensor(guard.test) or _knows_mps(guard.test) for guard in guards)
-
-
-def _asks_a_tensor(test: ast.expr) -> bool:
-    return any(leader_of(each, test) for each in (test, getattr(test, "operand", test)))
+    return not all(leader_either_way(test, test) or _knows_mps(test) for test, _ in guards)
 
 
 def _knows_mps(test: ast.expr) -> bool:
