@@ -294,3 +294,17 @@ def test_an_input_is_not_moved_again_where_it_meets_no_weights():
         torch.ones(1).cuda()
     """
     assert migrate(code, "cuda-calls", torch="0.4").code.count(".to(") == 1
+
+
+def test_a_tensor_made_by_anothers_number_is_on_its_device():
+    code = """
+    import torch
+    class Scores(torch.nn.Module):
+        def forward(self, x):
+            number = x.get_device()
+            device = torch.device(f"cuda:{number}") if number >= 0 else torch.device("cpu")
+            return torch.zeros(2, device=device) + x
+    """
+    migrated = migrate(code, "device", torch="1.4").code
+    assert "device = x.device" in migrated
+    assert ".to(" not in migrated

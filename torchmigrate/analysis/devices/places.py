@@ -5,6 +5,7 @@ from enum import Flag, auto
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.moves import cpu_type_of, factory_name, is_move
+from torchmigrate.analysis.devices.numbers import tensor_asked, tensor_compared
 from torchmigrate.analysis.devices.sharing import is_drawn_on_cpu
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Library, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.syntax import (
@@ -61,12 +62,17 @@ def place_of_call(call: ast.Call) -> Where | ast.expr | None:
 
 
 def _tensor_followed(device: ast.expr) -> ast.expr | None:
-    """`x` in `.to(x)`, `x.device` and `x.type()`, also by way of a local variable."""
+    """`x` in `.to(x)`, `x.device`, `x.type()` and `x.get_device()`, also by way of a variable."""
     if only(value_of(device), Tensor):
         return device
     asked = flow.sole_origin(device) or device
     if enclosing_def(asked) is not enclosing_def(device):
         return None
+    if isinstance(asked, ast.IfExp):
+        sides = (tensor_compared(asked.test, off_cpu=side) for side in (True, False))
+        return next(filter(None, sides), None)
+    if numbered := tensor_asked(asked):
+        return numbered
     if is_method_call(asked, "type") and not asked.args:
         owner = receiver(asked)
     elif isinstance(asked, ast.Attribute) and asked.attr == "device":
