@@ -38,7 +38,7 @@ from torchmigrate.analysis.values import value_of
 from torchmigrate.rewriting import Code
 from torchmigrate.sources.source import Source
 
-from ._default import WEIGHTS_DEVICE, default_device
+from ._default import default_device, weights_device_or
 from ._indices import tensor_devices_for
 from ._sites import PlacingSite, sites_of_scope
 from ._variable import Choice
@@ -158,12 +158,7 @@ def _device_at(call: ast.Call) -> Code | str | None:
 def any_weight(at: ast.AST) -> Code | None:
     """For a module whose layers have no name to write. A replica's device is the default one."""
     module = None if decides_device(running_scope(at)) else module_with_layers(at)
-    if module is None:
-        return None
-    default = default_device(at)
-    return Code(
-        "{find}({module}) or {default}", find=WEIGHTS_DEVICE, module=module, default=default
-    )
+    return weights_device_or(module, default_device(at)) if module else None
 
 
 def device_of_uses(device: ast.expr) -> str | None:

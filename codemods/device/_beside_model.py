@@ -3,11 +3,18 @@
 import ast
 import re
 
+from torchmigrate.analysis.classes import is_torch_module
+from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.scope import device_in_scope
+from torchmigrate.analysis.kinds import Instance, some
+from torchmigrate.analysis.library.layers import demands_module
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import running_scope, visible_bindings
-from torchmigrate.analysis.syntax import Def, is_inside
+from torchmigrate.analysis.syntax import Def, call_of, is_inside, method_called_on, parameters
+from torchmigrate.analysis.values import value_of
 
 from ._at_hand import device_at_hand, is_particular, must_stay_as_asked
 from ._sites import PlacingSite, sites_of_scope
@@ -43,3 +50,29 @@ def beside_model(function: ast.AST) -> dict[PlacingSite, Choice]:
 
 def _is_plain_tensor(site: PlacingSite) -> bool:
     return not (is_particular(site) or must_stay_as_asked(site) or moves_module(site.call))
+
+
+@memo
+def model_passed_in(function: ast.AST) -> str | None:
+    """The one parameter of unknown class that is used as a module and run on a placed tensor."""
+    sites = sites_of_scope(function)
+    if not isinstance(function, Def) or not all(map(_is_plain_tensor, sites)):
+        return None
+    models = [each for each in parameters(function) if _is_unmoved_module(each)]
+    if len(models) != 1:
+        return None
+    runs = filter(None, map(call_of, readers(models[0])))
+    inputs = {given for call in runs for given in call.args[:1]}
+    is_fed = any(trail.node in inputs for site in sites for trail in journey_of(site.call).visited)
+    return models[0].arg if is_fed else None
+
+
+def _is_unmoved_module(parameter: ast.arg) -> bool:
+    """A function is called too, so only a module's own methods show one."""
+    reads = readers(parameter)
+    if not any(demands_module(read) and not call_of(read) for read in reads):
+        return False
+    if not all(is_torch_module(own.node) for own in some(value_of(reads[0]), Instance)):
+        return False
+    is_only_binding = len(visible_bindings(parameter.arg, reads[0])) == 1
+    return is_only_binding and not any(is_move(method_called_on(read)) for read in reads)

@@ -3,28 +3,42 @@
 import ast
 from collections.abc import Sequence
 
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.devices.guards import is_behind_switch
 from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.mps import can_use_mps
 from torchmigrate.analysis.devices.own_methods import calls_of_own_method
 from torchmigrate.analysis.devices.repeating import is_set_once, is_valid_at
 from torchmigrate.analysis.devices.switches import gpu_option_in_scope
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.scopes import owning_scope, running_scope
 from torchmigrate.analysis.syntax import Def, enclosing, is_repeatable, parent, position, source_of
+from torchmigrate.rewriting import Code
 from torchmigrate.sources.source import Source
 
 from ._at_hand import device_for_tensors
+from ._beside_model import model_passed_in
 from ._by_parameter import open_sites, parameter_of, thread_for
-from ._default import default_device
+from ._default import default_device, weights_device_or
 from ._sites import PlacingSite, sites_by_scope, sites_of_scope
 from ._threading import thread
 from ._variable import Choice, free_name, runs_no_function_before, set_before, statement_before
 
 
 def default_for(site: PlacingSite) -> Choice:
-    return _defaults(source_of(site.call)).get(site) or Choice(
-        default_device(site.call, _wanted(site), for_outsiders=_is_only_for_outsiders(site))
-    )
+    shared = _defaults(source_of(site.call)).get(site)
+    return shared or Choice(_fallback(site, site.call, _wanted(site)))
+
+
+def _fallback(site: PlacingSite, at: ast.AST, wanted: str | ast.expr | None) -> Code:
+    """Where a switch or a user from outside places the model, it may not be on the default."""
+    default = default_device(at, wanted, for_outsiders=_is_only_for_outsiders(site))
+    scope = running_scope(site.call)
+    model = model_passed_in(scope) if wanted is None and running_scope(at) is scope else None
+    if model and isinstance(scope, Def):
+        is_apart = not callers(scope).sites or not can_use_mps(source_of(at))
+        return weights_device_or(model, default) if is_apart else default
+    return default
 
 
 def _wanted(site: PlacingSite) -> str | ast.expr | None:
@@ -96,9 +110,7 @@ def _sharing(
             and owning_scope(name, site.call) is None
             and _is_same_throughout([site], first)
         ]
-    device = default_device(
-        first, _spelling(sites[0]), for_outsiders=_is_only_for_outsiders(alike[0])
-    )
+    device = _fallback(alike[0], first, _spelling(sites[0]))
     return dict.fromkeys(alike, set_before(first, name, device)) if len(alike) > 1 else {}
 
 

@@ -55,3 +55,8 @@ def default_device(
     given = [] if wanted is None else [wanted]
     given += [] if allows_mps else ["mps=False"]
     return Code("{helper}({given})", helper=HELPER, given=given)
+
+
+def weights_device_or(module: str, default: Code) -> Code:
+    template = "{find}({module}) or {default}"
+    return Code(template, find=WEIGHTS_DEVICE, module=module, default=default)

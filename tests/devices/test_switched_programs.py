@@ -116,6 +116,20 @@ PROGRAMS = {
         main()
         """,
     ),
+    "a function that users outside hand their own model": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --cpu", "mps=mps:0", "mps=cpu --cpu"],
+        """
+        import sys
+        def error(model, batches):
+            model.eval()
+            for inputs, labels in batches:
+                inputs, labels = inputs.cuda(), labels.cuda()
+                print((model(inputs) - labels).sum().item())
+        gpu = 'mps' if torch.backends.mps.is_available() else 'cuda'
+        place = gpu if getattr(torch, gpu).is_available() and not sys.argv[1:] else 'cpu'
+        globals()['error'](nn.Linear(2, 1).to(place), [(torch.ones(2), torch.ones(1))])
+        """,
+    ),
     "a GPU option without set_device": (
         [*EVERYWHERE, "cuda=cuda:1 --gpu 1"],
         """
