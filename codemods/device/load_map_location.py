@@ -10,13 +10,14 @@ such device.
 
 With CUDA, every tensor loads where it did. What goes straight into `load_state_dict` is copied to
 the model's device anyway, so it loads on the CPU. A given `map_location` stays, as do loads in
-datasets, behind a CUDA switch, and in code for PyTorch 2.
+datasets, in code for PyTorch 2, and behind a CUDA switch that is not on by default.
 """
 
 import ast
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.guards import guards_of
+from torchmigrate.analysis.devices.settings import truth_on
 from torchmigrate.analysis.loaders import in_dataset
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
@@ -43,11 +44,15 @@ codemod = Codemod(
 def load(call: ast.Call) -> Outcomes:
     if argument(call, 1, "map_location") or unpacks_arguments(call):
         return
-    if guards_of(call) or in_dataset(call):
+    if _is_switched_off(call) or in_dataset(call):
         return
     place = '"cpu"' if _is_copied(call) else 'None if $torch.cuda.is_available() else "cpu"'
     message = "a checkpoint saved on a GPU does not load without one"
     yield Fix(call, message, change_call(call, keywords={"map_location": Code(place)}))
+
+
+def _is_switched_off(call: ast.Call) -> bool:
+    return any(truth_on(test, "cpu") is not outcome for test, outcome in guards_of(call))
 
 
 def _is_copied(loaded: ast.AST) -> bool:
