@@ -8,8 +8,8 @@ but never asks the machine, so the program fails under its default options witho
 +USE_CUDA = torch.cuda.is_available()
 ```
 
-The switch may also be a parameter that defaults to `True`, an entry in a dict of settings, or an
-option that only some of the project's scripts turn on, as with `set_defaults`. The
+The switch may also be a parameter that defaults to `True`, an entry in a dict of settings, a list
+of GPU numbers, or an option that only some scripts turn on, as with `set_defaults`. The
 check goes where the switch is set, or else into the test; behind a module's parameter, tensors go
 to the device of what they meet instead. A switch that is off by default, already checks the
 hardware, or comes from a file that cannot be followed stays. A program that never asks the machine
@@ -37,10 +37,13 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
+    call_of,
+    enclosing,
     enclosing_def,
     is_method_call,
     literal,
     parent,
+    same_code,
     source_of,
 )
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -65,6 +68,21 @@ def switches(module: ast.Module) -> Outcomes:
         return ()
     runtime = [call for name in _RUNTIME for call in calls_in(source, name)]
     return each_mended([*cuda_mentions(source), *runtime], _switch)
+
+
+@codemod.on_call("torch.cuda.set_device")
+def first_of_list(call: ast.Call) -> Outcomes:
+    """GPU numbers from an option, less the -1 that asks for none: no number means the CPU."""
+    first = argument(call, 0, "device")
+    if not isinstance(first, ast.Subscript) or not guards_of(call):
+        return
+    for use in source_of(call).index.attributes.get("append", ()):
+        adding, check = call_of(use), enclosing(use, ast.If)
+        if not adding or not adding.args or not check or not same_code(use.value, first.value):
+            continue
+        if ast.unparse(check.test) == f"{ast.unparse(adding.args[0])} >= 0":
+            edit = replace(check.test, "{test} and {cuda}", test=check.test, cuda=early_check(call))
+            yield Fix(check.test, ALWAYS_ON, edit)
 
 
 def _switch(node: ast.expr) -> Outcomes:
