@@ -214,13 +214,12 @@ def _as_target(operand: ast.expr) -> ast.expr:
 
 
 def _stays_in_model(meeting: Meeting, entry: ast.expr) -> bool:
-    """Whether a module hands it to a helper method, or one tensor to the weights of a part."""
+    """Whether a module hands it to a helper method, or to a cell's layers beside the input."""
     method = method_around(meeting.operation)
     if not method or not method_around(entry):
         return False
-    return method.name != "forward" or bool(
-        meeting.layer and only(value_of(entry) - UNKNOWN, Tensor)
-    )
+    is_beside = meeting.layer and entry in meeting.operand.calls[0].args[1:]
+    return method.name != "forward" or bool(is_beside and only(value_of(entry) - UNKNOWN, Tensor))
 
 
 def once(node: ast.AST, move: Move) -> Move:

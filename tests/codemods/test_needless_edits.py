@@ -308,3 +308,19 @@ def test_a_tensor_made_by_anothers_number_is_on_its_device():
     migrated = migrate(code, "device", torch="1.4").code
     assert "device = x.device" in migrated
     assert ".to(" not in migrated
+
+
+def test_a_model_that_moves_later_takes_its_probe_on_the_cpu():
+    code = """
+        import torch
+        class Net(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.mix = torch.nn.Linear(2, 3)
+            def forward(self, x):
+                return self.mix(x)
+        net = Net()
+        width = net(torch.ones(1, 2)).size(1)
+        net.cuda()
+    """
+    assert not migrate(code, "cpu-tensor", torch="1.0").plan.steps

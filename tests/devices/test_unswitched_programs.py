@@ -6,6 +6,24 @@ import pytest
 from support.devices import EVERYWHERE, HEADER, assert_runs
 
 PROGRAMS = {
+    "a model that is built by name, and whose own method switches CUDA on": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        class Noisy(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.mix, self.use_cuda = nn.Linear(2, 2), False
+            def cuda(self):
+                self.use_cuda = True
+                return super().cuda()
+            def forward(self, x):
+                noise = torch.ones(2)
+                return self.mix(x) + (noise.cuda() if self.use_cuda else noise)
+        model = globals()["noisy".title()]()
+        model.cuda()
+        print(model(torch.ones(2).cuda()).tolist())
+        """,
+    ),
     "a table, inputs and a number that stay on the CPU": (
         ["cpu", "cuda=cpu,cuda:0"],
         """

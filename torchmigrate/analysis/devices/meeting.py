@@ -9,7 +9,13 @@ from torchmigrate.analysis.devices import uses
 from torchmigrate.analysis.devices.building import is_skipped_by_to, method_once_built
 from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.layers import layer_called
-from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of, where_module
+from torchmigrate.analysis.devices.models import (
+    is_not_yet_moved,
+    is_parallel,
+    model_called,
+    moves_of,
+    where_module,
+)
 from torchmigrate.analysis.devices.moves import cpu_type_of, is_move, may_make_cpu_tensor
 from torchmigrate.analysis.devices.naming import devices_like
 from torchmigrate.analysis.devices.operands import is_tensor_operand
@@ -87,7 +93,9 @@ def device_at(meeting: Meeting, at: ast.AST) -> DeviceOf | None:
 
 
 def _has_cpu_layers(model: ast.expr) -> bool:
-    """As one has that nothing moves, or that places only some of its layers."""
+    """As one has that nothing has moved yet, or that places only some of its layers."""
+    if is_not_yet_moved(model, model):
+        return True
     is_partly_placed = any(is_split(own.node) for own in some(value_of(model), Instance))
     return where_module(model) == Where.CPU or (is_partly_placed and not moves_of(model))
 

@@ -90,6 +90,14 @@ def is_moved_later(module: ast.AST, at: ast.AST) -> bool:
     return any(_comes_after(move, at) for move in moves_of(module))
 
 
+def is_not_yet_moved(module: ast.AST, at: ast.AST) -> bool:
+    """The same, where no move can have come earlier."""
+    moves = moves_of(module)
+    if not moves or not all(_comes_after(move, at) for move in moves):
+        return False
+    return not any(places_itself(own.node) for own in some(value_of(module), Instance))
+
+
 def _comes_after(move: ast.Call, at: ast.AST) -> bool:
     """Also where a function that is called later makes the move."""
     scope, mover = running_scope(at), enclosing_def(move)
@@ -113,8 +121,7 @@ def _is_called_before_move(call: ast.Call) -> bool:
         return caller is not None and runs_before_move(caller)
     while isinstance(model, ast.Attribute) and not moves_of(model) and holds_module(model.value):
         model = model.value  # A part moves with its owner.
-    moves = moves_of(model) if model else ()
-    return bool(moves) and all(_comes_after(move, call) for move in moves)
+    return model is not None and is_not_yet_moved(model, call)
 
 
 @recursive(empty=False, too_deep=True)

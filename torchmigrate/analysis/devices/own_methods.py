@@ -12,8 +12,9 @@ from torchmigrate.analysis.classes import (
     self_attributes,
 )
 from torchmigrate.analysis.devices.spellings import cuda_type
+from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.kinds import Instance, Unknown, some
-from torchmigrate.analysis.library.layers import is_module
+from torchmigrate.analysis.library.layers import is_module, is_used_as_module
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
@@ -50,15 +51,29 @@ def own_cuda_methods(call: ast.Call) -> list[Def]:
             for cls, method in defined
             if not is_torch_module(cls) and shown & self_attributes(cls).keys()
         ]
+        found += _overrides_for_unseen(call)
     return [method for method in found if method]
+
+
+def _overrides_for_unseen(call: ast.Call) -> list[Def]:
+    """A model that is built by name may be of any class whose own constructions are not seen."""
+    overrides = [
+        method
+        for cls, method in _defined_in(project_of(call))
+        if is_torch_module(cls) and _records_of_cuda(method) and not any(constructions(cls))
+    ]
+    return overrides if overrides and is_used_as_module(call) else []
 
 
 def may_be_torchs(call: ast.Call) -> bool:
     """Whether `x.cuda()` can also be given a module that has no method of its own."""
+    owners = () if is_super(receiver(call)) else value_of(receiver(call))
     return any(
-        is_module(owner) and not (isinstance(owner, Instance) and find_method(owner.node, "cuda"))
-        for owner in value_of(receiver(call))
-        if not is_super(receiver(call))
+        bool(_overrides_for_unseen(call))
+        if isinstance(owner, Unknown)
+        else is_module(owner)
+        and not (isinstance(owner, Instance) and find_method(owner.node, "cuda"))
+        for owner in owners
     )
 
 
@@ -88,11 +103,14 @@ def _attributes_read(call: ast.Call) -> set[str]:
 def switches_cuda_on(method: Def) -> bool:
     """Whether it records that the object is on CUDA, as with `self.use_cuda = True`."""
     return any(
-        cuda_type(statement.value)
-        or (literal(statement.value) is True and not _only_repeats(statement.targets[0], method))
-        for statement in method.body
-        if isinstance(statement, ast.Assign)
+        cuda_type(record.value) or not _only_repeats(record.targets[0], method)
+        for record in _records_of_cuda(method)
     )
+
+
+def _records_of_cuda(method: Def) -> list[ast.Assign]:
+    stores = (statement for statement in method.body if isinstance(statement, ast.Assign))
+    return [each for each in stores if cuda_type(each.value) or literal(each.value) is True]
 
 
 def _only_repeats(flag: ast.expr, method: Def) -> bool:
