@@ -38,7 +38,7 @@ def chosen_in_expression(choice: ast.IfExp) -> Fix | None:
     [on_cuda], [other] = branches(choice)
     if literal(_name_in(other)) != "cpu" or not (leader := leader_either_way(choice.test, choice)):
         return None
-    if literal(_name_in(on_cuda)) not in ("cuda", "cuda:0") and not _is_gpu_of(on_cuda, leader):
+    if not _is_gpu_of(on_cuda, leader):
         return None
     outer = call_given(choice)
     whole = outer if outer and is_device_object(outer) and len(outer.args) == 1 else choice
@@ -74,8 +74,10 @@ def _name_in(device: ast.AST) -> ast.AST | None:
 
 
 def _is_gpu_of(device: ast.AST, leader: str) -> bool:
-    """Whether it is that tensor's number, or a name of a CUDA device that is built with it."""
+    """Whether it is plain CUDA, that tensor's number, or a name that is built with the number."""
     name = _name_in(device)
+    if literal(name) in ("cuda", "cuda:0"):
+        return True
     parts = ast.walk(device) if name and is_cuda_name(name) else [name]
     asked = (tensor_asked(sole_origin(part) or part) for part in parts if part)
     return leader in [ast.unparse(without_data(tensor)) for tensor in asked if tensor]

@@ -20,24 +20,28 @@ import re
 from collections.abc import Sequence
 from typing import TypeGuard
 
-from torchmigrate.analysis import calls
+from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.conditions import Branching, conditions_around, enclosing_choice, negated
 from torchmigrate.analysis.devices.doubles import is_double
 from torchmigrate.analysis.devices.leaders import holds_on_cpu, leader_either_way, leader_of
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.sharing import shared_by
+from torchmigrate.analysis.devices.spellings import is_device_object
+from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import nearby_consumers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
+    all_arguments,
     argument,
     call_given,
     calls_under,
     enclosing_def,
     is_compound,
+    is_method_call,
     is_repeatable,
     last_name,
     literal,
@@ -48,6 +52,7 @@ from torchmigrate.analysis.syntax import (
     returned,
     text_of,
 )
+from torchmigrate.analysis.tensors.operations import without_data
 from torchmigrate.analysis.values import is_tensor, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -84,9 +89,8 @@ def move(call: ast.Call) -> Outcomes:
         return  # The moved tensors are thrown away.
     if any(method_name(each) != "cpu" and is_double(receiver(each)) for each in moves):
         return  # MPS would refuse it.
-    named = (tensor_asked(each.args[0]) for each in moves if method_name(each) == "to")
-    if any(tensor and ast.unparse(tensor) != leader for tensor in named):
-        return  # That tensor may be on another GPU.
+    if any(_joins_another(each, leader) for each in moves):
+        return
     only_moves = _only_moves(on_cuda, other)
     if isinstance(negated(choice.test) or choice.test, ast.BoolOp) and not only_moves:
         return
@@ -103,6 +107,15 @@ def move(call: ast.Call) -> Outcomes:
 @codemod.on_node(ast.IfExp)
 def named(choice: ast.IfExp) -> Outcomes:
     if fix := chosen_in_expression(choice):
+        yield fix
+
+
+@codemod.on_attribute("is_cuda")
+def assigned(flag: ast.Attribute) -> Outcomes:
+    """`if x.is_cuda: device = 'cuda'`."""
+    choice = parent(flag)
+    is_named = isinstance(choice, ast.If) and not any(map(tensor_asked, calls_under(choice)))
+    if isinstance(choice, ast.If) and is_named and (fix := chosen_in_branch(choice)):
         yield fix
 
 
@@ -160,13 +173,34 @@ def _guards_move(flag: ast.arg) -> bool:
 
 
 def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
-    name = method_name(node)
-    if not isinstance(node, ast.Call) or name not in ("cuda", "to", "cpu") or node.keywords:
+    """To the CPU, to the current GPU, or to the GPU of some tensor."""
+    if not is_method_call(node, "cuda", "to", "cpu"):
         return False
-    if name == "to":
-        return [bool(literal(it) == "cuda" or tensor_asked(it)) for it in node.args] == [True]
-    is_leaders = (method_name(n) == "get_device" or last_name(n) == "device" for n in node.args)
-    return all(is_leaders) and (name == "cpu" or not calls.sites(node))
+    device = device_argument(node)
+    if any(it not in (device, argument(node, None, "non_blocking")) for it in all_arguments(node)):
+        return False
+    if method_name(node) == "to":
+        named = argument(device, 0) if device and is_device_object(device) else device
+        return literal(named) == "cuda" or tensor_asked(device) is not None
+    is_leaders = device is None or last_name(device) == "device" or _tensor_named(device)
+    return bool(is_leaders) and (method_name(node) == "cpu" or not calls.sites(node))
+
+
+def _joins_another(move: ast.Call, leader: str) -> bool:
+    """Whether it goes to a tensor that may be on another GPU than the leader's."""
+    tensor = _tensor_named(device_argument(move))
+    is_meant = method_name(move) == "to" or ast.unparse(receiver(move)) == leader
+    return tensor is not None and is_meant and ast.unparse(without_data(tensor)) != leader
+
+
+def _tensor_named(device: ast.expr | None) -> ast.expr | None:
+    """`x` in `x.get_device()`, `x.device` and `x.device.index`."""
+    match device:
+        case ast.Attribute(attr="index", value=ast.Attribute(attr="device", value=tensor)):
+            return tensor
+        case ast.Attribute(attr="device", value=tensor) if not flow.bindings_of(device):
+            return tensor
+    return tensor_asked(device)
 
 
 def _may_move_none(move: ast.Call) -> bool:
@@ -216,7 +250,7 @@ def _following(call: ast.Call, leader: str) -> list[Edit]:
     if call.func.attr == "cpu":
         return []
     renaming = [rename_attribute(call.func, "to")] if call.func.attr == "cuda" else []
-    return [*renaming, change_call(call, drop=call.args, append=[f"{leader}.device"])]
+    return [*renaming, change_call(call, drop=[device_argument(call)], append=[f"{leader}.device"])]
 
 
 def _unconditional(choice: ast.If | ast.IfExp, leader: str) -> Edit:

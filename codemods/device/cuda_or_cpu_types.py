@@ -37,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     same_code,
     statement_of,
+    targets_of,
 )
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -56,8 +57,9 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="0.4", applies=asks_ten
 def cpu_half(mention: ast.expr) -> Outcomes:
     choice = enclosing_choice(mention)
     if choice is None or not _stands_in_for_cuda(mention, choice):
-        return
-    yield from _followed(mention, choice, final_uses(mention))
+        choice = _overruled_by(mention)
+    if choice:
+        yield from _followed(mention, choice, final_uses(mention))
 
 
 @codemod.on_reference("torch.cuda")
@@ -89,6 +91,19 @@ def _stands_in_for_cuda(mention: ast.expr, choice: Branching) -> bool:
         return is_other and any(cuda_type(n) for each in choice.body for n in ast.walk(each))
     is_other = mention in ast.walk(choice.orelse)
     return is_other and any(map(cuda_type, ast.walk(choice.body)))
+
+
+def _overruled_by(mention: ast.expr) -> ast.If | None:
+    """The `if` right after `dtype = torch.FloatTensor`, which makes that a CUDA type."""
+    targets = targets_of(statement := parent(mention))
+    if not targets or not isinstance(statement, ast.Assign):
+        return None
+    block = block_of(statement)
+    for check in block[block.index(statement) + 1 :][:1]:
+        if isinstance(check, ast.If) and not check.orelse:
+            again = (it for it in check.body if isinstance(it, ast.Assign) and cuda_type(it.value))
+            return check if any(same_code(it.targets[0], targets[0]) for it in again) else None
+    return None
 
 
 def _leaders_device(choice: Branching, made: list[ast.Call]) -> Choice | None:

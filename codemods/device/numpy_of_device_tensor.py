@@ -20,6 +20,7 @@ from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.building import runs_while_built
 from torchmigrate.analysis.devices.hardcoded import names_cuda_by_habit
 from torchmigrate.analysis.devices.history import may_become_number, may_require_grad
+from torchmigrate.analysis.devices.likely import likely_leader
 from torchmigrate.analysis.devices.placed import Trail, reaches
 from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import shared_by
@@ -63,7 +64,7 @@ def converted(call: ast.Call) -> Outcomes:
     tensor = receiver(call)
     if call.args or call.keywords or _is_for_other_framework(source_of(call)):
         return
-    if not _may_be_on_device(Trail(tensor)):
+    if not _may_be_on_device(Trail(tensor)) and not _is_from_users(tensor):
         return
     if any(map(_is_written, flow.consumers(call))):
         if reaches(Trail(tensor), Where.PLACED) and _is_shared(tensor):
@@ -170,6 +171,12 @@ def _may_be_on_device(trail: Trail) -> bool:
     ):
         return False
     return not runs_while_built(node) or reaches(trail, Where.PLACED)
+
+
+def _is_from_users(tensor: ast.expr) -> bool:
+    if is_meant_for_cpu(tensor) or runs_while_built(tensor) or not predates_mps(project_of(tensor)):
+        return False
+    return likely_leader(tensor) is not None
 
 
 def _on_cpu(hole: str, trail: Trail) -> str:

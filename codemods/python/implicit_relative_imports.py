@@ -70,7 +70,8 @@ def _made_explicit(statement: ast.stmt) -> str | None:
         return "from ." + text_of(statement).removeprefix("from").lstrip()
     names = statement.names if isinstance(statement, ast.Import) else []
     siblings = [alias for alias in names if _means_sibling(source, alias.name)]
-    return "; ".join(_explicit(alias, alias in siblings) for alias in names) if siblings else None
+    explicit = (_explicit(alias, alias in siblings, source) for alias in names)
+    return "; ".join(explicit) if siblings else None
 
 
 def _are_adjacent(first: ast.stmt, second: ast.stmt) -> bool:
@@ -95,8 +96,10 @@ def _as_fallback(statement: ast.stmt, explicit: str) -> Edit:
     return replace_statement(statement, template, old=text_of(statement), new=Code(explicit))
 
 
-def _explicit(alias: ast.alias, is_sibling: bool) -> str:
+def _explicit(alias: ast.alias, is_sibling: bool, source: Source) -> str:
     package, _, name = alias.name.rpartition(".")
+    if is_sibling and not package and _is_hidden_by_package(source, name):
+        return f'{alias.asname or name} = $importlib.import_module(".{name}", __package__)'
     if is_sibling and package and not alias.asname:
         # No relative import both loads `a.b` and binds only `a`.
         top = package.partition(".")[0]
@@ -104,6 +107,24 @@ def _explicit(alias: ast.alias, is_sibling: bool) -> str:
     renamed = f" as {alias.asname}" if alias.asname else ""
     return (
         f"from .{package} import {name}{renamed}" if is_sibling else f"import {alias.name}{renamed}"
+    )
+
+
+def _is_hidden_by_package(source: Source, name: str) -> bool:
+    """After `from .net import net` in `__init__.py`, `from . import net` gives that, no module."""
+    package = source.project.sources[posixpath.join(source.folder, "__init__.py")]
+    sibling = module_in(source.project, source.folder, name)
+    if package is source or package.problem or not sibling or not sibling.source:
+        return False
+    exported = {
+        alias.asname or alias.name
+        for statement in package.index.of_type(ast.ImportFrom)
+        for alias in statement.names
+        if (statement.module or "").rpartition(".")[2] == name
+    }
+    defined = () if sibling.source.problem else sibling.source.tree.body
+    return name in exported or (
+        "*" in exported and any(getattr(each, "name", None) == name for each in defined)
     )
 
 

@@ -387,6 +387,11 @@ for _ in range(2):
     "cast of a comparison": module(
         LINEAR, "y = self.fc(x); return y * (y > 0).type(torch.FloatTensor)"
     ),
+    "output of a model that is passed in to NumPy": """
+def scores(model, images):
+    return model(images).data.numpy()
+result = globals()["scores"](nn.Linear(3, 1).to(device), x)
+""",
     "weights to NumPy": module(LINEAR, "pass", "result = net.fc.weight.data.numpy()"),
     "parameters to NumPy": module(
         LINEAR, "pass", "result = [p.data.numpy().sum() for p in net.parameters()]"

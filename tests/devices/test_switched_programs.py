@@ -130,6 +130,16 @@ PROGRAMS = {
         globals()['error'](nn.Linear(2, 1).to(place), [(torch.ones(2), torch.ones(1))])
         """,
     ),
+    "an argument that is only seen to have a shape": (
+        ["cpu", "cuda=cuda:0", "cuda=cpu --cpu"],
+        """
+        import sys
+        def shifted(rows):
+            return rows[:, 0] + torch.ones(len(rows)).cuda()
+        place = 'cuda' if torch.cuda.is_available() and not sys.argv[1:] else 'cpu'
+        print(globals()['shifted'](nn.Linear(2, 1).to(place)(torch.ones(1, 2).to(place))).item())
+        """,
+    ),
     "a GPU option without set_device": (
         [*EVERYWHERE, "cuda=cuda:1 --gpu 1"],
         """

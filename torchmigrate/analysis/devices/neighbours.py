@@ -8,8 +8,10 @@ from torchmigrate.analysis.classes import autograd_pass_around, class_of
 from torchmigrate.analysis.devices.building import method_once_built, runs_in_init
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.history import may_be_stray
+from torchmigrate.analysis.devices.likely import likely_leader
 from torchmigrate.analysis.devices.meeting import Meeting, first_device, journey_of
 from torchmigrate.analysis.devices.moves import factory_name, is_move
+from torchmigrate.analysis.devices.operands import is_indexed_as_array
 from torchmigrate.analysis.devices.placed import (
     Trail,
     is_on_cpu,
@@ -26,7 +28,7 @@ from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Tensor, onl
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.readers import readers
-from torchmigrate.analysis.scopes import definitions, may_be_parameter
+from torchmigrate.analysis.scopes import definitions, may_be_parameter, sole_parameter
 from torchmigrate.analysis.syntax import (
     Def,
     call_given,
@@ -106,9 +108,22 @@ def _partners(placement: ast.AST) -> Iterator[DeviceOf]:
     own = journey_of(placement).visited
     for trail in own:
         others = _used_with(trail) if enclosing_def(trail.node) is function else []
-        for name in (each for other in others if other not in own for each in sources_of(other)):
+        others = [other for other in others if other not in own]
+        for name in (each for other in others for each in sources_of(other)):
             if isinstance(name, ast.Name) and _is_given_tensor(name, placement):
                 yield DeviceOf(name.id)
+        for leader in (likely_leader(other.node) for other in others):
+            if isinstance(leader, ast.Name) and _is_given_array(leader, placement):
+                yield DeviceOf(leader.id)
+
+
+def _is_given_array(name: ast.Name, at: ast.AST) -> bool:
+    """It is no number, and NumPy's arrays never computed with a tensor on CUDA."""
+    parameter = sole_parameter(name)
+    if not parameter or value_of(name) != UNKNOWN or not is_indexed_as_array(parameter):
+        return False
+    is_moved = any(journey_of(read).is_moved for read in readers(parameter))
+    return holds_the_same_at(name, at) and not is_moved and not _is_moved_by(name, at)
 
 
 def _used_with(trail: Trail) -> list[Trail]:

@@ -63,7 +63,7 @@ def is_no_tensor(part: Part) -> bool:
 def is_indexed_as_array(parameter: ast.arg) -> bool:
     """Whether code reads its shape, takes a part along two axes, or reduces it."""
     return any(
-        last_name(above) in ("shape", "sum", "mean", "reshape", "transpose", "squeeze")
+        last_name(above) in ("shape", "sum", "mean", "reshape", "transpose", "squeeze", "numpy")
         or isinstance(getattr(above, "slice", None), ast.Tuple)
         for read in local_readers(parameter, parameter.arg)
         if getattr(above := parent(read), "value", None) is read
