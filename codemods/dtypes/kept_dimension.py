@@ -11,9 +11,10 @@ lines up the wrong dimensions without an error.
 
 A reduction stays if it may be of a NumPy array, if its result is reshaped at once, or if that meets
 a vector, which paired with it then and would broadcast now. Code that was last edited just after
-0.2 came out changes only if it expands or squeezes some reduction. Predictions that are only
-compared with labels stay a vector; a column that is also needed as one gives the labels its shape.
-A project that passes `keepdim` anywhere has been ported, and stays.
+0.2 came out, or later but names 0.1 as its lowest release, changes only if it expands or squeezes
+some reduction. Predictions that are only compared with labels stay a vector; a column that is also
+needed as one gives the labels its shape. A project that passes `keepdim` anywhere has been
+ported, and stays.
 """
 
 import ast
@@ -22,7 +23,7 @@ from torchmigrate.analysis.flow import nearby_consumers, producers, trace_forwar
 from torchmigrate.analysis.kinds import Scalar, only
 from torchmigrate.analysis.library.methods import CASTS
 from torchmigrate.analysis.library.ranks import rank_of
-from torchmigrate.analysis.memo import recursive
+from torchmigrate.analysis.memo import memo, recursive
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     call_using,
@@ -32,13 +33,14 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    project_of,
     source_of,
 )
 from torchmigrate.analysis.tensors.operations import MOVES, as_functions, operands_of, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor, later_uses
-from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
+from torchmigrate.analysis.values import is_tensor, possible_ranks, tensor_ranks, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
-from torchmigrate.era import ended_just_after
+from torchmigrate.era import ended_just_after, may_be_written_since
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call, replace
 from torchmigrate.sources.project import Project
@@ -47,20 +49,24 @@ from ._reductions import DIM_AT, dropped_by
 from ._releases import has_known_release
 
 
-def _relies_on_it(project: Project) -> bool:
+def _is_unported(project: Project) -> bool:
     if not has_known_release(project):
         return False
     is_ported = any(it.index.keywords.get("keepdim") for it in project.mentioning("keepdim"))
-    if is_ported and not project.workspace.was_applied(codemod.name):
-        return False
+    return not is_ported or project.workspace.was_applied(codemod.name)
+
+
+@memo
+def _relies_on_it(project: Project) -> bool:
     uses = (use for name in ("expand_as", "squeeze") for use in project.attributes_named(name))
     makers = (maker for use in uses for maker, _ in producers(use.value))
-    return not ended_just_after(project, "0.2") or any(
+    may_be_newer = ended_just_after(project, "0.2") or may_be_written_since(project, "0.2")
+    return not may_be_newer or any(
         isinstance(maker, ast.Call) and dropped_by(maker) for maker in makers
     )
 
 
-codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=_relies_on_it)
+codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="0.2", applies=_is_unported)
 
 PAIRS = ("max", "min")
 
@@ -83,7 +89,9 @@ def _gets_keepdim(call: ast.Call) -> bool:
     is_torchs = is_torchs or ("torch" in (text := source_of(call).text) and "numpy" not in text)
     if not is_torchs or (done.name in PAIRS and _is_only_compared(call)):
         return False
-    return not any(map(_meets_vector, nearby_consumers(call)))
+    # A vector gave a vector of one in 0.2 as well.
+    was_kept = _relies_on_it(project_of(call)) or tensor_ranks(done.subject) == {1}
+    return was_kept and not any(map(_meets_vector, nearby_consumers(call)))
 
 
 def _is_only_compared(pair: ast.Call) -> bool:
