@@ -42,6 +42,7 @@ from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_method_call,
     literal,
+    method_name,
     parent,
     same_code,
     source_of,
@@ -143,7 +144,8 @@ def _at_the_source(flag: ast.AST | None, steps: int) -> list[Edit]:
         default = argument(flag, None, "default")
         is_on = default is not None and literal(default) is True
         return [replace(default, early_check(flag))] if default and is_on else []
-    if isinstance(flag, ast.Name | ast.Attribute):
+    is_option = isinstance(flag, ast.Subscript) and all(map(method_name, sources_of_setting(flag)))
+    if is_option or isinstance(flag, ast.Name | ast.Attribute):
         found = [_at_the_source(source, steps - 1) for source in sources_of_setting(flag)]
         return [edit for edits in found for edit in edits] if all(found) else []
     if steps == _MAX_STEPS or not isinstance(flag, ast.Constant | ast.UnaryOp | ast.Compare):

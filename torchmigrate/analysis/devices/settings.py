@@ -11,8 +11,9 @@ from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import COMPARISONS, negated
 from torchmigrate.analysis.library.tables import agreed
 from torchmigrate.analysis.memo import derived, memo, recursive
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import is_call_of, qualified_name
 from torchmigrate.analysis.options import declarations_near, later_default, option_declared_by
+from torchmigrate.analysis.parts import OUTSIDE, Part
 from torchmigrate.analysis.passing import default_of
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
@@ -186,9 +187,25 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
         parts = [part for store in stores for part in flow.assigned(store)]
         if all(enclosing(store, ast.If) for store in stores):
-            calls = _nearest(declarations_near(source_of(node), node.attr), node)
-            declared = [*dict.fromkeys(later_default(call, node.attr) or call for call in calls)]
+            declared = _defaults_of(node.attr, node)
+    elif option := _option_in_dict(node, parts or ()):
+        return _defaults_of(option, node) or [None]
     return [*declared, *(None if path else given for given, path in parts or ())] or [None]
+
+
+def _defaults_of(option: str, read: ast.AST) -> Sequence[ast.AST]:
+    calls = _nearest(declarations_near(source_of(read), option), read)
+    return [*dict.fromkeys(later_default(call, option) or call for call in calls)]
+
+
+def _option_in_dict(read: ast.AST, parts: Sequence[Part]) -> str | None:
+    """`cuda` in `vars(args)["cuda"]`, unless the file overrules it."""
+    holder, path = parts[0] if len(parts) == 1 else OUTSIDE
+    if not _is_entry(read) or len(path) != 1 or not is_call_of(holder, "builtins.vars"):
+        return None
+    option = str(path[0])
+    is_set = re.search(rf"\b{re.escape(option)}(['\"]\])? =[^=]", source_of(read).text)
+    return None if is_set else option
 
 
 def _is_entry(node: ast.AST) -> bool:
