@@ -14,12 +14,14 @@ Only the results of `nonzero`, and those that are then indexed, looped over or m
 
 import ast
 
-from torchmigrate.analysis.flow import consumers, producers
+from torchmigrate.analysis.flow import consumers, nearby_consumers, producers
 from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import is_passed_to
 from torchmigrate.analysis.syntax import last_name, method_called_on, parent
 from torchmigrate.analysis.tensors.operations import as_functions, operation
 from torchmigrate.analysis.tensors.usage import is_surely_tensor
+from torchmigrate.analysis.torch_names import VARIABLE
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -55,12 +57,15 @@ def squeeze(call: ast.Call) -> Outcomes:
     yield Fix(call, MESSAGE, replace(call, "$torch.atleast_1d({squeezed})", squeezed=call))
 
 
+@recursive(empty=False, too_deep=False)
 def _needs_dimension(use: ast.AST) -> bool:
     above, call = parent(use), method_called_on(use)
     if isinstance(above, ast.Subscript):
         return above.value is use and not isinstance(above.slice, ast.Tuple)
     if isinstance(above, ast.For | ast.comprehension):
         return above.iter is use
+    if is_passed_to(use, VARIABLE):
+        return any(map(_needs_dimension, nearby_consumers(above)))
     if call:
         return last_name(call.func) == "tolist" or (
             last_name(call.func) == "size" and call.args != []

@@ -2,7 +2,8 @@
 
 `linspace` and `logspace` made 100 points unless told otherwise, until PyTorch 1.11.
 `torch.multinomial` drew one sample until 0.4. Some keywords and methods were renamed, such as
-the `means` of `torch.normal` and `masked_copy_`. `x.index(i)` was `x[i]` until 1.0.
+the `means` of `torch.normal` and `masked_copy_`. `x.index(i)` was `x[i]` until 1.0. A tensor's
+methods took `out`, as the functions still do.
 
 ```diff
 -grid = torch.linspace(-1, 1)
@@ -16,8 +17,18 @@ import ast
 
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import argument, keyword, method_name, receiver, unpacks_arguments
+from torchmigrate.analysis.syntax import (
+    argument,
+    keyword,
+    method_name,
+    parent,
+    project_of,
+    receiver,
+    text_of,
+    unpacks_arguments,
+)
 from torchmigrate.analysis.tensors.methods import is_tensor_method
+from torchmigrate.analysis.tensors.plain import was_plain_tensor
 from torchmigrate.analysis.values import is_tensor
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -95,3 +106,22 @@ def indexing(call: ast.Call) -> Outcomes:
         alone = index.elts[0] if isinstance(index, ast.Tuple) and len(index.elts) == 1 else index
         edit = replace(call, "{tensor}[{index}]", tensor=receiver(call), index=alone)
         yield Fix(call, "a tensor's `index` no longer takes indices alone", edit)
+
+
+@codemod.on_keyword("out")
+def method_with_out(given: ast.keyword) -> Outcomes:
+    call = parent(given)
+    if not isinstance(call, ast.Call) or not method_name(call) or qualified_name(call.func):
+        return
+    if project_of(call).written_before("0.4") and _is_of_tensor(call):
+        rest = [*call.args, *call.keywords]
+        template = f"$torch.{method_name(call)}({{tensor}}, {{rest}})"
+        edit = replace(call, template, tensor=receiver(call), rest=rest)
+        yield Fix(call, "a tensor's methods no longer take `out`", edit)
+
+
+def _is_of_tensor(call: ast.Call) -> bool:
+    """An array's methods still take `out`, and its `data` has none that does."""
+    owner = receiver(call)
+    is_data = was_plain_tensor(owner) and "self.data" not in text_of(owner)
+    return is_tensor(owner) or (is_data and is_tensor_method(call, if_unknown=True))
