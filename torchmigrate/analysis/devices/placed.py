@@ -21,10 +21,16 @@ from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.passing import default_of
 from torchmigrate.analysis.syntax import (
     Def,
+    calls_under,
     function_of,
+    is_inside,
     last_name,
     method_name,
     receiver,
+    same_code,
+    statement_of,
+    statements_before,
+    targets_of,
 )
 from torchmigrate.analysis.values import holds_module, library_name, value_of
 
@@ -114,6 +120,7 @@ def step_back(trail: Trail) -> Earlier:
     if isinstance(node, ast.Call) and (place := place_of_call(node)):
         return [place if isinstance(place, Where) else Trail(place, (), entered)]
     if isinstance(node, ast.Name | ast.Attribute) and (holders := flow.bindings_of(node)):
+        holders = _just_stored(node, holders) or holders
         return _unless_fetched([each for holder in holders for each in _held(holder, trail)])
     if found := shared_by(node):
         return _computed_from(found, entered)
@@ -127,6 +134,20 @@ def step_back(trail: Trail) -> Earlier:
         entered = (*entered, node)
     parts = flow.step_back(Part(node, path))
     return _opaque(trail) if parts is None else _unless_fetched(_trails(parts, entered))
+
+
+def _just_stored(read: ast.expr, holders: Sequence[ast.AST]) -> list[ast.AST]:
+    """The one store that an attribute has in its own block, before a later one moves it."""
+    if not isinstance(read, ast.Attribute) or len(holders) < 2 or ast.Call in map(type, holders):
+        return []
+    for statement in reversed(statements_before(statement_of(read))):
+        if stores := [each for each in holders if is_inside(each, statement)]:
+            is_sure = stores == targets_of(statement) and same_code(stores[0], read)
+            return stores if is_sure else []
+        called = (call.func for call in calls_under(statement))
+        if any(same_code(getattr(each, "value", each), read.value) for each in called):
+            break  # The owner's method may store another.
+    return []
 
 
 def _unless_fetched(options: Earlier) -> Earlier:
