@@ -121,7 +121,7 @@ def method_with_out(given: ast.keyword) -> Outcomes:
 
 
 def _is_of_tensor(call: ast.Call) -> bool:
-    """An array's methods still take `out`, and its `data` has none that does."""
+    """An array's methods still take `out`, but its `data` is a bare buffer."""
     owner = receiver(call)
     is_data = was_plain_tensor(owner) and "self.data" not in text_of(owner)
     return is_tensor(owner) or (is_data and is_tensor_method(call, if_unknown=True))

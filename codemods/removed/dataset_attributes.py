@@ -9,7 +9,8 @@ CIFAR lost the old names. MNIST can still read them, but not assign them.
 ```
 
 Only an object that is seen to be one of these datasets is changed: made here, a loader's
-`dataset`, or a subclass that leaves the loading to torchvision.
+`dataset`, or a subclass that leaves the loading to torchvision. Where an `ImageFolder` may arrive
+too, a read asks which name is there.
 """
 
 import ast
@@ -36,11 +37,11 @@ from torchmigrate.analysis.kinds import (
 from torchmigrate.analysis.loaders import LOADER
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.release_guards import is_for_other_releases
-from torchmigrate.analysis.syntax import argument, is_read, method_name
+from torchmigrate.analysis.syntax import argument, is_read, is_repeatable, method_name
 from torchmigrate.analysis.values import value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import rename_attribute
+from torchmigrate.rewriting import rename_attribute, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.1")
 
@@ -54,14 +55,23 @@ NAMES = {
 
 @codemod.on_attribute(*NAMES)
 def split_attribute(node: ast.Attribute) -> Outcomes:
-    classes = [name for kind in _datasets(node.value) - NONE for name in _classes(kind, node.attr)]
+    found = [list(_classes(kind, node.attr)) for kind in _datasets(node.value) - NONE]
+    classes = [name for names in found for name in names]
     if not classes or not all("CIFAR" in name or "MNIST" in name for name in classes):
         return
     still_works = is_read(node) and not any("CIFAR" in name for name in classes)
+    new = NAMES[node.attr]
+    if all(found):
+        edit = rename_attribute(node, new)
+    elif is_read(node) and is_repeatable(node.value) and not still_works:
+        # Code that takes datasets of several kinds may be given one with the old name.
+        name = f'"{node.attr}" if $builtins.hasattr({{it}}, "{node.attr}") else "{new}"'
+        edit = replace(node, f"$builtins.getattr({{it}}, {name})", it=ast.unparse(node.value))
+    else:
+        return
     if not is_for_other_releases(node):
-        new = NAMES[node.attr]
         effect = Effect.ADVICE if still_works else None
-        yield Fix(node, f"`{node.attr}` is now `{new}`", rename_attribute(node, new), effect=effect)
+        yield Fix(node, f"`{node.attr}` is now `{new}`", edit, effect=effect)
 
 
 @recursive(empty=NOTHING, too_deep=UNKNOWN)
