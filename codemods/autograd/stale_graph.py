@@ -33,7 +33,9 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.gradients import backward_calls, computed_from
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Helper, replace
+from torchmigrate.rewriting import replace
+
+from .._shared.old_step import STEP
 
 codemod = Codemod(
     __name__,
@@ -42,29 +44,6 @@ codemod = Codemod(
     applies=lambda project: project.may_predate("1.5"),
 )
 
-STEP = Helper(
-    "step_unnoticed",
-    '''
-def step_unnoticed(optimizer):
-    """A step as before PyTorch 1.5: older graphs go on, and use the new weights."""
-    groups, state = optimizer.param_groups, optimizer.state
-    originals = [group["params"] for group in groups]
-    aliases = {weight: weight.data for weights in originals for weight in weights}
-    for weight, alias in aliases.items():
-        alias.grad = weight.grad
-        if weight in state:
-            state[alias] = state.pop(weight)
-    for group in groups:
-        group["params"] = [aliases[weight] for weight in group["params"]]
-    optimizer.step()
-    for group, weights in zip(groups, originals):
-        group["params"] = weights
-    for weight, alias in aliases.items():
-        if alias in state:
-            state[weight] = state.pop(alias)
-''',
-    imports=(),
-)
 REMEDY = (
     "run the forward pass again after the step, or step after both backward passes; "
     "either changes the numbers"

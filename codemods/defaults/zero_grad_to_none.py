@@ -29,6 +29,7 @@ from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
     call_given,
     call_of,
+    enclosing_def,
     is_read,
     keyword,
     project_of,
@@ -42,6 +43,7 @@ from torchmigrate.rewriting import Helper, replace
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
+from .._shared.old_step import STEP
 from ._keywords import spell_out
 from ._same_graph import trains_same_weights
 
@@ -154,4 +156,5 @@ def _sets_momentum(source: Source) -> bool:
 @memo
 def _reads_gradients(source: Source) -> bool:
     reads = (node for name in ("grad", "_grad") for node in source.index.attributes.get(name, ()))
-    return not all(map(qualified_name, reads))
+    own = (read for read in reads if getattr(enclosing_def(read), "name", "") != STEP.name)
+    return not all(map(qualified_name, own))
