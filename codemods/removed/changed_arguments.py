@@ -10,7 +10,7 @@ methods took `out`, as the functions still do.
 +grid = torch.linspace(-1, 1, steps=100)
 ```
 
-Calls that unpack their arguments stay as they are.
+`gradcheck` took its tolerances by position. Calls that unpack their arguments stay as they are.
 """
 
 import ast
@@ -50,6 +50,10 @@ KEYWORDS = {
     "torch.nn.ParameterList": ("parameters", "values"),
     "torch.autograd.gradcheck": ("check_sparse_nnz", "masked"),
 }
+BY_KEYWORD_ONLY = {
+    "torch.autograd.gradcheck": (2, ("eps", "atol", "rtol", "raise_exception")),
+    "torch.autograd.gradgradcheck": (3, ("eps", "atol", "rtol")),
+}
 METHOD_KEYWORDS = {
     "chunk": ("num_chunks", "chunks"),
     **dict.fromkeys(("scatter", "scatter_add"), ("source", "src")),
@@ -71,6 +75,15 @@ def lost_keyword(call: ast.Call) -> Outcomes:
     old, new = KEYWORDS[str(qualified_name(call.func))]
     if keyword(call, old) and not is_for_other_releases(call):
         yield Fix(call, f"`{old}` is now `{new}`", change_call(call, rename={old: new}))
+
+
+@codemod.on_call(*BY_KEYWORD_ONLY)
+def lost_position(call: ast.Call) -> Outcomes:
+    first, names = BY_KEYWORD_ONLY[str(qualified_name(call.func))]
+    later = call.args[first:]
+    if 0 < len(later) <= len(names) and not unpacks_arguments(call):
+        edit = change_call(call, drop=later, keywords=dict(zip(names, later, strict=False)))
+        yield Fix(call, f"`{names[0]}` and what follows it now need keywords", edit)
 
 
 @codemod.on_call("torch.utils.data.TensorDataset")

@@ -3,7 +3,7 @@
 Custom layers and samplers call into classes whose private signatures have changed. `_ConvNd` needs
 a `padding_mode` since PyTorch 1.1, its methods take more arguments, and `Sampler` no longer takes
 the data source that it ignored. `RNNCellBase` had no constructor before 1.0, and has lost its
-checks of shapes, as has `_BatchNorm`.
+checks of shapes, as has `_BatchNorm`. `ReduceLROnPlateau.is_better` is private since 2.9.
 
 ```diff
 -            False, _pair(0), 1, True)
@@ -30,13 +30,16 @@ from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.kinds import Made, only
 from torchmigrate.analysis.release_guards import is_for_other_releases
 from torchmigrate.analysis.syntax import (
+    Def,
     argument,
     enclosing,
     enclosing_def,
+    is_read,
     is_repeatable,
     is_super,
     method_name,
     parent,
+    project_of,
     receiver,
     unpacks_arguments,
 )
@@ -48,7 +51,9 @@ from torchmigrate.rewriting import (
     Code,
     change_call,
     delete,
+    insert_after,
     rename_attribute,
+    rename_method,
     replace,
 )
 
@@ -56,6 +61,7 @@ codemod = Codemod(__name__, __doc__, Effect.CRASH, needs="1.12")
 
 CONVOLUTIONS = ("torch.nn.Conv", "torch.nn.modules.conv.")
 CELL = "torch.nn.RNNCellBase"
+PLATEAU = "torch.optim.lr_scheduler.ReduceLROnPlateau"
 NORM_BASES = (
     "torch.nn.modules.batchnorm._BatchNorm",
     "torch.nn.modules.instancenorm._InstanceNorm",
@@ -122,6 +128,34 @@ def norm_check(call: ast.Call) -> Outcomes:
     )
     if library_bases(cls) and is_abstract and is_called and not is_for_other_releases(call):
         yield Fix(call, "the base of the norm layers no longer has this check", delete(statement))
+
+
+@codemod.on_method("is_better")
+def plateau_test(call: ast.Call) -> Outcomes:
+    owner = receiver(call)
+    if cls := own_class(owner):
+        lineage = project_lineage(cls)[is_super(owner) :]
+        is_torchs = derives_from(cls, PLATEAU) and not any(map(_has_own_test, lineage))
+    else:
+        is_torchs = {kind.name for kind in only(value_of(owner), Made)} == {PLATEAU}
+    if is_torchs and project_of(call).targets_at_least("2.9"):
+        yield Fix(call, "`is_better` is now `_is_better`", rename_method(call, "_is_better"))
+
+
+def _has_own_test(cls: ast.ClassDef) -> bool:
+    uses = self_attributes(cls).get("is_better", ())
+    return bool(own_members(cls, "is_better")) or not all(map(is_read, uses))
+
+
+@codemod.on_reference(PLATEAU)
+def plateau_base(reference: ast.expr) -> Outcomes:
+    cls = parent(reference)
+    if not isinstance(cls, ast.ClassDef) or own_members(cls, "_is_better"):
+        return
+    for method in own_members(cls, "is_better")[-1:]:
+        if isinstance(method, Def):
+            edit = insert_after(method, "_is_better = is_better")
+            yield Fix(method, "`step` no longer calls this method", edit, effect=Effect.SILENT)
 
 
 def _own_layer(call: ast.Call) -> Code | None:
