@@ -167,6 +167,8 @@ def where_module(module: ast.AST) -> Where:
 def _is_held(module: ast.AST) -> bool:
     """Whether it is taken from a module's container, or from one that cannot be followed."""
     parts = flow.trace_back(Part(module))
+    if any(isinstance(node, ast.DictComp) for node, _ in parts):
+        return True  # Layers that are made by name get registered by name, out of sight.
     return any(
         node and path and (is_part_of_module(node) or flow.step_back(Part(node, path)) is None)
         for node, path in parts
