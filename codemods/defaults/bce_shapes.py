@@ -16,6 +16,7 @@ shows gets the helper if it is given a sigmoid's result. A call whose `ValueErro
 import ast
 
 from torchmigrate.analysis.conditions import is_expected_to_raise, may_be_caught
+from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Kind, Library, Made, only, some
 from torchmigrate.analysis.library.layers import library_classes
@@ -27,10 +28,12 @@ from torchmigrate.analysis.syntax import (
     last_name,
     method_name,
     project_of,
+    receiver,
     unpacks_arguments,
     without_call,
 )
 from torchmigrate.analysis.values import constant_of, library_name, tensor_ranks, value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Edit, Helper, replace
@@ -131,10 +134,15 @@ def _ranks(node: ast.expr) -> set[int | None]:
 
 def _is_discriminator_loss(loss: Loss) -> bool:
     """Whether it sets a linear layer's scores against a matrix of one label."""
+    made = reachable([node for node, _ in producers(loss.target)], _before_move)
     is_filled = all(
-        node and "fill_" in map(method_name, ast.walk(node)) for node, _ in producers(loss.target)
+        is_move(node) or (node and "fill_" in map(method_name, ast.walk(node))) for node in made
     )
     return is_filled and _ranks(loss.target) == {2} and _is_from_linear(loss.input)
+
+
+def _before_move(made: ast.AST | None) -> list[ast.AST | None]:
+    return [node for node, _ in producers(receiver(made))] if is_move(made) else []
 
 
 def _is_from_linear(node: ast.expr) -> bool:
