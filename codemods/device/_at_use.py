@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from torchmigrate.analysis.devices.building import method_around
 from torchmigrate.analysis.devices.history import may_be_stray, may_become_number
+from torchmigrate.analysis.devices.likely import device_of_leader, likely_leader, repeatable_parts
 from torchmigrate.analysis.devices.meeting import Meeting, device_at, first_device, journey_of
 from torchmigrate.analysis.devices.models import moves_module, moves_of
 from torchmigrate.analysis.devices.moves import factory_name
@@ -34,7 +35,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.tensors.memory import is_in_place, is_stored_into
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, replace
@@ -238,10 +239,17 @@ def _device_at_use(meeting: Meeting, operand: ast.expr) -> DeviceOf | None:
         device = own_weight(operand) or first_device(
             journey_of(meeting.operation).meetings, operand
         )
-    if device is None and not meeting.layer:
-        plain = (node for node, path, _ in meeting.partners if not path and is_repeatable(node))
-        return next((DeviceOf(ast.unparse(node)) for node in plain if _can_lead(node)), None)
-    return device
+    return device or (None if meeting.layer else _device_of_partners(meeting))
+
+
+def _device_of_partners(meeting: Meeting) -> DeviceOf | None:
+    partners = [node for node, path, _ in meeting.partners if not path]
+    parts = (part for partner in partners for part in repeatable_parts(partner))
+    for part in parts:
+        is_shown = part in partners or (is_tensor(part) and 0 not in possible_ranks(part))
+        if is_shown and _can_lead(part):
+            return DeviceOf(ast.unparse(part))
+    return next(map(device_of_leader, filter(None, map(likely_leader, partners))), None)
 
 
 def _can_lead(partner: ast.AST) -> bool:

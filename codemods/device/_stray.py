@@ -18,7 +18,7 @@ from torchmigrate.analysis.devices.moves import (
     factory_name,
     may_make_cpu_tensor,
 )
-from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, where
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, reaches, sources_of, where
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
 from torchmigrate.analysis.devices.weights import own_weight
@@ -82,14 +82,16 @@ def moves_for(origin: ast.Call) -> Sequence[Move]:
         return [Move(Fix(origin, _MESSAGE, *placed_when_made(origin, own)), is_state=True)]
     if not following and _is_returned_buffer(origin) and (weight := own_weight(origin)):
         return [Move(Fix(origin, _MESSAGE, *placed_when_made(origin, weight.text)), False)]
+    earlier = moves_to_likely_partners(origin)
     moves = (
         following.get(meeting)
         or _moved_when_returned(origin, meeting)
         or moved_when_used(meeting, _is_state(meeting))
         for meeting in meetings
         if not is_only_shown(origin, _place_of_move(meeting))
+        and not (earlier and earlier.keys() & {*sources_of(meeting.operand)})
     )
-    return list(dict.fromkeys([*filter(None, moves), *moves_to_likely_partners(origin)]))
+    return list(dict.fromkeys([*filter(None, moves), *earlier.values()]))
 
 
 def _is_returned_buffer(origin: ast.Call) -> bool:

@@ -4,20 +4,23 @@ It moves at that very operation and asks the operand itself, so it is right for 
 """
 
 import ast
-from collections.abc import Iterator
+import re
 
-from torchmigrate.analysis.devices.building import runs_while_built
+from torchmigrate.analysis import calls
+from torchmigrate.analysis.devices.building import method_around, runs_while_built
 from torchmigrate.analysis.devices.history import have_one_source
-from torchmigrate.analysis.devices.likely import likely_leader
+from torchmigrate.analysis.devices.likely import device_of_leader, likely_leader
 from torchmigrate.analysis.devices.meeting import journey_of
+from torchmigrate.analysis.devices.moves import factory_name
+from torchmigrate.analysis.devices.operands import is_taken_from_module
 from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, sources_of
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.uses import has_operand
-from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.devices.uses import has_operand, may_be_element
 from torchmigrate.analysis.flow import producers
-from torchmigrate.analysis.kinds import NONE
-from torchmigrate.analysis.syntax import is_read, parent, project_of, user_of
-from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
+from torchmigrate.analysis.kinds import NONE, Tensor, only
+from torchmigrate.analysis.syntax import call_given, is_read, last_name, parent, project_of, user_of
+from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
+from torchmigrate.analysis.values import is_tensor, library_name, possible_ranks, value_of
 from torchmigrate.engine.codemod import Fix
 
 from ._at_use import MAY_BE_APART, Move, is_written, once
@@ -25,41 +28,56 @@ from ._exempt import may_be_number
 from ._intent import is_meant_for_cpu, is_only_shown, predates_mps
 from ._moving import moved_to, rebound
 
+_FILLED = ("zeros", "ones", "full", "eye", "rand", "randn")
 
-def moves_to_likely_partners(origin: ast.Call) -> Iterator[Move]:
+
+def moves_to_likely_partners(origin: ast.Call) -> dict[ast.AST, Move]:
+    """By the operation, whose result is on that device too."""
+    moves: dict[ast.AST, Move] = {}
     journey = journey_of(origin)
     if journey.is_moved or not predates_mps(project_of(origin)) or is_meant_for_cpu(origin):
-        return
+        return moves
     settled = {meeting.operation for meeting in journey.meetings}
     for trail in journey.visited:
-        operand, operation = trail.node, user_of(trail.node)
+        operand, operation = trail.node, _operation_on(trail.node)
         if trail.path or trail.calls or operation in settled or not isinstance(operand, ast.expr):
             continue
-        leader = next(filter(None, map(likely_leader, _partners(trail))), None)
-        if not leader or not _can_join(trail, leader, origin):
-            continue
-        if settled.isdisjoint(sources_of(trail)):
+        partners = _partners(trail, operation) or _beside_in_unseen_layer(operand, origin)
+        leader = next(filter(None, map(likely_leader, partners)), None)
+        if leader and _can_join(trail, leader, origin) and settled.isdisjoint(sources_of(trail)):
             settled.add(operation)
-            device = _device_of(leader)
-            if (
-                edit := rebound(operand, device)
-                if is_written(operand)
-                else moved_to(operand, device)
-            ):
-                yield once(operand, Move(Fix(operand, MAY_BE_APART, edit), is_state=False))
+            move = rebound if is_written(operand) else moved_to
+            if edit := move(operand, device_of_leader(leader)):
+                moves[operation] = once(operand, Move(Fix(operand, MAY_BE_APART, edit), False))
+    return moves
 
 
-def _partners(trail: Trail) -> list[ast.AST]:
-    above, user = parent(trail.node), user_of(trail.node)
-    if isinstance(above, ast.Subscript):
-        is_table = above.value is trail.node and is_read(above)
-        return [above.slice] if is_table and isinstance(above.slice, ast.Name) else []
-    if isinstance(above, ast.Tuple | ast.List):
-        user = user_of(above)
-    found = shared_by(user)
-    if not found or found.layer or not has_operand(user, trail):
+def _operation_on(operand: ast.AST) -> ast.AST:
+    above = parent(operand)
+    return user_of(above if isinstance(above, ast.Tuple | ast.List) else operand)
+
+
+def _partners(trail: Trail, operation: ast.AST) -> list[ast.AST]:
+    if isinstance(operation, ast.Subscript):
+        is_table = operation.value is trail.node and is_read(operation)
+        return [operation.slice] if is_table and isinstance(operation.slice, ast.Name) else []
+    found = shared_by(operation)
+    if not found or found.layer or not has_operand(operation, trail):
         return []
     return [node for node, path in found.operands if node and not path and node is not trail.node]
+
+
+def _beside_in_unseen_layer(operand: ast.expr, origin: ast.Call) -> list[ast.AST]:
+    """A layer or a loss may want lengths and labels on the CPU, but not a state or a mask."""
+    call = call_given(operand)
+    if not call or operand not in call.args[1:] or factory_name(origin) not in _FILLED:
+        return []
+    if library_name(call.func) or calls.sites(call) or shared_by(call):
+        return []
+    is_loss = re.search("crit|loss", last_name(call.func) or "", re.I)
+    is_layer = method_around(call) and is_taken_from_module(call.func)
+    is_float = {kind.dtype for kind in only(value_of(operand), Tensor)} == {"float"}
+    return [call.args[0]] if is_float and (is_loss or is_layer) else []
 
 
 def _can_join(trail: Trail, leader: ast.expr, origin: ast.Call) -> bool:
@@ -67,6 +85,9 @@ def _can_join(trail: Trail, leader: ast.expr, origin: ast.Call) -> bool:
     if is_meant_for_cpu(operand) or runs_while_built(operand) or is_only_shown(origin, operand):
         return False
     if may_be_number(operand) or value_of(operand) >= NONE or 0 in possible_ranks(operand):
+        return False
+    is_open = _takes_numbers(operand) or isinstance(parent(operand), ast.Subscript)
+    if is_open and (may_be_element(operand) or not is_tensor_elsewhere(operand)):
         return False
     if not is_tensor(leader) and _may_be_elsewhere(operand) and _takes_numbers(operand):
         return False  # A 0-dim tensor on the CPU would pull it off its device.
@@ -80,11 +101,3 @@ def _may_be_elsewhere(operand: ast.AST) -> bool:
 def _takes_numbers(operand: ast.AST) -> bool:
     found = shared_by(user_of(operand))
     return bool(found and found.takes_numbers)
-
-
-def _device_of(leader: ast.expr) -> DeviceOf:
-    """`.to(None)` leaves a tensor where it is."""
-    text = ast.unparse(leader)
-    if is_tensor(leader):
-        return DeviceOf(text)
-    return DeviceOf(f'getattr({text}, "device", None)', is_device=True)

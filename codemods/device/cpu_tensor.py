@@ -14,7 +14,8 @@ Random numbers are still drawn on the CPU. What torch allows stays: 0-dim tensor
 nothing moves, training scripts that never speak of a device, and files for PyTorch 1.12 or later
 that already read `.device`. Where no device can be named, the use is reported. The window of
 `torch.stft` joins its signal, and the lengths from `pad_packed_sequence` and the tensors of a
-distribution join what they meet. An index joins a tensor that `.cpu()` fetched.
+distribution join what they meet. An index joins a tensor that `.cpu()` fetched, and a layer that
+`forward` builds for one call joins its input.
 
 An argument counts as a tensor if its name or its uses suggest one. Since it may yet be a number or
 an array, it is asked with `getattr(image, "device", None)`.
@@ -22,6 +23,9 @@ an array, it is asked with `getattr(image, "device", None)`.
 
 import ast
 
+from torchmigrate.analysis.devices.building import method_once_built
+from torchmigrate.analysis.devices.likely import device_of_leader, likely_leader
+from torchmigrate.analysis.devices.models import moves_of
 from torchmigrate.analysis.devices.moves import factory_name, is_move
 from torchmigrate.analysis.devices.placed import (
     UNPACK,
@@ -34,13 +38,16 @@ from torchmigrate.analysis.devices.placed import (
 from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.sharing import is_drawn_on_cpu
 from torchmigrate.analysis.devices.uses import is_index_tensor
-from torchmigrate.analysis.flow import destinations, nearby_consumers
+from torchmigrate.analysis.flow import consumers, destinations, nearby_consumers
 from torchmigrate.analysis.kinds import NONE
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
     argument,
+    call_of,
     comma_separated,
+    enclosing_def,
     is_repeatable,
+    keyword,
     parent,
     project_of,
     receiver,
@@ -54,10 +61,13 @@ from torchmigrate.rewriting import replace
 from ._at_use import Move, moved_when_used, once
 from ._intent import is_cpu_script, is_meant_for_cpu
 from ._mismatches import meetings_of
-from ._moving import moved_beside
+from ._moving import moved_beside, moved_to
 from ._stray import FACTORIES, moves_for, moves_from
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
+
+_BUILT_ON_THE_SPOT = ("Linear", "LayerNorm", "PReLU", "Conv1d", "Conv2d", "Conv3d", "BatchNorm1d",
+                      "BatchNorm2d", "BatchNorm3d")  # fmt: skip
 
 
 @codemod.on_reference(*FACTORIES)
@@ -117,3 +127,21 @@ def window(call: ast.Call) -> Outcomes:
         return
     if where(signal) & (WITH_MODEL | Where.ARGUMENT) and not is_move(given):
         yield Fix(given, "the window must be on the signal's device", moved_beside(given, signal))
+
+
+@codemod.on_call(*(f"torch.nn.{name}" for name in _BUILT_ON_THE_SPOT))
+def passing_layer(made: ast.Call) -> Outcomes:
+    """A layer that a method builds for one call is not among those that move with the module."""
+    method = method_once_built(made)
+    if not method or keyword(made, "device") or moves_of(made) or is_meant_for_cpu(made):
+        return
+    uses = consumers(made)
+    if any(type(use) is ast.Attribute or enclosing_def(use) is not method for use in uses):
+        return
+    for run in filter(None, map(call_of, uses)):
+        leader = likely_leader(run.args[0]) if run.args else None
+        if leader and not is_cpu_script(source_of(made)):
+            edit = moved_to(run.func, device_of_leader(leader))
+            yield once(
+                run.func, Move(Fix(made, "this layer stays on the CPU", edit), False)
+            ).outcome

@@ -101,6 +101,31 @@ class SpreadLoss:
         return rows.t().mm(rows) - torch.eye(3)
 result = globals()["SpreadLoss"]()(x[0])
 """,
+    "layer built for one call": module(LINEAR, "norm = nn.BatchNorm1d(2); return norm(self.fc(x))"),
+    "mask for a layer that cannot be followed": module(
+        "self.add_module('a', nn.Bilinear(3, 3, 1))",
+        "return self._modules['a'](x, torch.ones(4, 2, 3))",
+    ),
+    "total of differences between rows": """
+def length(points):
+    total = torch.zeros(2)
+    total += torch.norm(points[0] - points[1], dim=1)
+    return total
+result = globals()["length"](x)
+""",
+    "weights from a table that may have been passed in": module(
+        LINEAR,
+        "t = torch.ones(2, 3) if state is None else state; s = t.sum(0); return x * t * (s * s)",
+    ),
+    "state of a cell that is handed to a method": module(
+        "self.cells = nn.Sequential(*[globals().get('G', nn.GRU)(3, 2)])",
+        "return [self.run(cell, x) for cell in self.cells][0]",
+        methods=f"def run(self, cell, x):\n    out, _ = cell(x, {BLANK})\n    return out",
+    ),
+    "factor of a result that was partly fetched": module(
+        LINEAR,
+        "p = x * torch.eye(3)[x.argmax(2).cpu()].to(x.device); return torch.ones(3) * p.pow(2)",
+    ),
     "number stacked with losses": module(
         LINEAR, "return torch.stack([self.fc(x).sum(), torch.tensor(0).float()])"
     ),
@@ -495,6 +520,13 @@ result = loops(graphs[0].edges) + loops(graphs[1].edges)
 def ramp(scale):
     return torch.arange(3) * scale
 result = globals()["ramp"](2)
+""",
+    "weight that users may give as a number": """
+def weighted(image, weight=None):
+    if weight is None:
+        weight = torch.ones(3)
+    return weight * image
+result = globals()["weighted"](x, 2)
 """,
     "helper of a transform": """
 def centred(image):

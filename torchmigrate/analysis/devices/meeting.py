@@ -33,6 +33,7 @@ from torchmigrate.analysis.syntax import (
     method_called_on,
     method_name,
     parent,
+    same_code,
     targets_of,
     user_of,
 )
@@ -204,6 +205,8 @@ class _Walk:
         partners = [
             each for each in others if not found.takes_numbers or is_tensor_operand(each.node)
         ]
+        if not (found.layer or trail.path) and all(same_code(it.node, trail.node) for it in others):
+            return False
         places = [where_along(partner) for partner in partners]
         place = where_module(found.layer) if found.layer else NOWHERE
         for each in places:

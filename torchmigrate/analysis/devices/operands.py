@@ -21,6 +21,11 @@ def is_part_of_module(node: ast.AST) -> bool:
     return bool(cls and is_torch_module(cls))
 
 
+def is_taken_from_module(layer: ast.AST) -> bool:
+    """The same, also by way of variables, arguments and loops over a module's layers."""
+    return any(node and is_part_of_module(node) for node, _ in flow.trace_back(Part(layer)))
+
+
 def is_tensor_operand(node: ast.AST) -> bool:
     """Whether an operand is a tensor rather than a number. A module's first input counts as one."""
     value = value_of(node)

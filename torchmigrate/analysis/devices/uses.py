@@ -7,7 +7,7 @@ from torchmigrate.analysis.classes import class_of_self, self_attributes
 from torchmigrate.analysis.devices.layers import layer_names
 from torchmigrate.analysis.devices.models import moves_of
 from torchmigrate.analysis.devices.moves import is_move
-from torchmigrate.analysis.devices.operands import is_part_of_module
+from torchmigrate.analysis.devices.operands import is_part_of_module, is_taken_from_module
 from torchmigrate.analysis.devices.placed import Trail
 from torchmigrate.analysis.devices.sharing import Shared, shared_by
 from torchmigrate.analysis.devices.weights import RECURRENT_LAYERS
@@ -82,7 +82,7 @@ def takes_as_state(call: ast.Call, node: ast.AST) -> bool:
     targets = targets_of(parent(call))
     is_pair = any(isinstance(each, ast.Tuple) and len(each.elts) == 2 for each in targets)
     has_shape = is_named or ((is_pair or is_indexed) and len(call.args) == 2)
-    return has_shape and is_part_of_module(call.func) and not shared_by(call)
+    return has_shape and is_taken_from_module(call.func) and not shared_by(call)
 
 
 def _is_built_by_name(layer: ast.AST | None) -> bool:
@@ -102,7 +102,12 @@ def is_index_tensor(index: ast.expr) -> bool:
     ranks = tensor_ranks(index)
     if not ranks or 0 in ranks:
         return False
-    return any(ranks) or not any(map(_is_element, flow.producers(index)))
+    return not may_be_element(index)
+
+
+def may_be_element(tensor: ast.AST) -> bool:
+    """Whether it is taken out of another, with nothing to show that it has a dimension left."""
+    return not any(tensor_ranks(tensor)) and any(map(_is_element, flow.producers(tensor)))
 
 
 def _is_element(made: Part) -> bool:
