@@ -6,7 +6,7 @@ from itertools import chain
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.models import moves_module
-from torchmigrate.analysis.devices.placed import where
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, sources_of, where
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.memo import derived
 from torchmigrate.analysis.names import is_call_of, qualified_name
@@ -16,6 +16,7 @@ from torchmigrate.analysis.syntax import (
     call_given,
     enclosing_loop,
     is_inside,
+    is_repeatable,
     last_name,
     method_name,
     parent,
@@ -46,9 +47,18 @@ def must_copy(move: ast.Call) -> bool:
     return sharing_shows(move) and not where(receiver(move)) & (Where.PLACED | Where.WEIGHTS)
 
 
+def copy_flag(move: ast.Call) -> str:
+    """`.cuda()` gave back a tensor that was there already, as state or an argument may be."""
+    tensor = receiver(move)
+    if is_unregistered(move) or not is_repeatable(tensor) or is_on_cpu(tensor):
+        return "True"
+    is_lent = any(isinstance(node, ast.arg | ast.Attribute) for node in sources_of(Trail(tensor)))
+    return f'{ast.unparse(tensor)}.device.type == "cpu"' if is_lent else "True"
+
+
 def move_options(move: ast.Call) -> dict[str, ast.expr | str]:
     """The keywords for the `.to(...)` that takes the place of `.cuda(...)` or `.type(...)`."""
-    options: dict[str, ast.expr | str] = {"copy": "True"} if must_copy(move) else {}
+    options: dict[str, ast.expr | str] = {"copy": copy_flag(move)} if must_copy(move) else {}
     if non_blocking := argument(move, 1):
         options["non_blocking"] = non_blocking
     return options

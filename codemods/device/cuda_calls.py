@@ -11,7 +11,8 @@ down, and `default_device()`. On a machine with CUDA, that is the GPU that the c
 ```
 
 A tensor that a module's constructor placed becomes a buffer that stays out of `state_dict()`.
-Where an in-place edit would now reach the original, the call says `copy=True`.
+Where an in-place edit would now reach the original, the call says `copy=True`; of a tensor that
+may be on the device already, it copies only from the CPU.
 
 Guarded calls, `torch.cuda.device` blocks, files that name several GPUs, and calls of the
 project's own `cuda()` methods stay. `nn.Parameter(...).cuda()` never trained; it still does not,

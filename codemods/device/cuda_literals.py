@@ -59,7 +59,7 @@ from ._at_hand import (
 )
 from ._buffers import as_buffer
 from ._by_parameter import needs_device
-from ._copies import must_copy
+from ._copies import copy_flag, must_copy
 from ._default import default_device
 from ._mending import each_mended
 from ._rule import device_for
@@ -116,7 +116,8 @@ def _given_to_torch(node: ast.expr, site: PlacingSite) -> Fix:
         dropped = replace(call, "{tensor}", tensor=receiver(call))
         return Fix(node, NEEDS_CUDA, dropped, *as_buffer(call))
     device, edits = device_for(site)
-    copying = [change_call(call, keywords={"copy": "True"})] if is_move and must_copy(call) else []
+    copies = is_move and must_copy(call)
+    copying = [change_call(call, keywords={"copy": copy_flag(call)})] if copies else []
     # Python 3.11 can locate a call in an f-string, but not a string inside it.
     in_string = site.is_keyword and enclosing(node, ast.JoinedStr)
     name = str(getattr(parent(node), "arg", ""))

@@ -140,6 +140,19 @@ PROGRAMS = {
         print(globals()['shifted'](nn.Linear(2, 1).to(place)(torch.ones(1, 2).to(place))).item())
         """,
     ),
+    "an edited argument that may be on the device already": (
+        ["cuda=cuda:0", "mps=mps:0"],
+        """
+        def pruned(mask):
+            mask = mask.cuda()
+            mask[0] = 0
+            return mask
+        net = nn.Linear(2, 1).cuda()
+        here, there = torch.ones(2), torch.ones_like(net.weight[0])
+        print(net(globals()['pruned'](here) + globals()['pruned'](there)).item())
+        print(here.tolist(), there.tolist())
+        """,
+    ),
     "a GPU option without set_device": (
         [*EVERYWHERE, "cuda=cuda:1 --gpu 1"],
         """

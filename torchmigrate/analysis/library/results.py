@@ -30,7 +30,7 @@ from torchmigrate.analysis.library.ranks import (
     rank_of,
     rank_of_sizes,
 )
-from torchmigrate.analysis.syntax import NOT_LITERAL, last_name, parent
+from torchmigrate.analysis.syntax import NOT_LITERAL, argument, last_name, literal, parent
 
 Rule = Callable[[Tensor, Operands], Value]
 DtypeRule = Callable[[Tensor, Operands], Dtype | None]
@@ -153,7 +153,8 @@ def converted(owner: Tensor, operands: Operands) -> Value:
         return one(Tensor(requested(operands, owner.dtype), owner.rank))
     if len(operands.positional) > 1 and not only(operands.value(1), Scalar):
         return one(Tensor(dtype_meant(operands.node(1), operands.evaluate), owner.rank))
-    if (last_name(first) or "").lower().endswith("device"):
+    is_looked_up = isinstance(first, ast.Call) and literal(argument(first, 1)) == "device"
+    if is_looked_up or (last_name(first) or "").lower().endswith("device"):
         return one(owner)
     target = operands.evaluate(first)
     if all(isinstance(kind, Made | Scalar) for kind in target) and not operands.node(1):
