@@ -23,7 +23,10 @@ from ._intent import is_meant_for_cpu, minds_devices, predates_mps
 
 def meetings_of(origin: ast.AST) -> list[Meeting]:
     """The operations that fail on a device because this CPU tensor takes part."""
-    if is_meant_for_cpu(origin) or (journey := journey_of(origin)).is_moved:
+    if is_meant_for_cpu(origin):
+        return []
+    journey = journey_of(origin)
+    if journey.is_moved and not journey.is_only_registered:
         return []
     # A function that nothing calls may be given tensors on a device, as a library's is.
     is_library = any(map(_meets_only_arguments, journey.meetings))
@@ -33,6 +36,7 @@ def meetings_of(origin: ast.AST) -> list[Meeting]:
         for meeting in journey.meetings
         if (takes_any or meeting.where & WITH_MODEL)
         and not is_moved_on_some_paths(meeting.operand)
+        and not (journey.is_moved and reaches(meeting.operand, Where.WEIGHTS))
         and not is_meant_for_cpu(meeting.operation)
         and not _is_during_construction(meeting)
         and not _is_placeholder(origin, meeting)

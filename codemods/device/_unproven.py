@@ -13,9 +13,10 @@ from torchmigrate.analysis.devices.likely import device_of_leader, likely_leader
 from torchmigrate.analysis.devices.meeting import journey_of
 from torchmigrate.analysis.devices.moves import factory_name
 from torchmigrate.analysis.devices.operands import is_taken_from_module
-from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, sources_of
+from torchmigrate.analysis.devices.placed import Trail, is_on_cpu, sources_of, where
+from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.uses import has_operand, may_be_element
+from torchmigrate.analysis.devices.uses import has_operand, may_be_element, operation_on
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, Tensor, only
 from torchmigrate.analysis.syntax import call_given, is_read, last_name, parent, project_of, user_of
@@ -39,7 +40,7 @@ def moves_to_likely_partners(origin: ast.Call) -> dict[ast.AST, Move]:
         return moves
     settled = {meeting.operation for meeting in journey.meetings}
     for trail in journey.visited:
-        operand, operation = trail.node, _operation_on(trail.node)
+        operand, operation = trail.node, operation_on(trail)
         if trail.path or trail.calls or operation in settled or not isinstance(operand, ast.expr):
             continue
         partners = _partners(trail, operation) or _beside_in_unseen_layer(operand, origin)
@@ -50,11 +51,6 @@ def moves_to_likely_partners(origin: ast.Call) -> dict[ast.AST, Move]:
             if edit := move(operand, device_of_leader(leader)):
                 moves[operation] = once(operand, Move(Fix(operand, MAY_BE_APART, edit), False))
     return moves
-
-
-def _operation_on(operand: ast.AST) -> ast.AST:
-    above = parent(operand)
-    return user_of(above if isinstance(above, ast.Tuple | ast.List) else operand)
 
 
 def _partners(trail: Trail, operation: ast.AST) -> list[ast.AST]:
@@ -89,7 +85,8 @@ def _can_join(trail: Trail, leader: ast.expr, origin: ast.Call) -> bool:
     is_open = _takes_numbers(operand) or isinstance(parent(operand), ast.Subscript)
     if is_open and (may_be_element(operand) or not is_tensor_elsewhere(operand)):
         return False
-    if not is_tensor(leader) and _may_be_elsewhere(operand) and _takes_numbers(operand):
+    is_unsure = not is_tensor(leader) and where(leader) != Where.WEIGHTS
+    if is_unsure and _may_be_elsewhere(operand) and _takes_numbers(operand):
         return False  # A 0-dim tensor on the CPU would pull it off its device.
     return not have_one_source(Trail(leader), trail)
 

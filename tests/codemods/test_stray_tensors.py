@@ -126,6 +126,16 @@ result = globals()["length"](x)
         LINEAR,
         "p = x * torch.eye(3)[x.argmax(2).cpu()].to(x.device); return torch.ones(3) * p.pow(2)",
     ),
+    "factor beside one that becomes a weight": module(
+        "p, low, _ = torch.lu_unpack(*torch.rand(3, 3).lu()); self.p = p; "
+        "self.low = nn.Parameter(low)",
+        "return x @ (self.p @ self.low)",
+    ),
+    "total of parts of an unseen layer's output": module(
+        "self.nets = nn.ModuleDict({'0': globals().get('L', nn.Linear)(3, 3)})",
+        "total = torch.zeros(4); for i in 0, 0:;     s = self.nets[str(i)](x)[:, 0, 0]; "
+        "    total += -s; return total",
+    ),
     "number stacked with losses": module(
         LINEAR, "return torch.stack([self.fc(x).sum(), torch.tensor(0).float()])"
     ),

@@ -46,8 +46,8 @@ _LEAVE_DEVICE = ("cpu", "numpy", "item", "tolist", "size", "dim", "numel")
 
 
 def likely_leader(operand: ast.AST) -> ast.expr | None:
-    """The operand or a part of it, which can be asked for the device that a caller chose."""
-    return next(filter(_is_from_caller, repeatable_parts(operand)), None)
+    """The operand or a part of it, which can be asked for a device that was chosen elsewhere."""
+    return next(filter(_may_lead, repeatable_parts(operand)), None)
 
 
 def repeatable_parts(operand: ast.AST) -> list[ast.expr]:
@@ -64,11 +64,13 @@ def device_of_leader(leader: ast.expr) -> DeviceOf:
     return DeviceOf(f'getattr({text}, "device", None)', is_device=True)
 
 
-def _is_from_caller(node: ast.AST) -> bool:
+def _may_lead(node: ast.AST) -> bool:
     if not _may_be_tensor(node) or only(value_of(node), Items) or may_be_fetched(Trail(node)):
         return False
     if any(enclosing_def(made) is enclosing_def(node) for made in cpu_makers(Trail(node))):
         return False  # It may be moved itself, and the two would swap devices.
+    if where(node) == Where.WEIGHTS and not may_become_number(Trail(node)):
+        return True  # A part of what a layer gave, though its kind is unknown.
     inputs = reachable([node], _inputs_of, MAX_STEPS)
     given = (each for each in inputs if type(each) is ast.arg and not _is_self(each))
     # Otherwise it may be a tensor only through one that its function made from a number.

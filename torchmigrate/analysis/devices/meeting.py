@@ -35,7 +35,6 @@ from torchmigrate.analysis.syntax import (
     parent,
     same_code,
     targets_of,
-    user_of,
 )
 from torchmigrate.analysis.tensors.memory import is_in_place, is_stored_into
 from torchmigrate.analysis.tensors.usage import reads_after_update
@@ -67,6 +66,8 @@ class Journey:
     visited: list[Trail] = field(default_factory=list)
     is_moved: bool = False
     """The code moves it, or hands it to a module that will."""
+    is_only_registered: bool = True
+    """Nothing moves it but a module, so what is computed from it and not registered stays."""
     may_need_cpu: bool = False
     """It also meets a CPU tensor, or code that cannot be seen."""
     needs_cpu: bool = False
@@ -150,12 +151,13 @@ class _Walk:
     def _step(self, trail: Trail) -> Iterable[Trail]:
         node, path, entered = trail
         above = parent(node)
-        user = user_of(node)
-        if isinstance(above, ast.Tuple | ast.List | ast.Starred) and (joining := call_given(above)):
-            user = joining if uses.has_operand(joining, trail) else user
+        user = uses.operation_on(trail)
+        if isinstance(above, ast.Starred) and not path:
+            return [Trail(node, (None,), entered)]  # Its rows, or the results of a factorisation.
         if uses.is_placed_by(user, node):
             is_other = user is not self._start and not is_skipped_by_to(user)
             self.journey.is_moved |= (not path or is_move(user)) and is_other
+            self.journey.is_only_registered &= not is_move(user)
             return ()
         if isinstance(user, ast.Call) and uses.takes_as_state(user, node):
             sequence = Part(argument(user, 0, "input"))
@@ -273,6 +275,7 @@ class _Walk:
                 # A tensor that replaces a buffer after the module has moved stays where it is.
                 is_buffer = ast.Call in map(type, flow.bindings_of(later))
                 self.journey.is_moved |= is_buffer and not method_once_built(self._start)
+                self.journey.is_only_registered &= not is_buffer
                 yield Trail(later, way)
             else:
                 yield Trail(later, way, entered)

@@ -15,6 +15,7 @@ from torchmigrate.analysis.kinds import Array, Items, Tensor, only, some
 from torchmigrate.analysis.parts import Part, Path
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
     comma_separated,
     is_read,
     last_name,
@@ -25,6 +26,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     statement_of,
     targets_of,
+    user_of,
 )
 from torchmigrate.analysis.torch_names import PARAMETER, VARIABLE
 from torchmigrate.analysis.values import library_name, tensor_ranks, value_of
@@ -39,6 +41,14 @@ def has_operand(user: ast.AST, trail: Trail) -> bool:
     return found is not None and any(
         node is trail.node and bool(path) == bool(trail.path) for node, path in found.operands
     )
+
+
+def operation_on(trail: Trail) -> ast.AST:
+    """What uses the tensor, also as one of the list that `cat` is given."""
+    above = parent(trail.node)
+    is_listed = isinstance(above, ast.Tuple | ast.List | ast.Starred)
+    joining = call_given(above) if is_listed else None
+    return joining if joining and has_operand(joining, trail) else user_of(trail.node)
 
 
 def is_beside(operand: ast.AST | None, tensor: ast.AST) -> bool:
