@@ -15,6 +15,7 @@ shows gets the helper if it is given a sigmoid's result. A call whose `ValueErro
 
 import ast
 
+from torchmigrate.analysis.calls import callers
 from torchmigrate.analysis.conditions import is_expected_to_raise, may_be_caught
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.flow import producers
@@ -24,6 +25,7 @@ from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     argument,
+    enclosing_def,
     is_repeatable,
     last_name,
     method_name,
@@ -73,7 +75,7 @@ def cross_entropy(reference: ast.expr) -> Outcomes:
             continue
         is_inherited = method_name(loss.call) == "forward"
         is_sure = is_inherited or all(map(_never_broadcasts, value_of(loss.call.func) - NONE))
-        if is_sure and not may_be_caught(loss.call, "ValueError") and (edits := _reshaping(loss)):
+        if is_sure and not _is_refusal_caught(loss.call) and (edits := _reshaping(loss)):
             yield Fix(loss.call, MESSAGE, *edits, sure=True)
         elif not is_inherited and len(loss.call.args) > 1:
             yield _through_helper(loss.call)
@@ -98,6 +100,18 @@ def unseen_criterion(call: ast.Call) -> Outcomes:
         return
     if any(_is_sigmoid(made) for made, _ in producers(call.args[0])):
         yield _through_helper(call)
+
+
+def _is_refusal_caught(loss: ast.Call) -> bool:
+    """Here or in a caller. `reshape_as` would raise another error for sizes that differ."""
+    if not any(project_of(loss).matching("ValueError", rb"except\b.*\bValueError")):
+        return False
+    return any(may_be_caught(call, "ValueError") for call in reachable([loss], _calls_above))
+
+
+def _calls_above(call: ast.Call) -> list[ast.Call]:
+    function = enclosing_def(call)
+    return [site.call for site in callers(function).sites] if function else []
 
 
 def _is_sigmoid(node: ast.AST | None) -> bool:

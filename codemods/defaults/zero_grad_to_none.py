@@ -10,7 +10,8 @@ weight decay now silently skip a weight that a step does not use, and reading it
 
 The call stays when the program never reads `.grad` and either the optimiser is plain SGD or every
 step provably trains the same weights. A `zero_grad` that the project defines is not changed,
-though the calls inside it are; a call that may be either goes through a small helper.
+though the calls inside it are; a call that may be either, or on an optimiser that only unseen
+callers pass, goes through a small helper.
 """
 
 import ast
@@ -21,10 +22,11 @@ from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import defines_method
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Items, Kind, Made, only
-from torchmigrate.analysis.library.layers import library_classes
+from torchmigrate.analysis.library.layers import demands_module, library_classes
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.programs import is_test_file, programs_with
+from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.syntax import (
     call_given,
@@ -32,11 +34,13 @@ from torchmigrate.analysis.syntax import (
     enclosing_def,
     is_read,
     keyword,
+    last_name,
+    parent,
     project_of,
     receiver,
     source_of,
 )
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import untraced_parameter, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
@@ -106,10 +110,21 @@ def _may_be_own(call: ast.Call) -> bool:
         return True
     is_unseen = value >= UNKNOWN and (
         defines_method(project, "zero_grad")
+        or _is_users_optimiser(receiver(call))
         or any(_is_from_other_library(made) for made, _ in producers(receiver(call)))
     )
     objects = (kind for kind in value if isinstance(kind, Made | Instance))
     return bool(sites(call)) or is_unseen or not all(map(_may_be_torch, objects))
+
+
+def _is_users_optimiser(owner: ast.expr) -> bool:
+    """One that only unseen callers pass may be their own wrapper, as for a schedule."""
+    parameter = untraced_parameter(owner)
+    return parameter is not None and not any(map(demands_module, _other_reads(parameter)))
+
+
+def _other_reads(parameter: ast.arg) -> list[ast.AST]:
+    return [read for read in readers(parameter) if last_name(parent(read)) != "zero_grad"]
 
 
 @memo

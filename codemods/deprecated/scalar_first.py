@@ -19,7 +19,7 @@ from torchmigrate.analysis.release_guards import is_guarded
 from torchmigrate.analysis.signatures import can_reorder
 from torchmigrate.analysis.syntax import literal, method_name, receiver, unpacks_arguments
 from torchmigrate.analysis.tensors.methods import is_tensor_method
-from torchmigrate.analysis.values import value_of
+from torchmigrate.analysis.values import is_tensor, users_parameter, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import change_call
@@ -54,6 +54,8 @@ def method(call: ast.Call) -> Outcomes:
     scalars = METHODS[name.rstrip("_")].get(len(call.args))
     if not scalars or call.keywords or (name in SUMS and isinstance(literal(call.args[0]), str)):
         return
+    if users_parameter(receiver(call)) and not any(map(is_tensor, call.args)):
+        return  # The old form still works, and a user's class may have no other.
     if (
         only(value_of(receiver(call)), Tensor)
         if name in SUMS

@@ -35,7 +35,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.tensors.memory import is_in_place, is_stored_into
-from torchmigrate.analysis.values import is_tensor, possible_ranks, value_of
+from torchmigrate.analysis.values import is_tensor, possible_ranks, untraced_parameter, value_of
 from torchmigrate.engine.codemod import Fix, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, replace
@@ -248,7 +248,9 @@ def _device_of_partners(meeting: Meeting) -> DeviceOf | None:
     for part in parts:
         is_shown = part in partners or (is_tensor(part) and 0 not in possible_ranks(part))
         if is_shown and _can_lead(part):
-            return DeviceOf(ast.unparse(part))
+            # Nothing but its place among a module's inputs says that it is no number.
+            is_assumed = untraced_parameter(part) and not likely_leader(part)
+            return device_of_leader(part) if is_assumed else DeviceOf(ast.unparse(part))
     return next(map(device_of_leader, filter(None, map(likely_leader, partners))), None)
 
 

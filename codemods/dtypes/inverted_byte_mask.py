@@ -9,7 +9,7 @@ gives 255 and 254, so each element counts as true. Nothing raises an error.
 ```
 
 The new form is also right for bool tensors and arrays, so a mask of unknown dtype gets it too.
-`~` on a comparison stays.
+An index that may be an integer goes through a small helper. `~` on a comparison stays.
 """
 
 import ast
@@ -17,18 +17,38 @@ import ast
 from torchmigrate.analysis.syntax import source_of
 from torchmigrate.analysis.tensors.masks import Mask, masks_of
 from torchmigrate.analysis.tensors.usage import is_subscript_index, is_surely_tensor, later_uses
+from torchmigrate.analysis.values import untraced_parameter
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import replace
+from torchmigrate.rewriting import Helper, replace
 
 codemod = Codemod(__name__, __doc__, Effect.SILENT, only_before="1.2")
+
+INVERTED = Helper(
+    "inverted",
+    '''
+def inverted(index):
+    """`~index`, which used to be a logical not for a uint8 tensor."""
+    return index == 0 if getattr(index, "dtype", None) is torch.uint8 else ~index
+''',
+)
 
 
 @codemod.on_node(ast.UnaryOp)
 def inversion(node: ast.UnaryOp) -> Outcomes:
     if isinstance(node.op, ast.Invert) and _may_be_bytes(node):
         message = "`~` on a uint8 mask now flips every bit"
-        yield Fix(node, message, replace(node, "{mask} == 0", mask=node.operand))
+        if _may_be_position(node):
+            edit = replace(node, "{invert}({it})", invert=INVERTED, it=node.operand)
+        else:
+            edit = replace(node, "{mask} == 0", mask=node.operand)
+        yield Fix(node, message, edit)
+
+
+def _may_be_position(node: ast.UnaryOp) -> bool:
+    """`items[~i]` counts from the end."""
+    parameter = untraced_parameter(node.operand)
+    return parameter is not None and "mask" not in parameter.arg and is_subscript_index(node)
 
 
 def _may_be_bytes(node: ast.UnaryOp) -> bool:

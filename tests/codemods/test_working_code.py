@@ -38,6 +38,42 @@ except ValueError:
     print("refused")
 """,
     ),
+    "sizes whose refusal a caller catches": (
+        "torch==1.4",
+        """
+def loss(scores, labels):
+    return F.binary_cross_entropy(scores, labels)
+try:
+    print(loss(torch.ones(2, 3), torch.ones(2)))
+except ValueError:
+    print("refused")
+""",
+    ),
+    "a number that a module only computes with": (
+        "numpy",
+        """
+class Drift(torch.nn.Module):
+    def forward(self, time):
+        return time * torch.ones(2)
+print(eval("Drift()(0.5)"))
+""",
+    ),
+    "an optimiser, a total and a position that unseen callers pass": (
+        "torch==1.1",
+        """
+from types import SimpleNamespace
+def step(optimizer, total, amount, rows, back):
+    optimizer.zero_grad()
+    total.add_(2, amount)
+    return rows[~back]
+own = SimpleNamespace(zero_grad=lambda: print("cleared"), add_=lambda a, b: print(a, b))
+print(eval("step(own, own, 3, torch.arange(3), 1)"))
+""",
+    ),
+    "a device that is only printed": (
+        "numpy",
+        'gpu = torch.device("cuda:1")\nprint(f"{gpu}", gpu.index + 1)',
+    ),
     "floor division under a lower bound": (
         "torch>=1.7",
         "print(torch.tensor([-7, 7]) // 2)",

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from torchmigrate.analysis import (
+    calls,
     containers,
     expressions,
     flow,
@@ -58,7 +59,7 @@ from torchmigrate.analysis.library.layers import is_module
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.names import Referent, qualified_name, referents
 from torchmigrate.analysis.parts import Part, unpacked
-from torchmigrate.analysis.scopes import definitions
+from torchmigrate.analysis.scopes import definitions, sole_parameter
 from torchmigrate.analysis.syntax import (
     AnyFunction,
     Def,
@@ -109,6 +110,17 @@ def tensor_ranks(node: ast.AST | None) -> set[int | None]:
 def possible_ranks(node: ast.AST | None) -> set[int | None]:
     """The same for the tensors that it may be."""
     return {kind.rank for kind in some(value_of(node), Tensor)}
+
+
+def users_parameter(node: ast.AST) -> ast.arg | None:
+    """The parameter that a name holds, if nothing in the project calls its function."""
+    parameter = sole_parameter(node)
+    return parameter if parameter and not calls.callers(function_of(parameter)).sites else None
+
+
+def untraced_parameter(node: ast.AST) -> ast.arg | None:
+    """The same, if no use shows what it is either."""
+    return users_parameter(node) if value_of(node) - NONE == UNKNOWN else None
 
 
 def holds_module(node: ast.AST) -> bool:

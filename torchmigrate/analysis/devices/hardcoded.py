@@ -45,6 +45,7 @@ from torchmigrate.sources.source import Source
 _CPU = re.compile(r"'cpu'|\w+\.device\('cpu'\)|'?\w+\.\w*Tensor'?")
 _GIVES_CPU = re.compile(r"^(\w+\.device\(.*|'\w+' if .*)?'cpu'")
 _PORTABLE = ("torch.xpu", "torch.npu", "torch.accelerator", "torch_xla")
+_PRINTING = ("print", "info", "debug", "warning")
 _GPU_BLOCKS = ("torch.cuda.device", "torch.cuda.device_of", "torch.cuda.stream")
 
 
@@ -81,7 +82,7 @@ def _takes_effect(placement: ast.expr) -> bool:
     if is_unpacked_as_device(placement):
         return True
     uses = final_uses(placement)
-    if uses and all(map(_is_only_compared, uses)):
+    if uses and all(_is_only_compared(use) or _is_only_printed(use, placement) for use in uses):
         return False
     if is_cuda_name(placement):
         uses = list(filter(is_given_as_device, uses))
@@ -97,6 +98,15 @@ def _is_only_compared(device: ast.AST) -> bool:
     """As in `x.device == torch.device("cuda")`, also by its `type`."""
     above = parent(device)
     return isinstance(parent(above) if last_name(above) == "type" else above, ast.Compare)
+
+
+def _is_only_printed(use: ast.AST, device: ast.expr) -> bool:
+    """Also by its `index`, or inside a text. An object's attribute may have unseen readers."""
+    if any(type(target) is not ast.Name for target in targets_of(parent(device))):
+        return False
+    calls = [above for above in ancestors(use) if isinstance(above, ast.Call)]
+    names = [last_name(call.func) for call in calls]
+    return bool(calls) and names[-1] in _PRINTING and {*names[:-1]} <= {"str", "repr", "format"}
 
 
 def _is_overruled(device: ast.expr) -> bool:
