@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis import instances
 from torchmigrate.analysis.classes import class_around, is_torch_module
+from torchmigrate.analysis.devices.building import method_once_built
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
 from torchmigrate.analysis.devices.hardcoded import guarded_placements, placements
 from torchmigrate.analysis.devices.history import may_be_fetched
 from torchmigrate.analysis.devices.meeting import device_met_by, first_device, journey_of
-from torchmigrate.analysis.devices.models import moves_module
+from torchmigrate.analysis.devices.models import moves_module, runs_on_cpu_copy
 from torchmigrate.analysis.devices.naming import devices_like
-from torchmigrate.analysis.devices.neighbours import neighbour_of
+from torchmigrate.analysis.devices.neighbours import may_stay_on_cpu, neighbour_of
 from torchmigrate.analysis.devices.placed import Trail, reaches
 from torchmigrate.analysis.devices.places import WITH_MODEL, Where
 from torchmigrate.analysis.devices.scope import device_in_scope
@@ -119,9 +120,13 @@ def _uses_current_gpu(source: Source) -> bool:
 
 
 def must_stay_as_asked(site: PlacingSite) -> bool:
-    """In a `cuda()` method, and in one part of a model that other files put on other GPUs."""
+    """In a `cuda()` method, in one that runs on a model's CPU copy, and in one part of a model
+    that other files put on other GPUs.
+    """
     function, source = enclosing_def(site.call), source_of(site.call)
     if function and function.name == "cuda":
+        return True
+    if (method := method_once_built(site.call)) and runs_on_cpu_copy(method):
         return True
     return isinstance(site.gpu, int) and len(_gpus_in_program(source)) > 1
 
@@ -228,6 +233,8 @@ def _nearby(call: ast.Call) -> str | None:
     if is_decided and not guarded_placements(source):
         return None
     met = device_met_by(call) or neighbour_of(call)
+    if met and may_stay_on_cpu(met.tensor, call):
+        met = own_weight(call)
     return met.text if met else None
 
 

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from torchmigrate.analysis import attributes, instances
 from torchmigrate.analysis.classes import (
     class_of_self,
+    family,
     is_torch_module,
     library_bases,
     self_attributes,
@@ -23,13 +24,15 @@ from torchmigrate.analysis.devices.models import (
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.weights import weight_path
-from torchmigrate.analysis.kinds import Instance, Scalar, Tensor, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import is_call_of, qualified_name
+from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     argument,
     assigned_value,
     call_given,
+    call_of,
     call_using,
     enclosing_def,
     is_in_constructor,
@@ -50,10 +53,13 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.tensors.memory import is_altered
 from torchmigrate.analysis.tensors.operations import other_operand
 from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
-from torchmigrate.analysis.values import is_tensor, value_of
+from torchmigrate.analysis.values import holds_module, is_tensor, value_of
+from torchmigrate.analysis.walks import reachable
 from torchmigrate.rewriting import Edit, replace_statement
 
 from ._moving import moved_to
+
+_ON_ALL_BUFFERS = ("half", "bfloat16", "buffers", "named_buffers")
 
 
 def _whole(call: ast.expr) -> ast.expr:
@@ -104,7 +110,47 @@ def buffer_for(call: ast.Call) -> ast.Attribute | None:
         and _is_plain_tensor(assigned_value(store))
         for store in others
     )
-    return target if is_alone and is_tensor(whole) else None
+    is_alone = is_alone and not may_be_overwritten(call)
+    return target if is_alone and is_tensor(whole) and not _buffers_matter(cls) else None
+
+
+def may_be_overwritten(call: ast.Call) -> bool:
+    """Whether code whose module cannot be traced may replace the stored tensor with a number."""
+    target = _stored_in(call)
+    if target is None:
+        return False
+    stores = attributes.stores_on_others(target.attr, target)
+    values = [assigned_value(store) for store in stores if value_of(store.value) == UNKNOWN]
+    named = attributes.set_by_name(project_of(target)).get(target.attr, ())
+    return not all(map(_is_plain_tensor, (*values, *(call.args[2] for call in named))))
+
+
+@memo
+def _buffers_matter(cls: ast.ClassDef) -> bool:
+    """Whether a program casts such a module or goes through its buffers, which a new one joins."""
+    methods = (
+        node
+        for source in programs_with(source_of(cls))
+        for name in _ON_ALL_BUFFERS
+        if source.has_text(f".{name}(")
+        for node in source.index.attributes.get(name, ())
+    )
+    return any(call_of(method) and _may_hold(method, cls) for method in methods)
+
+
+def _may_hold(method: ast.Attribute, cls: ast.ClassDef) -> bool:
+    """Whether the method's object may be such a module, or have one among its parts."""
+    if owners := only(value_of(method.value) - NONE, Instance):
+        classes = reachable([owner.node for owner in owners], _classes_of_parts)
+        return any(cls in family(each) for each in classes)
+    is_dropped = isinstance(parent(parent(method)), ast.Expr)
+    return method.attr.endswith("buffers") or is_dropped or holds_module(method.value)
+
+
+def _classes_of_parts(cls: ast.ClassDef) -> list[ast.ClassDef]:
+    built = (node for made in attributes.stored_values(cls) for node in ast.walk(made))
+    values = (value_of(node) for node in built if isinstance(node, ast.Call | ast.Name))
+    return [part.node for value in values for part in some(value, Instance)]
 
 
 def _is_made_a_leaf(value: ast.expr) -> bool:
@@ -123,7 +169,8 @@ def as_buffer(call: ast.Call) -> list[Edit]:
     statement = parent(target) if target else None
     if not target or not isinstance(statement, ast.Assign):
         plain = _stored_in(call)
-        return [*_moves_at_use(plain)] if plain and _is_plain_tensor(_whole(call)) else []
+        stays_tensor = plain and not may_be_overwritten(call) and _is_plain_tensor(_whole(call))
+        return [*_moves_at_use(plain)] if plain and stays_tensor else []
     cls = class_of_self(target.value)
     # Nobody moves a module without layers, such as a loss.
     moves = [] if cls and _layers_of(cls) else _moves_at_use(target)

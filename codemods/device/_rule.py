@@ -26,7 +26,7 @@ from torchmigrate.sources.source import Source
 from ._at_hand import any_weight, device_at_hand, is_particular, switched_device
 from ._at_use import edits_at_use
 from ._beside_model import beside_model
-from ._buffers import buffer_for
+from ._buffers import buffer_for, may_be_overwritten
 from ._by_default import default_for
 from ._by_parameter import from_parameter, needs_device, open_sites, parameter_of
 from ._intent import is_only_shown
@@ -53,6 +53,8 @@ def _joins_at_use(site: PlacingSite) -> list[Edit]:
     call = site.call
     may_part = _program_has_switch(source_of(call)) or _is_left_behind(call)
     if not may_part or is_particular(site) or moves_module(call) or journey_of(call).is_moved:
+        return []
+    if may_be_overwritten(call):
         return []
     if any(moves_module(other.call) for other in open_sites(running_scope(call))):
         return []  # The model beside it goes to the default device too.

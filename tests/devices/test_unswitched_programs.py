@@ -409,6 +409,86 @@ PROGRAMS = {
         print(net(torch.ones(2).cuda()).item())
         """,
     ),
+    "layers that are wrapped or stripped after they are built": (
+        EVERYWHERE,
+        """
+        class Adapted(nn.Module):
+            def __init__(self, base):
+                super().__init__()
+                self.base = base
+            def forward(self, *inputs):
+                return self.base(*inputs) * 2
+        class Dropped(nn.Module):
+            def __init__(self, layer):
+                super().__init__()
+                self.layer, self.raw = layer, layer.weight
+                del layer._parameters['weight']
+            def forward(self, x):
+                return nn.functional.linear(x, self.raw)
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.cell, self.out = nn.GRUCell(2, 2), nn.Linear(2, 1)
+                self.dropped = Dropped(self.out)
+            def forward(self, count):
+                return self.dropped(self.cell(torch.ones(count, 2).cuda()))
+        net = Net()
+        for name, child in net.named_children():
+            if isinstance(child, nn.GRUCell):
+                setattr(net, name, Adapted(child))
+        print(net.cuda()(1).item())
+        """,
+    ),
+    "constants of modules that are halved, listed or overwritten": (
+        ["cpu", "cuda"],
+        """
+        class Halved(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.third = (torch.ones(2) / 3).cuda()
+        class Listed(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.mean = torch.ones(2).cuda()
+        class Scaled(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.scale = torch.ones(2).cuda()
+        def rescale(module, scale):
+            module.scale = scale
+            return module.scale
+        print((Halved().half().third.float() * 3000).tolist(), len(list(Listed().buffers())))
+        print(eval('rescale(Scaled(), 2)'))
+        """,
+    ),
+    "noise from a model's CPU copy, and a mask from lengths on the CPU": (
+        EVERYWHERE,
+        """
+        import copy
+        class Net(nn.Linear):
+            def noise(self):
+                return torch.ones(1, 2).cuda()
+        class Mask(nn.Module):
+            def forward(self, lengths):
+                mask = torch.zeros(lengths.size(0), 2).cuda()
+                mask[0, : lengths[0]] = 1
+                return mask
+        net = Net(2, 1).cuda()
+        average = copy.deepcopy(net).cpu()
+        print(net(average.noise()).item(), eval('net(Mask()(torch.tensor([1])))').item())
+        """,
+    ),
+    "a switch that is set by name": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        args = argparse.Namespace()
+        setattr(args, 'cuda', True)
+        net, x = nn.Linear(2, 1), torch.ones(2)
+        if args.cuda:
+            net, x = net.cuda(), x.cuda()
+        print(net(x).item())
+        """,
+    ),
     "a CUDA tensor given as out": (
         ["cpu", "cuda=cuda:0"],
         """

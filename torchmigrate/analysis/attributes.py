@@ -123,6 +123,17 @@ def _stores_on_others(project: Project, name: str, district: str) -> list[ast.At
 
 
 @memo
+def set_by_name(project: Project) -> dict[object, list[ast.Call]]:
+    """Each `setattr(x, "name", value)` by its name, where `x` is no method's `self`."""
+    found: dict[object, list[ast.Call]] = {}
+    for source in project.matching("setattr", rb"""setattr\((?!self,)[\w.]+, *['"]\w+['"],"""):
+        for call in filter(None, map(call_of, source.index.mentions("setattr"))):
+            if len(call.args) == 3 and not class_of_self(call.args[0]):
+                found.setdefault(literal(call.args[1]), []).append(call)
+    return found
+
+
+@memo
 def _assigned_words(code: bytes) -> set[bytes]:
     return set(_ASSIGNMENT.findall(code))
 

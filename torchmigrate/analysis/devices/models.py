@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from torchmigrate.analysis import calls, flow, instances
 from torchmigrate.analysis.attributes import stored_values
-from torchmigrate.analysis.classes import class_of_self, self_attributes
+from torchmigrate.analysis.classes import class_of, class_of_self, self_attributes
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.places import NOWHERE, Where
@@ -122,6 +122,42 @@ def _is_called_before_move(call: ast.Call) -> bool:
     while isinstance(model, ast.Attribute) and not moves_of(model) and holds_module(model.value):
         model = model.value  # A part moves with its owner.
     return model is not None and is_not_yet_moved(model, call)
+
+
+@memo
+def runs_on_cpu_copy(method: Def) -> bool:
+    """Whether it is called on a model that was fetched, or that stays while another one moves."""
+    cls = class_of(method)
+    sites = calls.callers(method).sites if method.name != "forward" else ()
+    models = [model for site in sites if (model := model_called(site.call))]
+    outside = [model for model in models if not is_part_of_module(model)]
+    if not cls or not outside:
+        return False
+    if "cpu" in _last_placings(cls) or any(map(_was_fetched, outside)):
+        return True
+    is_left = any(where_module(model) == Where.CPU for model in outside)
+    return is_left and any(made and moves_of(made) for made in instances.constructions(cls))
+
+
+def _last_placings(cls: ast.ClassDef) -> set[str]:
+    """The last of `self.cpu()`, `self.cuda()` and `self.to(...)` in each of its methods."""
+    uses = (use for name in ("cpu", "cuda", "to") for use in self_attributes(cls).get(name, ()))
+    return {*{enclosing_def(use): use.attr for use in sorted(uses, key=position)}.values()}
+
+
+def _was_fetched(model: ast.expr) -> bool:
+    """Whether the last that its scope did to place it was `.cpu()`."""
+    made = [maker for maker, _ in flow.origins(model) or ()]
+    called = (method_called_on(use) for use in uses_of_module(model) if use)
+    earlier = [
+        call
+        for call in (*made, *called)
+        if call
+        and (method_name(call) == "cpu" or is_move(call))
+        and running_scope(call) is running_scope(model)
+        and position(call) < position(model)
+    ]
+    return method_name(max(earlier, key=position, default=None)) == "cpu"
 
 
 @recursive(empty=False, too_deep=True)

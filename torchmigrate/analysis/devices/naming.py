@@ -24,6 +24,7 @@ from torchmigrate.analysis.devices.weights import (
     has_parameters,
     is_split,
     own_weight,
+    weight_at,
     weight_path,
 )
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
@@ -136,8 +137,8 @@ def device_of_layer(layer: ast.expr, at: ast.AST) -> DeviceOf | None:
     if path is not None:
         # Users swap a backbone for another, so a name that reaches less deeply lasts longer.
         own = own_weight(at) if is_part_of_module(layer) else None
-        named = filter(None, [DeviceOf(ast.unparse(layer) + path), own])
-        return min(named, key=lambda weight: max(weight.tensor.count("."), 2))
+        named = filter(None, [weight_at(ast.unparse(layer), path, at), own])
+        return min(named, key=lambda weight: max(weight.tensor.count("."), 2), default=None)
     is_part = isinstance(layer, ast.Attribute) and not method and _goes_with_owner(layer)
     return device_of_layer(vars(layer)["value"], at) if is_part else None
 

@@ -1,6 +1,7 @@
 """A tensor that a hard-coded placement can follow, where no weight and no meeting names one."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from torchmigrate.analysis import calls, flow
@@ -47,10 +48,21 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import is_tensor, tensor_ranks, value_of
 from torchmigrate.analysis.walks import reachable
 
+_OFTEN_ON_CPU = re.compile(r"(^|_)(len|length|size|idx|index|indice|ind|label|y)s?$")
+
 
 def neighbour_of(node: ast.AST) -> DeviceOf | None:
     near = _with_model(node) or next(_partners(node), None)
     return near or _met_by_its_like(node) or _met_before(node) or _result_passed_in(node)
+
+
+def may_stay_on_cpu(name: str, at: ast.AST) -> bool:
+    """Lengths, indices or labels from unseen callers, if they only give a size or pick elements."""
+    function = enclosing_def(at) if _OFTEN_ON_CPU.search(name) else None
+    given = [each for each in parameters(function) if each.arg == name] if function else []
+    if not function or not given or calls.callers(function).sites:
+        return False
+    return not any(journey_of(read).meetings for read in readers(given[0]))
 
 
 def _result_passed_in(node: ast.AST) -> DeviceOf | None:

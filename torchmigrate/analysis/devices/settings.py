@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
 from torchmigrate.analysis import flow
-from torchmigrate.analysis.attributes import stores_on_others
+from torchmigrate.analysis.attributes import set_by_name, stores_on_others
 from torchmigrate.analysis.classes import class_of_self
 from torchmigrate.analysis.conditions import COMPARISONS, negated
 from torchmigrate.analysis.library.tables import agreed
@@ -186,7 +186,10 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
     if parts is None and isinstance(node, ast.Attribute) and not class_of_self(node.value):
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
         parts = [part for store in stores for part in flow.assigned(store)]
-        if all(enclosing(store, ast.If) for store in stores):
+        named = _nearest(set_by_name(project_of(node)).get(node.attr, ()), node)
+        named = [call for call in named if _may_precede(call, node)]
+        parts += [Part(call.args[2]) for call in named]
+        if all(enclosing(store, ast.If) for store in (*stores, *named)):
             declared = _defaults_of(node.attr, node)
     elif option := _option_in_dict(node, parts or ()):
         return _defaults_of(option, node) or [None]

@@ -19,6 +19,7 @@ from torchmigrate.analysis.devices.models import moves_itself, runs_before_move,
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.operands import is_part_of_module
 from torchmigrate.analysis.devices.places import Where
+from torchmigrate.analysis.devices.swaps import may_be_wrapped, may_lose_weight
 from torchmigrate.analysis.instances import constructions
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Class, Instance, Library, Made, only, some
 from torchmigrate.analysis.library.tables import agreed
@@ -53,6 +54,7 @@ _WEIGHT_OF = {
     **{f"torch.nn.{name}": ".weight" for name in _PLAIN_LAYERS},
     PARAMETER: "",
 }
+_ANY_WEIGHT = ".*"  # Ends the path to a layer whose weights may not keep their names.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,15 @@ def own_weight(node: ast.AST) -> DeviceOf | None:
     """A weight of the module in whose method the node stands, once the module has been built."""
     instance, cls = _module_once_built(node)
     path = _weight_in(cls) if cls and not is_split(cls) else None
-    return DeviceOf(instance + path) if path else None
+    return weight_at(instance, path, node) if path else None
+
+
+def weight_at(owner: str, path: str, at: ast.AST) -> DeviceOf | None:
+    """The weight at a `weight_path`. A `DataParallel` replica lists none, so needs their names."""
+    if not path.endswith(_ANY_WEIGHT):
+        return DeviceOf(owner + path)
+    is_replicated = any(map(project_of(at).mentions, ("DataParallel", "data_parallel")))
+    return None if is_replicated else DeviceOf(f"next({owner}.parameters())")
 
 
 def module_with_layers(node: ast.AST) -> str | None:
@@ -188,7 +198,10 @@ def _path_of_made(maker: ast.AST | None) -> str | None:
     if len(classes) == 1:
         return _weight_in(classes[0].node)
     paths = {_WEIGHT_OF.get(each.name) for each in only(value_of(maker.func), Library)}
-    return paths.pop() if len(paths) == 1 else _WEIGHT_OF.get(name or "")
+    weight = paths.pop() if len(paths) == 1 else _WEIGHT_OF.get(name or "")
+    if weight and may_be_wrapped(maker, (name or "").split(".")[-1]):
+        return _ANY_WEIGHT
+    return _ANY_WEIGHT if weight == ".weight" and may_lose_weight(maker) else weight
 
 
 @memo
@@ -234,7 +247,8 @@ def _weight_in(cls: ast.ClassDef) -> str | None:
         if is_always_set(cls, name) and all(type(store) is ast.Attribute for store in stores):
             path = _common_path([part for store in stores for part in flow.assigned(store)])
             paths += [] if path is None else [f".{name}{path}"]
-    return min(paths, key=lambda path: ("_ih" not in path, path.count(".")), default=None)
+    lasting = [path for path in paths if not path.endswith(_ANY_WEIGHT)] or paths
+    return min(lasting, key=lambda path: ("_ih" not in path, path.count(".")), default=None)
 
 
 @memo
