@@ -7,6 +7,7 @@ from itertools import filterfalse
 from torchmigrate.analysis.calls import sites
 from torchmigrate.analysis.classes import is_in_autograd_function, is_own_attribute
 from torchmigrate.analysis.containers import added_later
+from torchmigrate.analysis.devices.takers import is_given_as_device
 from torchmigrate.analysis.flow import assigned, producers
 from torchmigrate.analysis.kinds import UNKNOWN, Class, Made, Tensor, only, some
 from torchmigrate.analysis.memo import memo, recursive
@@ -19,6 +20,7 @@ from torchmigrate.analysis.syntax import (
     Loop,
     ancestors,
     call_of,
+    enclosing_def,
     is_in_constructor,
     is_inside,
     is_read,
@@ -40,6 +42,7 @@ from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
 
+from .._shared.old_step import STEP
 from ._fixed import is_fixed, is_set_once
 from ._schedulers import is_optimiser_step
 from ._weightless import is_part_of_tensor, keeps_graph, may_reach_weights
@@ -52,7 +55,7 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
     """True only where each optimiser has one step, whose losses are always computed alike."""
     scope = running_scope(zero_grad)
     steps = _optimiser_steps(scope)
-    steps = [step for step in steps if same_code(receiver(step), receiver(zero_grad))] or steps
+    steps = [step for step in steps if same_code(_stepped(step), receiver(zero_grad))] or steps
     return (
         bool(steps)
         and all(_is_only_step(step) and _follows_same_passes(step, zero_grad) for step in steps)
@@ -63,7 +66,13 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
 
 @memo
 def _optimiser_steps(scope: ast.AST) -> list[ast.Call]:
-    return list(filter(is_optimiser_step, _calls_in(scope, "step")))
+    helpers = filter(None, map(call_of, source_of(scope).index.names.get(STEP.name, ())))
+    through_helper = [call for call in helpers if call.args and running_scope(call) is scope]
+    return [*filter(is_optimiser_step, _calls_in(scope, "step")), *through_helper]
+
+
+def _stepped(step: ast.Call) -> ast.expr:
+    return receiver(step) if method_name(step) else step.args[0]
 
 
 def _is_sometimes_volatile(node: ast.AST) -> bool:
@@ -76,15 +85,16 @@ def _calls_in(scope: ast.AST, method: str) -> list[ast.Call]:
 
 
 def _is_only_step(step: ast.Call) -> bool:
-    optimiser = receiver(step)
+    optimiser = _stepped(step)
     value = value_of(optimiser)
     return not any(
         other is not step.func
+        and not is_helper(enclosing_def(other))
         and (
             not value.isdisjoint(some(value_of(other.value), Made))
             or (same_code(other.value, optimiser) and value_of(other.value) == value >= UNKNOWN)
         )
-        for other in source_of(step).index.attributes["step"]
+        for other in source_of(step).index.attributes.get("step", ())
     )
 
 
@@ -155,6 +165,8 @@ def _is_computed_variously(expression: ast.AST) -> bool:
         return True
     for name in ast.walk(expression):
         if not isinstance(name, ast.Name) or _is_callee(name) or not may_reach_weights(name):
+            continue
+        if any(map(is_given_as_device, (name, *ancestors(name)))):
             continue
         if _has_unseen_contents(name) or _takes_turns(name):
             return True

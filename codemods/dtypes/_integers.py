@@ -38,8 +38,11 @@ def old_value(node: ast.expr) -> Value:
     if not some(value, Tensor) or not project_of(node).written_before("0.4"):
         return value
     # `x.data[0]` was nearly always a number, even where the rank of `x` cannot be seen.
+    added = [made.value for made, _ in producers(node) if isinstance(made, ast.AugAssign)]
     is_element = any(
-        made and last_name(made) == "data" and path == (0,) for made, path in producers(node)
+        made and last_name(made) == "data" and path == (0,)
+        for term in (node, *added)
+        for made, path in producers(term)
     )
     numbers = (0, None) if is_element else (0,)
     return frozenset(

@@ -16,6 +16,7 @@ nothing shows that `x` can be a comparison.
 import ast
 
 from torchmigrate.analysis.library.dtypes import dtype_of
+from torchmigrate.analysis.passing import only_moves
 from torchmigrate.analysis.scopes import definitions
 from torchmigrate.analysis.syntax import (
     ancestors,
@@ -125,6 +126,8 @@ def _suits_mask(use: ast.AST) -> bool:
     call = method_called_on(use)
     if call and dtype_of(value_of(call)) == "bool":
         return False  # Code that casts to bool already knows about it.
+    if call and only_moves(call):
+        return False
     return is_subscript_index(use) or method_name(call) in CALLED_ON_MASKS
 
 

@@ -200,3 +200,12 @@ def test_dtypes_are_those_of_the_source_release(tmp_path, code, release, dtype):
 def test_a_cast_model_is_not_taken_for_a_tensor(tmp_path):
     setup = "def f(net):\n    net = net.half()\n    y = net(1)\n    return net\n"
     assert claims(["f(g())"], tmp_path, setup=setup) == [UNKNOWN]
+
+
+def test_a_function_that_only_moves_gives_each_caller_its_own_dtype(tmp_path):
+    setup = "import torch\ndef moved(x):\n    return x.to(device)\nk = moved(torch.LongTensor(2))\n"
+    assert claims(["moved(torch.rand(2))"], tmp_path, setup=setup) == [{Tensor("float", 1)}]
+
+
+def test_an_iterators_own_next_gives_its_element(tmp_path):
+    assert claims(["iter([v]).next()"], tmp_path) == [{Tensor("float", 1)}]

@@ -15,7 +15,9 @@ _ONLY_2 = re.compile(
     re.MULTILINE,
 )
 _ONLY_2_WORDS = (b"print ", b"except ", b"cPickle", b"xrange", b".iter", b"has_key")
-_ONLY_3_WORDS = (b"super().", b"yield from ", b"nonlocal ")
+_ONLY_3_WORDS = (b"super().", b"yield from ")
+# In Python 2 the word was free for a variable.
+_NONLOCAL = re.compile(rb"(?m)^[ \t]+nonlocal +\w")
 _RETURN_TYPE = re.compile(rb"\) -> [\w.,'\"\[\]| ]+:(?:\r?\n| [#.])")
 _F_STRING = re.compile(rb"f['\"](?<=[(= ]..)")
 _BOTH = re.compile(
@@ -56,6 +58,7 @@ def never_ran_on_python_3(source: Source) -> bool:
 
 def _shows_python_3(code: bytes) -> bool:
     has_word = any(word in code for word in _ONLY_3_WORDS)
+    has_word = has_word or (b"nonlocal " in code and bool(_NONLOCAL.search(code)))
     return has_word or bool(_F_STRING.search(code) or _RETURN_TYPE.search(code))
 
 

@@ -15,6 +15,7 @@ from torchmigrate.analysis.syntax import (
     call_of,
     enclosing_def,
     function_of,
+    keyword,
     method_name,
     parameters,
     parent,
@@ -176,4 +177,11 @@ def _earlier(node: ast.AST, moved: bool) -> list[ast.AST]:
         return []
     if qualified_name(node.func) == VARIABLE:
         return list(node.args[:1])
-    return [receiver(node)] if method_name(node) in _MOVES else []
+    return [receiver(node)] if only_moves(node) or method_name(node) in _MOVES else []
+
+
+def only_moves(call: ast.Call) -> bool:
+    """Whether it is spelled as a `to` that changes the device and not the dtype."""
+    if method_name(call) != "to" or len(call.args) != 1 or keyword(call, "dtype"):
+        return False
+    return "device" in ast.unparse(call.args[0])

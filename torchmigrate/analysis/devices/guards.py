@@ -11,6 +11,7 @@ from torchmigrate.analysis import calls
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.conditions import Condition, negated, recovers_from
 from torchmigrate.analysis.devices.checks import conditions_of
+from torchmigrate.analysis.devices.gpus import gpu_numbers
 from torchmigrate.analysis.devices.own_methods import (
     calls_of_own_method,
     is_only_way_to_move,
@@ -108,8 +109,8 @@ def _insists_on_cuda(source: Source) -> bool:
     """Whether it never asks the machine, and its switches are on and guard only `.cuda()`."""
     if not source.has_text("cuda"):
         return True
-    if calls_in(source, "torch.cuda.device"):
-        return False  # Such a block stays, so its switch is what keeps it off other machines.
+    if calls_in(source, "torch.cuda.device") or len(gpu_numbers(source)) > 1:
+        return False  # Such code stays, so its switch is what keeps it off other machines.
     return not _ASKS_MACHINE.search(source.text) and all(
         is_cuda_call(mention) and truth_on(test, "cpu") is outcome
         for mention in cuda_mentions(source)

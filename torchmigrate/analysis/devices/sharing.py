@@ -36,9 +36,9 @@ _FUNCTIONS = ("torch", "torch.nn.functional", "torch.linalg", "torch.sparse", "t
               "torch.nn.init")  # fmt: skip
 # The positions, with a method's receiver first, of the operands that share a device.
 _ELEMENTWISE = {
-    **dict.fromkeys(("add", "sub", "mul", "div", "pow", "normal", "fmod", "remainder", "max", "min",
+    **dict.fromkeys(("mul", "div", "pow", "normal", "fmod", "remainder", "max", "min",
                      "eq", "ne", "lt", "le", "gt", "ge", "true_divide", "floor_divide"), (0, 1)),
-    **dict.fromkeys(("where", "lerp"), (0, 1, 2)),
+    **dict.fromkeys(("add", "sub", "where", "lerp"), (0, 1, 2)),
     **dict.fromkeys(("addcmul", "addcdiv", "addmm", "baddbmm", "addmv", "addr", "addbmm"),
                     (0, 1, 2, 3, 4)),
     "scatter": (0, 2, 3),

@@ -134,7 +134,7 @@ def method(owner: Kind, name: str, operands: Operands) -> Value:
         held = entry(one(owner), key) if key in owner.keys else owner.element
         return held | (operands.value(1) if operands.node(1) else NONE) | UNKNOWN
     results = {
-        **dict.fromkeys(("pop", "popleft"), owner.element),
+        **dict.fromkeys(("pop", "popleft", "next"), owner.element),
         # A `ModuleList` counts as a list, and moving it gives it back.
         **dict.fromkeys(("copy", "cuda", "cpu", "to"), one(owner)),
         "index": INT,

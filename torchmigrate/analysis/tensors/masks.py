@@ -93,6 +93,8 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
         return _of_parts([Part(done.subject, (None,))])
     if done and done.name in _CAST_TO_BYTES and project_of(node).written_before("1.2"):
         return frozenset({Mask.BYTE}) if masks_of(done.subject) == _BOOL else None
+    if done and done.name == "clamp" and masks_of(done.subject) == {Mask.BYTE}:
+        return masks_of(done.subject)
     source = done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
     if source is None or masks_of(source) == _NO:
         return None

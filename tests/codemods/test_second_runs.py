@@ -1,0 +1,83 @@
+"""Programs in which one codemod's result looks like another's fault. One run must do it all."""
+
+import pytest
+from support.migrating import migrate
+
+LAYER = "import torch\nfrom torch import nn\n"
+# The release, the code, and what the first run must write.
+CASES = {
+    "a model that names its batch's device": (
+        "1.0",
+        """
+def build(depth):
+    layers = []
+    while len(layers) < depth:
+        layers.append(nn.Linear(2, 2))
+    return nn.Sequential(*layers)
+def main(batches):
+    model = build(2).cuda()
+    optimizer = torch.optim.Adam(model.parameters())
+    def train():
+        for batch in batches:
+            loss = model(batch.cuda()).sum()
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+    train()
+""",
+        "batch.to(",
+    ),
+    "a step before an older graph's backward pass": (
+        "1.0",
+        """
+critic = nn.Linear(2, 1)
+optimizer = torch.optim.Adam(critic.parameters())
+for turn in range(2):
+    loss = critic(torch.ones(2)).sum()
+    optimizer.zero_grad()
+    loss.backward(retain_graph=True)
+    optimizer.step()
+    loss.backward()
+""",
+        "step_unnoticed(optimizer)",
+    ),
+    "a clamped sum of comparisons": (
+        "1.0",
+        """
+x = torch.arange(4.0)
+x[((x < 1) + (x > 2)).clamp(max=1)] = 7
+""",
+        ".clamp(max=1).bool()] = 7",
+    ),
+    "a scale factor before a stray operand": (
+        "1.0",
+        """
+class Centre(nn.Module):
+    def forward(self, x):
+        return x.view(-1, 2).sub(1.0, torch.eye(2))
+""",
+        "device",
+    ),
+}
+
+
+@pytest.mark.parametrize(("torch", "code", "written"), CASES.values(), ids=CASES)
+def test_first_run_does_it_all(torch, code, written):
+    first = migrate(LAYER + code, torch=torch)
+    assert written in first.code
+    assert migrate(first.files, torch=torch).files == first.files
+
+
+def test_a_clamped_sum_of_comparisons_selects_what_it_did():
+    names = {}
+    exec(migrate(LAYER + CASES["a clamped sum of comparisons"][1], torch="1.0").code, names)
+    assert names["x"].tolist() == [7, 1, 2, 7]
+
+
+def test_a_variable_called_nonlocal_shows_no_python_3():
+    files = {
+        "README.md": "Needs Python 2.7.\n",
+        "layers.py": "nonlocal = True\n",
+        "main.py": "print('%s' % map(str, [1]))\n",
+    }
+    assert "list(map(" in migrate(files).code
