@@ -1,6 +1,10 @@
-"""An optimiser's step as it was before PyTorch 1.5."""
+"""An optimiser's `step` and `zero_grad` as they were, and the calls that an earlier run wrote."""
 
+import ast
+
+from torchmigrate.analysis.syntax import call_of
 from torchmigrate.rewriting import Helper
+from torchmigrate.sources.source import Source
 
 STEP = Helper(
     "step_unnoticed",
@@ -25,3 +29,19 @@ def step_unnoticed(optimizer):
 ''',
     imports=(),
 )
+ZERO_GRADIENTS = Helper(
+    "zero_gradients_of",
+    '''
+def zero_gradients_of(owner):
+    """`zero_grad()` that leaves zeros, also for a wrapper that lacks torch's option."""
+    has_option = "set_to_none" in inspect.signature(owner.zero_grad).parameters
+    return owner.zero_grad(set_to_none=False) if has_option else owner.zero_grad()
+''',
+    ("inspect",),
+)
+
+
+def calls_to(helper: Helper, source: Source) -> list[ast.Call]:
+    """The optimiser is the first argument of each."""
+    calls = map(call_of, source.index.names.get(helper.name, ()))
+    return [call for call in calls if call and call.args]

@@ -42,7 +42,7 @@ from torchmigrate.analysis.values import library_name, value_of
 from torchmigrate.rewriting.edit import is_helper
 from torchmigrate.sources.source import Source
 
-from .._shared.old_step import STEP
+from .._shared.old_step import STEP, calls_to
 from ._fixed import is_fixed, is_set_once
 from ._schedulers import is_optimiser_step
 from ._weightless import is_part_of_tensor, keeps_graph, may_reach_weights
@@ -66,8 +66,7 @@ def trains_same_weights(zero_grad: ast.Call) -> bool:
 
 @memo
 def _optimiser_steps(scope: ast.AST) -> list[ast.Call]:
-    helpers = filter(None, map(call_of, source_of(scope).index.names.get(STEP.name, ())))
-    through_helper = [call for call in helpers if call.args and running_scope(call) is scope]
+    through_helper = [it for it in calls_to(STEP, source_of(scope)) if running_scope(it) is scope]
     return [*filter(is_optimiser_step, _calls_in(scope, "step")), *through_helper]
 
 

@@ -32,6 +32,8 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.project import Project
 
+from .._shared.old_step import ZERO_GRADIENTS, calls_to
+
 SCHEDULERS = "torch.optim.lr_scheduler."
 CHAINED = {
     SCHEDULERS + name for name in ("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR")
@@ -90,8 +92,10 @@ def is_optimiser_step(call: ast.Call) -> bool:
     if any(map(is_optimiser, value)):
         return True
     attributes, scope = source_of(call).index.attributes, running_scope(call)
+    zeroed = [zero.value for zero in attributes.get("zero_grad", ())]
+    zeroed += [zero.args[0] for zero in calls_to(ZERO_GRADIENTS, source_of(call))]
     return value >= UNKNOWN and (
-        any(same_code(zero.value, receiver(call)) for zero in attributes.get("zero_grad", ()))
+        any(same_code(owner, receiver(call)) for owner in zeroed)
         or any(
             running_scope(backward) is scope and position(backward) < position(call)
             for backward in attributes.get("backward", ())

@@ -43,11 +43,11 @@ from torchmigrate.analysis.syntax import (
 from torchmigrate.analysis.values import untraced_parameter, value_of
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
-from torchmigrate.rewriting import Helper, replace
+from torchmigrate.rewriting import replace
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
-from .._shared.old_step import STEP
+from .._shared.old_step import STEP, ZERO_GRADIENTS
 from ._keywords import spell_out
 from ._same_graph import trains_same_weights
 
@@ -58,16 +58,6 @@ SET_MOMENTUM = [
     *(re.compile(rf"{key}['\"]\]\s*=[^=]") for key in ("momentum", "weight_decay")),
     re.compile(r"Cycl(?:ic|e(?<=OneCycle))LR"),
 ]
-ZERO_GRADIENTS = Helper(
-    "zero_gradients_of",
-    '''
-def zero_gradients_of(owner):
-    """`zero_grad()` that leaves zeros, also for a wrapper that lacks torch's option."""
-    has_option = "set_to_none" in inspect.signature(owner.zero_grad).parameters
-    return owner.zero_grad(set_to_none=False) if has_option else owner.zero_grad()
-''',
-    ("inspect",),
-)
 
 
 @codemod.on_method("zero_grad")

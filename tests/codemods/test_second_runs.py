@@ -9,13 +9,18 @@ CASES = {
     "a model that names its batch's device": (
         "1.0",
         """
+class Net(nn.Module):
+    def __init__(self, block, depths):
+        super().__init__()
+        self.head, self.layers = nn.Linear(2, 2), nn.ModuleList()
+        for depth in [1] * depths[0]:
+            self.layers.append(block(2, 2))
+    def forward(self, x):
+        return self.head(x)
 def build(depth):
-    layers = []
-    while len(layers) < depth:
-        layers.append(nn.Linear(2, 2))
-    return nn.Sequential(*layers)
+    return Net(nn.Linear, [depth])
 def main(batches):
-    model = build(2).cuda()
+    model = build(int(input())).cuda()
     optimizer = torch.optim.Adam(model.parameters())
     def train():
         for batch in batches:
