@@ -12,7 +12,8 @@ CASES = {
 class Net(nn.Module):
     def __init__(self, block, depths):
         super().__init__()
-        self.head, self.layers = nn.Linear(2, 2), nn.ModuleList()
+        self.head = nn.Linear(2, 2)
+        self.layers = nn.ModuleList()
         for depth in [1] * depths[0]:
             self.layers.append(block(2, 2))
     def forward(self, x):
