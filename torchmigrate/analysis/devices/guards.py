@@ -164,6 +164,9 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
     if operand := negated(test):
         return chooses_cuda(operand, not outcome, steps)
     if isinstance(test, ast.BoolOp):
+        one_suffices = isinstance(test.op, ast.Or) == outcome
+        if one_suffices and any(_chooses_cpu(operand, outcome, steps) for operand in test.values):
+            return False
         return any(chooses_cuda(operand, outcome, steps) for operand in test.values)
     if isinstance(test, ast.Compare):
         return _comparison_chooses_cuda(test, outcome, steps)
@@ -185,6 +188,10 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
         for source in sources_of_setting(test)
         if isinstance(source, ast.expr) and _is_flag(source)
     )
+
+
+def _chooses_cpu(test: ast.AST, outcome: bool, steps: int) -> bool:
+    return chooses_cuda(test, not outcome, steps) and not chooses_cuda(test, outcome, steps)
 
 
 def _is_flag(source: ast.expr) -> bool:
