@@ -439,6 +439,28 @@ PROGRAMS = {
         print(net.cuda()(1).item())
         """,
     ),
+    **{
+        f"a layer that is wrapped by {swap}": (
+            ["cpu", "cuda=cuda:0"],
+            f"""
+            class Net(nn.Module):
+                def __init__(self):
+                    super().__init__()
+                    self.body = nn.Sequential(nn.Linear(2, 1))
+                def forward(self, count):
+                    return self.body(torch.ones(count, 2).cuda())
+                def adapt(self, name):
+                    {swap}
+            net = Net()
+            net.adapt('body')
+            print(net.cuda()(1).item())
+            """,
+        )
+        for swap in (
+            "setattr(self, name, nn.Sequential(getattr(self, name)))",
+            "self.body[0] = nn.Sequential(self.body[0])",
+        )
+    },
     "constants of modules that are halved, listed or overwritten": (
         ["cpu", "cuda"],
         """

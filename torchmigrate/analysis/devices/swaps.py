@@ -4,10 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from torchmigrate.analysis import flow
+from torchmigrate.analysis.attributes import stores_on_others
 from torchmigrate.analysis.classes import class_of_self, is_torch_module, library_bases
-from torchmigrate.analysis.kinds import Instance, Made, some
+from torchmigrate.analysis.devices.building import runs_while_built
+from torchmigrate.analysis.kinds import UNKNOWN, Instance, Made, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.names import calls_in, qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     assigned_value,
@@ -24,15 +26,30 @@ from torchmigrate.sources.project import Project
 
 _NO_KIND_OF_LAYER = ("Module", "Sequential", "ModuleList", "ModuleDict", "Parameter",
                      "DataParallel")  # fmt: skip
+_SETTERS = {
+    "setattr": rb"setattr\((?!self,)|setattr\(.*getattr\(|named_children",
+    "add_module": rb"named_children",
+}
 
 
 def may_be_wrapped(layer: ast.Call, kind: str) -> bool:
     """Whether another module may take its place. `kind` is its class, such as `Linear`."""
-    attributes = {last_name(target) for target in targets_of(statement_of(layer))}
-    return any(
-        name in attributes if isinstance(name, str) else not kinds or kind in kinds
+    targets = [it for it in targets_of(statement_of(layer)) if isinstance(it, ast.Attribute)]
+    names = {target.attr for target in targets}
+    return any(map(_is_wrapped_elsewhere, targets)) or any(
+        name in names if isinstance(name, str) else not kinds or kind in kinds
         for name, kinds in _swaps(project_of(layer))
     )
+
+
+@memo
+def _is_wrapped_elsewhere(layer: ast.Attribute) -> bool:
+    """As by `model.head = Wrapper(...)` or `model.body[0] = Wrapper(...)`."""
+    sources = project_of(layer).matching(layer.attr, rb"\.%s\[.*\] *=[^=]" % layer.attr.encode())
+    entries = (parent(it) for each in sources for it in each.index.attributes.get(layer.attr, ()))
+    untraced = (it for it in stores_on_others(layer.attr, layer) if value_of(it.value) == UNKNOWN)
+    values = map(assigned_value, (*untraced, *(it for it in entries if type(it) is ast.Subscript)))
+    return any(map(_is_wrapper, filter(None, values)))
 
 
 def may_lose_weight(layer: ast.Call) -> bool:
@@ -42,13 +59,19 @@ def may_lose_weight(layer: ast.Call) -> bool:
 
 @memo
 def _stripped(project: Project) -> set[ast.AST | None]:
-    return {
-        made
+    tables = (
+        table.value
         for source in project.matching("_parameters", rb"del .*\._parameters\[")
         for table in source.index.attributes.get("_parameters", ())
         if isinstance(statement_of(table), ast.Delete)
-        for made, _ in flow.producers(table.value)
-    }
+    )
+    owners = (
+        owner
+        for source in project.mentioning("delattr")
+        for call in calls_in(source, "builtins.delattr")
+        for owner in call.args[:1]
+    )
+    return {made for owner in (*tables, *owners) for made, _ in flow.producers(owner)}
 
 
 @memo
@@ -62,12 +85,12 @@ def _swaps(project: Project) -> list[tuple[object, set[str]]]:
 
 
 def _stores_by_name(project: Project) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """The name and the value, where code sets a part of a module other than its own."""
-    for word, pattern in (("setattr", rb"setattr\((?!self,)"), ("add_module", rb"named_children")):
+    """The name and the value, where code replaces a module's part."""
+    for word, pattern in _SETTERS.items():
         for source in project.matching(word, pattern):
             for call in filter(None, map(call_of, source.index.mentions(word))):
                 owner = getattr(call.func, "value", None) or next(iter(call.args), call)
-                if len(call.args) > 1 and not class_of_self(owner):
+                if len(call.args) > 1 and not (class_of_self(owner) and runs_while_built(call)):
                     yield call.args[-2], call.args[-1]
     for source in project.matching("_modules", rb"(?<!self)\._modules\[.*\] *=[^=]"):
         for table in source.index.attributes.get("_modules", ()):
