@@ -26,7 +26,7 @@ from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.weights import weight_path
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Scalar, Tensor, only, some
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import is_call_of, qualified_name
+from torchmigrate.analysis.names import is_call_of, qualified_name, references_in
 from torchmigrate.analysis.programs import programs_with
 from torchmigrate.analysis.syntax import (
     argument,
@@ -56,10 +56,12 @@ from torchmigrate.analysis.torch_names import PARAMETER, WRAPPERS
 from torchmigrate.analysis.values import holds_module, is_tensor, value_of
 from torchmigrate.analysis.walks import reachable
 from torchmigrate.rewriting import Edit, replace_statement
+from torchmigrate.sources.source import Source
 
 from ._moving import moved_to
 
-_ON_ALL_BUFFERS = ("half", "bfloat16", "buffers", "named_buffers")
+_ON_ALL_BUFFERS = ("half", "bfloat16", "double", "buffers", "named_buffers")
+_NARROW_FLOATS = ("torch.half", "torch.float16", "torch.bfloat16")
 
 
 def _whole(call: ast.expr) -> ast.expr:
@@ -128,14 +130,17 @@ def may_be_overwritten(call: ast.Call) -> bool:
 @memo
 def _buffers_matter(cls: ast.ClassDef) -> bool:
     """Whether a program casts such a module or goes through its buffers, which a new one joins."""
-    methods = (
-        node
-        for source in programs_with(source_of(cls))
-        for name in _ON_ALL_BUFFERS
-        if source.has_text(f".{name}(")
-        for node in source.index.attributes.get(name, ())
-    )
-    return any(call_of(method) and _may_hold(method, cls) for method in methods)
+    programs = programs_with(source_of(cls))
+    return any(_may_hold(method, cls) for source in programs for method in _on_all_buffers(source))
+
+
+@memo
+def _on_all_buffers(source: Source) -> list[ast.Attribute]:
+    names = [name for name in _ON_ALL_BUFFERS if source.has_text(f".{name}(")]
+    called = [call_of(node) for name in names for node in source.index.attributes.get(name, ())]
+    dtypes = (node for name in _NARROW_FLOATS for node in references_in(source, name))
+    called += [call for call in map(call_given, dtypes) if method_name(call) == "to"]
+    return [call.func for call in called if call and isinstance(call.func, ast.Attribute)]
 
 
 def _may_hold(method: ast.Attribute, cls: ast.ClassDef) -> bool:

@@ -37,14 +37,16 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
+    call_given,
     call_of,
     enclosing,
     enclosing_def,
     is_method_call,
+    last_name,
     literal,
     method_name,
     parent,
-    same_code,
+    project_of,
     source_of,
 )
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -71,19 +73,33 @@ def switches(module: ast.Module) -> Outcomes:
     return each_mended([*cuda_mentions(source), *runtime], _switch)
 
 
-@codemod.on_call("torch.cuda.set_device")
-def first_of_list(call: ast.Call) -> Outcomes:
+@codemod.on_node(ast.Module)
+def gpu_lists(module: ast.Module) -> Outcomes:
     """GPU numbers from an option, less the -1 that asks for none: no number means the CPU."""
-    first = argument(call, 0, "device")
-    if not isinstance(first, ast.Subscript) or not guards_of(call):
+    source = source_of(module)
+    if not source.has_text(">=") or not any(map(source.has_text, ("gpu", "cuda"))):
         return
-    for use in source_of(call).index.attributes.get("append", ()):
+    for use in source.index.attributes.get("append", ()):
         adding, check = call_of(use), enclosing(use, ast.If)
-        if not adding or not adding.args or not check or not same_code(use.value, first.value):
+        if not adding or not adding.args or not check or type(check.test) is not ast.Compare:
             continue
-        if ast.unparse(check.test) == f"{ast.unparse(adding.args[0])} >= 0":
-            edit = replace(check.test, "{test} and {cuda}", test=check.test, cuda=early_check(call))
+        is_filter = ast.unparse(check.test) == f"{ast.unparse(adding.args[0])} >= 0"
+        if is_filter and _first_selects_gpu(use.value):
+            cuda = early_check(adding)
+            edit = replace(check.test, "{test} and {cuda}", test=check.test, cuda=cuda)
             yield Fix(check.test, ALWAYS_ON, edit)
+
+
+def _first_selects_gpu(numbers: ast.expr) -> bool:
+    """As in `set_device(gpu_ids[0])` or `net.cuda(gpu_ids[0])`, behind a guard."""
+    name = last_name(numbers) or ""
+    sources = project_of(numbers).mentioning(name)
+    reads = (read for source in sources for read in source.index.mentions(name))
+    entries = (above for above in map(parent, reads) if isinstance(above, ast.Subscript))
+    return any(
+        last_name(call.func) in ("set_device", "cuda") and guards_of(call)
+        for call in filter(None, map(call_given, entries))
+    )
 
 
 def _switch(node: ast.expr) -> Outcomes:

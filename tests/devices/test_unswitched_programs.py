@@ -468,6 +468,10 @@ PROGRAMS = {
             def __init__(self):
                 super().__init__()
                 self.third = (torch.ones(2) / 3).cuda()
+        class Narrowed(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.step = torch.ones(2).cuda()
         class Listed(nn.Module):
             def __init__(self):
                 super().__init__()
@@ -480,6 +484,7 @@ PROGRAMS = {
             module.scale = scale
             return module.scale
         print((Halved().half().third.float() * 3000).tolist(), len(list(Listed().buffers())))
+        print(Narrowed().to(torch.float16).step.dtype)
         print(eval('rescale(Scaled(), 2)'))
         """,
     ),
@@ -498,6 +503,28 @@ PROGRAMS = {
         net = Net(2, 1).cuda()
         average = copy.deepcopy(net).cpu()
         print(net(average.noise()).item(), eval('net(Mask()(torch.tensor([1])))').item())
+        """,
+    ),
+    "a model that stays on the CPU and uploads its weight": (
+        ["cpu", "cuda"],
+        """
+        class Prior(nn.Linear):
+            def rows(self):
+                return self.weight.cuda()
+        print(nn.Linear(2, 1).cuda()(Prior(2, 1).rows()).item())
+        """,
+    ),
+    "a list of GPU numbers whose first places the model": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        gpu_ids = []
+        for number in map(int, '0'.split(',')):
+            if number >= 0:
+                gpu_ids.append(number)
+        net, x = nn.Linear(2, 1), torch.ones(2)
+        if gpu_ids:
+            net, x = net.cuda(gpu_ids[0]), x.cuda(gpu_ids[0])
+        print(net(x).item())
         """,
     ),
     "a switch that is set by name": (

@@ -17,6 +17,7 @@ from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
     Def,
     call_given,
+    calls_under,
     enclosing_def,
     last_name,
     method_called_on,
@@ -126,7 +127,10 @@ def _is_called_before_move(call: ast.Call) -> bool:
 
 @memo
 def runs_on_cpu_copy(method: Def) -> bool:
-    """Whether it is called on a model that was fetched, or that stays while another one moves."""
+    """Whether it is called on a model that was fetched, or that was left on the CPU by design.
+
+    That shows by another model that moves, or by a weight that the method uploads.
+    """
     cls = class_of(method)
     sites = calls.callers(method).sites if method.name != "forward" else ()
     models = [model for site in sites if (model := model_called(site.call))]
@@ -135,8 +139,15 @@ def runs_on_cpu_copy(method: Def) -> bool:
         return False
     if "cpu" in _last_placings(cls) or any(map(_was_fetched, outside)):
         return True
-    is_left = any(where_module(model) == Where.CPU for model in outside)
-    return is_left and any(made and moves_of(made) for made in instances.constructions(cls))
+    if all(where_module(model) != Where.CPU for model in outside):
+        return False
+    uploaded = (receiver(call) for call in calls_under(method) if method_name(call) == "cuda")
+    others = filter(None, instances.constructions(cls))
+    return any(map(is_own_weight, uploaded)) or any(map(moves_of, others))
+
+
+def is_own_weight(node: ast.AST) -> bool:
+    return last_name(node) in ("weight", "bias") and is_part_of_module(node)
 
 
 def _last_placings(cls: ast.ClassDef) -> set[str]:

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.classes import class_of, class_of_self, is_torch_module, library_bases
-from torchmigrate.analysis.devices.models import is_parallel, model_called, moves_of, where_module
+from torchmigrate.analysis.devices.models import (
+    is_own_weight,
+    is_parallel,
+    model_called,
+    moves_of,
+    where_module,
+)
 from torchmigrate.analysis.devices.operands import (
     is_no_tensor,
     is_part_of_module,
@@ -24,7 +30,6 @@ from torchmigrate.analysis.syntax import (
     calls_under,
     function_of,
     is_inside,
-    last_name,
     method_name,
     receiver,
     same_code,
@@ -224,8 +229,7 @@ def _opaque(trail: Trail) -> Earlier:
         is_optimised = cls and any(base.startswith("torch.optim.") for base in library_bases(cls))
         return [Where.WEIGHTS if is_optimised else Where.UNKNOWN]
     if not isinstance(node, ast.Call):
-        is_inherited = last_name(node) in ("weight", "bias") and is_part_of_module(node)
-        return [Where.WEIGHTS if is_inherited else Where.UNKNOWN]
+        return [Where.WEIGHTS if is_own_weight(node) else Where.UNKNOWN]
     if library_name(node.func) == "builtins.next" and node.args:
         return [Trail(node.args[0], (None, *trail.path), trail.calls)]
     if method_name(node) in ("items", "values") and not node.args:
