@@ -4,7 +4,7 @@ import ast
 import re
 
 from torchmigrate.analysis.devices.checks import conditions_of
-from torchmigrate.analysis.devices.guards import chooses_cuda
+from torchmigrate.analysis.devices.guards import rules_out_cuda
 from torchmigrate.analysis.loaders import in_dataset
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
@@ -50,7 +50,7 @@ def is_meant_for_cpu(node: ast.AST) -> bool:
     conditions = conditions_of(node)
     if in_dataset(node) or _in_cpu_test(node):
         return True
-    return any(chooses_cuda(test, not outcome) for test, outcome in conditions)
+    return any(rules_out_cuda(test, outcome) for test, outcome in conditions)
 
 
 def is_only_shown(origin: ast.AST, use: ast.AST) -> bool:

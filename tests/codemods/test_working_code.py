@@ -446,3 +446,13 @@ def advance(field, x):
 print(eval("advance(lambda: torch.ones(2).cuda(), torch.tensor(0.5))").is_cuda)
 """
     assert run(migrate(HEADER + code, torch="1.4").files, "cuda", []) == "True\n"
+
+
+def test_a_device_that_falls_back_to_the_cpu_stays():
+    code = """
+device = "cuda"
+if device == "cuda" and not torch.cuda.is_available():
+    device = "cpu"
+print(torch.ones(1).to(device))
+"""
+    assert not migrate(HEADER + code, "device").plan.steps

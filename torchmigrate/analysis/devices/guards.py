@@ -190,6 +190,13 @@ def chooses_cuda(test: ast.AST, outcome: bool, steps: int = _MAX_STEPS_BACK) -> 
     )
 
 
+def rules_out_cuda(test: ast.AST, outcome: bool) -> bool:
+    """Whether this outcome leads to the branch without CUDA, whatever else the test asks."""
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == outcome:
+        return any(rules_out_cuda(operand, outcome) for operand in test.values)
+    return chooses_cuda(test, not outcome)
+
+
 def _chooses_cpu(test: ast.AST, outcome: bool, steps: int) -> bool:
     return chooses_cuda(test, not outcome, steps) and not chooses_cuda(test, outcome, steps)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from torchmigrate.analysis.devices.checks import conditions_of
 from torchmigrate.analysis.devices.gpus import gpu_numbers, gpu_of
-from torchmigrate.analysis.devices.guards import chooses_cuda, guards_of, is_behind_switch
+from torchmigrate.analysis.devices.guards import guards_of, is_behind_switch, rules_out_cuda
 from torchmigrate.analysis.devices.models import moves_module
 from torchmigrate.analysis.devices.settings import makers_of_setting, truth_on
 from torchmigrate.analysis.devices.spellings import (
@@ -132,7 +132,7 @@ def _may_be_cpu(use: ast.AST) -> bool:
 def _follows_check(node: ast.AST) -> bool:
     in_handler = any(isinstance(above, ast.ExceptHandler) for above in ancestors(node))
     return in_handler or any(
-        chooses_cuda(test, not outcome) and truth_on(test, "cpu") is not (not outcome)
+        rules_out_cuda(test, outcome) and truth_on(test, "cpu") is not (not outcome)
         for test, outcome in conditions_of(node)
     )
 
