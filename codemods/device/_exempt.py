@@ -8,11 +8,14 @@ from torchmigrate.analysis.devices.meeting import Meeting
 from torchmigrate.analysis.devices.placed import Trail, placements_behind
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.sharing import shared_by
+from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.devices.weights import DeviceOf
+from torchmigrate.analysis.flow import sole_origin
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Scalar, some
 from torchmigrate.analysis.syntax import enclosing_def, is_repeatable, names_under, parent
 from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.analysis.values import value_of
+from torchmigrate.rewriting.edit import is_helper
 
 from ._sites import site_of
 
@@ -24,8 +27,15 @@ def is_followed(meeting: Meeting) -> bool:
     entered = {site.function for call in meeting.operand.calls for site in calls.sites(call)}
     placing = [call for partner in meeting.partners for call in placements_behind(partner)]
     return bool(placing) and all(
-        enclosing_def(call) in entered and site_of(call) for call in placing
+        enclosing_def(call) in entered and (site_of(call) or _was_migrated(call))
+        for call in placing
     )
+
+
+def _was_migrated(move: ast.AST) -> bool:
+    device = device_argument(move) if isinstance(move, ast.Call) else None
+    asked = (sole_origin(device) or device) if device else None
+    return isinstance(asked, ast.Call) and any(is_helper(it.function) for it in calls.sites(asked))
 
 
 def meets_only_itself(meeting: Meeting) -> bool:

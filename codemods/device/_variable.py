@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from torchmigrate.analysis.memo import memo
+from torchmigrate.analysis.programs import lookups_by_name
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import bindings_by_scope, owning_scope, running_scope
 from torchmigrate.analysis.syntax import (
@@ -54,14 +55,15 @@ def runs_no_function_before(statement: ast.stmt) -> bool:
     source = source_of(statement)
     index = source.index
     defined: list[ast.AST] = [*index.of_type(ast.FunctionDef), *index.of_type(ast.ClassDef)]
+    top = [each for each in defined if running_scope(each) is source.tree]
+    # A decorator may enter the definition in a registry.
+    uses = [use for each in top for use in (*readers(each), *vars(each)["decorator_list"])]
     return not any(
         source_of(use) is source
         and running_scope(use) is source.tree
         and position(use) < position(statement)
-        and not isinstance(parent(use), ast.ClassDef)
-        for each in defined
-        if running_scope(each) is source.tree
-        for use in readers(each)
+        and use not in getattr(parent(use), "bases", ())
+        for use in (*uses, *lookups_by_name(source))
     )
 
 

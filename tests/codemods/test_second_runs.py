@@ -55,6 +55,20 @@ x[((x < 1) + (x > 2)).clamp(max=1)] = 7
 """,
         ".clamp(max=1).bool()] = 7",
     ),
+    "an example's CPU input beside a tensor that goes to the default device": (
+        "1.0",
+        """
+def extended(labels, scores):
+    guesses = torch.zeros(1, 2)
+    guesses = guesses.view(2).cuda()
+    return torch.cat((labels, guesses))
+def run(labels):
+    return extended(labels, torch.ones(2))
+if __name__ == "__main__":
+    run(torch.rand(2))
+""",
+        ".to(",
+    ),
     "a scale factor before a stray operand": (
         "1.0",
         """

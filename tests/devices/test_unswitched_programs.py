@@ -24,6 +24,35 @@ PROGRAMS = {
         print(model(torch.ones(2).cuda()).tolist())
         """,
     ),
+    "a model that is built by name, and whose own method moves a list of layers": (
+        ["cpu", "cuda=cuda:0"],
+        """
+        class Stack(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.first, self.rest = nn.Linear(2, 2), [nn.Linear(2, 2)]
+            def cuda(self):
+                self.rest = [layer.cuda() for layer in self.rest]
+                return super().cuda()
+            def forward(self, x):
+                return self.rest[0](self.first(x))
+        model = globals()["stack".title()]()
+        model.cuda()
+        print(model(torch.ones(2).cuda()).tolist())
+        """,
+    ),
+    "a function that a registry calls before the script places anything": (
+        EVERYWHERE,
+        """
+        BUILDERS = []
+        @BUILDERS.append
+        def linear():
+            return nn.Linear(2, 2).cuda()
+        model = BUILDERS[0]()
+        x = torch.ones(2).cuda()
+        print(model(x + torch.ones(2).cuda()).tolist())
+        """,
+    ),
     "a table, inputs and a number that stay on the CPU": (
         ["cpu", "cuda=cpu,cuda:0"],
         """
@@ -36,12 +65,15 @@ PROGRAMS = {
         class Upload(nn.Module):
             def forward(self, x):
                 return torch.cuda.FloatTensor(x.size()).copy_(x)
+        class Peak(nn.Module):
+            def forward(self, x):
+                return torch.ones(2).cuda() * x.max().item()
         class Drift(nn.Module):
             def forward(self, time, x):
                 return torch.ones(2).cuda() * time + x
         head = nn.Linear(2, 2).cuda()
         for x in torch.utils.data.DataLoader(torch.ones(1, 2)):
-            y = head(Table()(torch.tensor([1]))) + head(Upload()(x))
+            y = head(Table()(torch.tensor([1]))) + head(Upload()(x)) + head(Peak()(x))
             print(Drift()(torch.tensor(0.5), y).tolist())
         """,
     ),

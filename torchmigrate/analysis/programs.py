@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.modules import Module, imported_modules
+from torchmigrate.analysis.names import references_in
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     Def,
@@ -17,6 +18,7 @@ from torchmigrate.analysis.walks import reachable
 from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
+_BY_NAME = ("builtins.globals", "builtins.locals", "builtins.eval", "builtins.exec", "sys.modules")
 _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)test(s|ing)?/")
 
 
@@ -64,3 +66,9 @@ def under_main_check(node: ast.AST) -> bool:
 
 def is_test_file(source: Source) -> bool:
     return bool(_TEST_FILE.search(source.path))
+
+
+@memo
+def lookups_by_name(source: Source) -> Sequence[ast.AST]:
+    """Where a file may reach any of its own functions and classes, as with `eval(args.model)`."""
+    return [use for name in _BY_NAME for use in references_in(source, name)]

@@ -37,6 +37,7 @@ from torchmigrate.analysis.syntax import (
     is_inside,
     is_read,
     last_name,
+    method_called_on,
     method_name,
     own_nodes,
     parameters,
@@ -214,7 +215,7 @@ def _is_input(name: ast.Name, method: Def) -> bool:
     if any(journey.is_moved for journey in journeys):
         return False
     has_meetings = any(journey.meetings for journey in journeys)
-    if not has_meetings and any(map(_is_uploaded, reads)):
+    if not has_meetings and any(_is_uploaded(it) or _becomes_number(it) for it in reads):
         return False
     # Other methods are also given batches straight from a loader.
     return method.name in ("forward", "backward") or has_meetings
@@ -223,6 +224,12 @@ def _is_input(name: ast.Name, method: Def) -> bool:
 def _is_uploaded(read: ast.AST) -> bool:
     """As in `torch.cuda.FloatTensor(x.size()).copy_(x)`."""
     return method_name(call_given(read)) == "copy_"
+
+
+def _becomes_number(read: ast.AST) -> bool:
+    """As in `x.max().item()`, which works wherever the tensor is."""
+    call = method_called_on(read)
+    return bool(call and (method_name(call) in ("item", "tolist") or _becomes_number(call)))
 
 
 def _is_moved_by(name: ast.Name, node: ast.AST) -> bool:

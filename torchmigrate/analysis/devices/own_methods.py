@@ -60,9 +60,14 @@ def _overrides_for_unseen(call: ast.Call) -> list[Def]:
     overrides = [
         method
         for cls, method in _defined_in(project_of(call))
-        if is_torch_module(cls) and _records_of_cuda(method) and not any(constructions(cls))
+        if is_torch_module(cls) and _does_more_than_torch(method) and not any(constructions(cls))
     ]
     return overrides if overrides and is_used_as_module(call) else []
+
+
+def _does_more_than_torch(method: Def) -> bool:
+    moves = (call for call in calls_under(method) if method_name(call) == "cuda")
+    return bool(_records_of_cuda(method)) or not all(is_super(receiver(it)) for it in moves)
 
 
 def may_be_torchs(call: ast.Call) -> bool:

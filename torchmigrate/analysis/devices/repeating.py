@@ -9,6 +9,7 @@ from torchmigrate.analysis.conditions import always_passes, conditions_around, p
 from torchmigrate.analysis.evidence import is_ruled_out_as_tensor
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import qualified_name
+from torchmigrate.analysis.programs import lookups_by_name
 from torchmigrate.analysis.reaching import reaching_bindings
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import (
@@ -121,7 +122,7 @@ def _first_uses(at: ast.AST, scope: ast.AST) -> list[ast.AST]:
     return [
         use
         for each in holder
-        for use in readers(each)
+        for use in (*readers(each), *lookups_by_name(source_of(at)))
         if source_of(use) is source_of(at) and running_scope(use) is scope
     ]
 
