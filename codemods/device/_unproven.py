@@ -35,8 +35,10 @@ _FILLED = ("zeros", "ones", "full", "eye", "rand", "randn")
 def moves_to_likely_partners(origin: ast.Call) -> dict[ast.AST, Move]:
     """By the operation, whose result is on that device too."""
     moves: dict[ast.AST, Move] = {}
+    if not predates_mps(project_of(origin)) or is_meant_for_cpu(origin):
+        return moves
     journey = journey_of(origin)
-    if journey.is_moved or not predates_mps(project_of(origin)) or is_meant_for_cpu(origin):
+    if journey.is_moved:
         return moves
     settled = {meeting.operation for meeting in journey.meetings}
     for trail in journey.visited:

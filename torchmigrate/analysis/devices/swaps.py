@@ -1,7 +1,7 @@
 """Layers that a program may wrap or strip after they are built, as LoRA and WeightDrop do."""
 
 import ast
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.attributes import stores_on_others
@@ -12,17 +12,20 @@ from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in, qualified_name
 from torchmigrate.analysis.scopes import running_scope
 from torchmigrate.analysis.syntax import (
+    NOT_LITERAL,
     assigned_value,
     call_of,
     last_name,
     literal,
     parent,
     project_of,
+    source_of,
     statement_of,
     targets_of,
 )
 from torchmigrate.analysis.values import value_of
 from torchmigrate.sources.project import Project
+from torchmigrate.sources.source import Source
 
 _NO_KIND_OF_LAYER = ("Module", "Sequential", "ModuleList", "ModuleDict", "Parameter",
                      "DataParallel")  # fmt: skip
@@ -37,8 +40,7 @@ def may_be_wrapped(layer: ast.Call, kind: str) -> bool:
     targets = [it for it in targets_of(statement_of(layer)) if isinstance(it, ast.Attribute)]
     names = {target.attr for target in targets}
     return any(map(_is_wrapped_elsewhere, targets)) or any(
-        name in names if isinstance(name, str) else not kinds or kind in kinds
-        for name, kinds in _swaps(project_of(layer))
+        _may_replace(swap, names, kind) and _wraps(swap) for swap in _swaps_near(source_of(layer))
     )
 
 
@@ -54,49 +56,73 @@ def _is_wrapped_elsewhere(layer: ast.Attribute) -> bool:
 
 def may_lose_weight(layer: ast.Call) -> bool:
     """As by `del layer._parameters[name]`. The weight is then missing, or left on the CPU."""
-    return layer in _stripped(project_of(layer))
+    home = source_of(layer)
+    near = (it for it in _strippers(home.project) if home.project.may_meet(home, it))
+    return any(layer in _stripped_in(source) for source in near)
 
 
 @memo
-def _stripped(project: Project) -> set[ast.AST | None]:
-    tables = (
-        table.value
-        for source in project.matching("_parameters", rb"del .*\._parameters\[")
-        for table in source.index.attributes.get("_parameters", ())
-        if isinstance(statement_of(table), ast.Delete)
+def _strippers(project: Project) -> list[Source]:
+    found = (
+        *project.matching("_parameters", rb"del .*\._parameters\["),
+        *project.mentioning("delattr"),
     )
-    owners = (
-        owner
-        for source in project.mentioning("delattr")
-        for call in calls_in(source, "builtins.delattr")
-        for owner in call.args[:1]
-    )
-    return {made for owner in (*tables, *owners) for made, _ in flow.producers(owner)}
-
-
-@memo
-def _swaps(project: Project) -> list[tuple[object, set[str]]]:
-    """For each, the attribute's name if it is fixed, and the layers that its function names."""
     return [
-        (literal(name), _layers_named_in(running_scope(name)))
-        for name, value in _stores_by_name(project)
-        if _is_wrapper(value)
+        source for source in found if source.has_text("weight") or source.has_text("_parameters")
     ]
 
 
-def _stores_by_name(project: Project) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """The name and the value, where code replaces a module's part."""
+@memo
+def _stripped_in(source: Source) -> set[ast.AST | None]:
+    tables = source.index.attributes.get("_parameters", ())
+    owners = [table.value for table in tables if isinstance(statement_of(table), ast.Delete)]
+    for call in calls_in(source, "builtins.delattr"):
+        if len(call.args) == 2 and literal(call.args[1]) in ("weight", NOT_LITERAL):
+            owners.append(call.args[0])
+    return {made for owner in owners for made, _ in flow.producers(owner)}
+
+
+class _Swap(NamedTuple):
+    """Code that stores a part of a module by name."""
+
+    owner: ast.expr
+    name: ast.expr
+    value: ast.expr
+
+
+@memo
+def _swaps(project: Project) -> list[_Swap]:
+    found = []
     for word, pattern in _SETTERS.items():
         for source in project.matching(word, pattern):
-            for call in filter(None, map(call_of, source.index.mentions(word))):
-                owner = getattr(call.func, "value", None) or next(iter(call.args), call)
-                if len(call.args) > 1 and not (class_of_self(owner) and runs_while_built(call)):
-                    yield call.args[-2], call.args[-1]
+            calls = filter(None, map(call_of, source.index.mentions(word)))
+            for call in (call for call in calls if len(call.args) > 1):
+                found.append(_Swap(getattr(call.func, "value", call.args[0]), *call.args[-2:]))
     for source in project.matching("_modules", rb"(?<!self)\._modules\[.*\] *=[^=]"):
         for table in source.index.attributes.get("_modules", ()):
             entry = parent(table)
             if isinstance(entry, ast.Subscript) and (value := assigned_value(entry)):
-                yield entry.slice, value
+                found.append(_Swap(table, entry.slice, value))
+    return found
+
+
+@memo
+def _swaps_near(source: Source) -> list[_Swap]:
+    project = source.project
+    return [it for it in _swaps(project) if project.may_meet(source, source_of(it.name))]
+
+
+def _may_replace(swap: _Swap, names: set[str], kind: str) -> bool:
+    if isinstance(name := literal(swap.name), str):
+        return name in names
+    kinds = _layers_named_in(running_scope(swap.name))
+    return not kinds or kind in kinds
+
+
+@memo
+def _wraps(swap: _Swap) -> bool:
+    is_own = class_of_self(swap.owner)
+    return _is_wrapper(swap.value) and not (is_own and runs_while_built(swap.owner))
 
 
 def _is_wrapper(module: ast.expr) -> bool:
@@ -109,6 +135,7 @@ def _is_wrapper(module: ast.expr) -> bool:
     )
 
 
+@memo
 def _layers_named_in(scope: ast.AST) -> set[str]:
     """Those that `isinstance` asks for, which are then the only ones to be replaced."""
     tests = (it for it in ast.walk(scope) if type(it) is ast.Call)

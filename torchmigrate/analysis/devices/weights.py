@@ -255,11 +255,13 @@ def _weight_in(cls: ast.ClassDef) -> str | None:
 def is_split(cls: ast.ClassDef) -> bool:
     """Whether the constructor places the layers in different ways, so that none speaks for all."""
     places = {
-        _place_asked(node) if is_move(node) else "with the module"
+        node: _place_asked(node) if is_move(node) else "with the module"
         for node in stored_values(cls)
-        if isinstance(node, ast.Call) and _path_of_made(node)
+        if isinstance(node, ast.Call)
     }
-    return len(places) > 1
+    if len({*places.values()}) < 2:
+        return False  # Telling which of them are layers costs far more.
+    return len({place for node, place in places.items() if _path_of_made(node)}) > 1
 
 
 def _place_asked(move: ast.Call) -> str:
