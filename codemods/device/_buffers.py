@@ -123,7 +123,7 @@ def may_be_overwritten(call: ast.Call) -> bool:
         return False
     stores = attributes.stores_on_others(target.attr, target)
     values = [assigned_value(store) for store in stores if value_of(store.value) == UNKNOWN]
-    named = attributes.set_by_name(project_of(target)).get(target.attr, ())
+    named = attributes.set_by_name(project_of(target), target.attr)
     return not all(map(_is_plain_tensor, (*values, *(call.args[2] for call in named))))
 
 

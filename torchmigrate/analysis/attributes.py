@@ -123,14 +123,14 @@ def _stores_on_others(project: Project, name: str, district: str) -> list[ast.At
 
 
 @memo
-def set_by_name(project: Project) -> dict[object, list[ast.Call]]:
-    """Each `setattr(x, "name", value)` by its name, where `x` is no method's `self`."""
-    found: dict[object, list[ast.Call]] = {}
-    for source in project.matching("setattr", rb"""setattr\((?!self,)[\w.]+, *['"]\w+['"],"""):
-        for call in filter(None, map(call_of, source.index.mentions("setattr"))):
-            if len(call.args) == 3 and not class_of_self(call.args[0]):
-                found.setdefault(literal(call.args[1]), []).append(call)
-    return found
+def set_by_name(project: Project, name: str) -> list[ast.Call]:
+    """Each `setattr(x, "name", value)`, where `x` is no method's `self`."""
+    spelled = rb"""setattr\((?!self,)[\w.]+, *['"]%b['"],""" % name.encode()
+    mentions = (
+        it for each in project.matching("setattr", spelled) for it in each.index.mentions("setattr")
+    )
+    calls = (call for call in map(call_of, mentions) if call and len(call.args) == 3)
+    return [it for it in calls if literal(it.args[1]) == name and not class_of_self(it.args[0])]
 
 
 @memo

@@ -186,7 +186,7 @@ def sources_of_setting(node: ast.AST) -> Sequence[ast.AST | None]:
     if parts is None and isinstance(node, ast.Attribute) and not class_of_self(node.value):
         stores = [store for store in _namespace_stores(node) if _may_precede(store, node)]
         parts = [part for store in stores for part in flow.assigned(store)]
-        named = _nearest(set_by_name(project_of(node)).get(node.attr, ()), node)
+        named = _nearest(set_by_name(project_of(node), node.attr), node)
         named = [call for call in named if _may_precede(call, node)]
         parts += [Part(call.args[2]) for call in named]
         if all(enclosing(store, ast.If) for store in (*stores, *named)):

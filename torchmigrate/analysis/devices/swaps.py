@@ -1,6 +1,8 @@
 """Layers that a program may wrap or strip after they are built, as LoRA and WeightDrop do."""
 
 import ast
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
@@ -24,15 +26,17 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.values import value_of
-from torchmigrate.sources.project import Project
+from torchmigrate.sources.project import Project, parsed
 from torchmigrate.sources.source import Source
 
 _NO_KIND_OF_LAYER = ("Module", "Sequential", "ModuleList", "ModuleDict", "Parameter",
                      "DataParallel")  # fmt: skip
-_SETTERS = {
-    "setattr": rb"setattr\((?!self,)|setattr\(.*getattr\(|named_children",
-    "add_module": rb"named_children",
-}
+_SWAPPING = (
+    ("setattr", rb"setattr\((?!self,)|setattr\(.*getattr\(|named_children"),
+    ("add_module", rb"named_children"),
+    ("_modules", rb"(?<!self)\._modules\[.*\] *=[^=]"),
+)
+_STRIPPING = (("_parameters", rb"del .*\._parameters\["), ("delattr", rb"weight|_parameters"))
 
 
 def may_be_wrapped(layer: ast.Call, kind: str) -> bool:
@@ -56,20 +60,8 @@ def _is_wrapped_elsewhere(layer: ast.Attribute) -> bool:
 
 def may_lose_weight(layer: ast.Call) -> bool:
     """As by `del layer._parameters[name]`. The weight is then missing, or left on the CPU."""
-    home = source_of(layer)
-    near = (it for it in _strippers(home.project) if home.project.may_meet(home, it))
-    return any(layer in _stripped_in(source) for source in near)
-
-
-@memo
-def _strippers(project: Project) -> list[Source]:
-    found = (
-        *project.matching("_parameters", rb"del .*\._parameters\["),
-        *project.mentioning("delattr"),
-    )
-    return [
-        source for source in found if source.has_text("weight") or source.has_text("_parameters")
-    ]
+    sources = _near(source_of(layer), _spelling(project_of(layer), _STRIPPING))
+    return any(layer in _stripped_in(source) for source in sources)
 
 
 @memo
@@ -79,7 +71,8 @@ def _stripped_in(source: Source) -> set[ast.AST | None]:
     for call in calls_in(source, "builtins.delattr"):
         if len(call.args) == 2 and literal(call.args[1]) in ("weight", NOT_LITERAL):
             owners.append(call.args[0])
-    return {made for owner in owners for made, _ in flow.producers(owner)}
+    layers = (owner for owner in owners if not class_of_self(owner))
+    return {made for layer in layers for made, _ in flow.producers(layer)}
 
 
 class _Swap(NamedTuple):
@@ -91,25 +84,42 @@ class _Swap(NamedTuple):
 
 
 @memo
-def _swaps(project: Project) -> list[_Swap]:
-    found = []
-    for word, pattern in _SETTERS.items():
-        for source in project.matching(word, pattern):
-            calls = filter(None, map(call_of, source.index.mentions(word)))
-            for call in (call for call in calls if len(call.args) > 1):
-                found.append(_Swap(getattr(call.func, "value", call.args[0]), *call.args[-2:]))
-    for source in project.matching("_modules", rb"(?<!self)\._modules\[.*\] *=[^=]"):
-        for table in source.index.attributes.get("_modules", ()):
-            entry = parent(table)
-            if isinstance(entry, ast.Subscript) and (value := assigned_value(entry)):
-                found.append(_Swap(table, entry.slice, value))
-    return found
+def _swaps_near(home: Source) -> list[_Swap]:
+    sources = _spelling(home.project, _SWAPPING)
+    return [swap for each in _near(home, sources) for swap in _swaps_in(each)]
 
 
 @memo
-def _swaps_near(source: Source) -> list[_Swap]:
-    project = source.project
-    return [it for it in _swaps(project) if project.may_meet(source, source_of(it.name))]
+def _spelling(project: Project, patterns: tuple[tuple[str, bytes], ...]) -> list[Source]:
+    """The sources, not yet parsed, that have one of the words and match its pattern."""
+    found = (
+        it
+        for word, pattern in patterns
+        for it, code in project.containing(word)
+        if re.search(pattern, code)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _near(home: Source, sources: list[Source]) -> Iterator[Source]:
+    return parsed(source for source in sources if home.project.may_meet(home, source))
+
+
+@memo
+def _swaps_in(source: Source) -> list[_Swap]:
+    index = source.index
+    found = [
+        _Swap(getattr(call.func, "value", call.args[0]), *call.args[-2:])
+        for word in ("setattr", "add_module")
+        if word == "setattr" or source.has_text("named_children")
+        for call in map(call_of, index.mentions(word))
+        if call and len(call.args) > 1
+    ]
+    for table in index.attributes.get("_modules", ()):
+        entry = parent(table)
+        if isinstance(entry, ast.Subscript) and (value := assigned_value(entry)):
+            found.append(_Swap(table.value, entry.slice, value))
+    return found
 
 
 def _may_replace(swap: _Swap, names: set[str], kind: str) -> bool:
