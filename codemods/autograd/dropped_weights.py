@@ -16,8 +16,8 @@ comes from `getattr`.
 import ast
 
 from torchmigrate.analysis.flow import nearby_consumers, producers
-from torchmigrate.analysis.names import is_call_of
-from torchmigrate.analysis.syntax import argument, call_given, parent, targets_of
+from torchmigrate.analysis.names import is_call_of, is_passed_to
+from torchmigrate.analysis.syntax import argument, parent, targets_of
 from torchmigrate.analysis.torch_names import PARAMETER
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
@@ -38,6 +38,5 @@ def dropout(call: ast.Call) -> Outcomes:
 
 
 def _is_stored(use: ast.AST) -> bool:
-    setter = call_given(use)
-    is_set = setter is not None and is_call_of(setter, "builtins.setattr")
+    is_set = is_passed_to(use, "builtins.setattr")
     return is_set or ast.Attribute in map(type, targets_of(parent(use)))

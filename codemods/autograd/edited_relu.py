@@ -77,7 +77,7 @@ def method(call: ast.Call) -> Outcomes:
 def _copied(edited: ast.expr) -> Outcomes:
     cls = enclosing(edited, ast.ClassDef)
     is_in_layer = cls and not is_in_constructor(edited) and is_torch_module(cls)
-    if not is_in_layer and "relu" not in source_of(edited).text:
+    if not is_in_layer and not source_of(edited).has_text("relu"):
         return
     runs = _relu_runs_behind(edited)
     if not runs or is_without_grad(edited):

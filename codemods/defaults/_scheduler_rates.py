@@ -74,7 +74,7 @@ def _shares_optimiser(maker: ast.Call) -> bool:
 
 @memo
 def _sets_rate(source: Source) -> bool:
-    items = source.index.of_type(ast.Subscript) if "param_groups" in source.text else ()
+    items = source.index.of_type(ast.Subscript) if source.has_text("param_groups") else ()
     return any(literal(item.slice) == "lr" and not is_read(item) for item in items)
 
 

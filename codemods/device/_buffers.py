@@ -32,15 +32,16 @@ from torchmigrate.analysis.syntax import (
     argument,
     assigned_value,
     call_given,
-    call_of,
     call_using,
     enclosing_def,
     is_in_constructor,
     is_inside,
+    is_method_call,
     is_read,
     last_name,
     literal,
     method_called_on,
+    method_calls,
     method_name,
     parent,
     position,
@@ -137,10 +138,10 @@ def _buffers_matter(cls: ast.ClassDef) -> bool:
 @memo
 def _on_all_buffers(source: Source) -> list[ast.Attribute]:
     names = [name for name in _ON_ALL_BUFFERS if source.has_text(f".{name}(")]
-    called = [call_of(node) for name in names for node in source.index.attributes.get(name, ())]
+    called = [call for name in names for call in method_calls(source, name)]
     dtypes = (node for name in _NARROW_FLOATS for node in references_in(source, name))
-    called += [call for call in map(call_given, dtypes) if method_name(call) == "to"]
-    return [call.func for call in called if call and isinstance(call.func, ast.Attribute)]
+    called += [call for call in map(call_given, dtypes) if is_method_call(call, "to")]
+    return [call.func for call in called if isinstance(call.func, ast.Attribute)]
 
 
 def _may_hold(method: ast.Attribute, cls: ast.ClassDef) -> bool:

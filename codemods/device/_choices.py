@@ -33,10 +33,12 @@ def follows(leader: str) -> str:
 
 def chosen_in_expression(choice: ast.IfExp) -> Fix | None:
     """`'cuda' if x.is_cuda else 'cpu'`, with `torch.device` around it or around each name."""
-    if "cpu" not in (literal(_name_in(choice.body)), literal(_name_in(choice.orelse))):
+    if "cpu" not in (literal(device_name(choice.body)), literal(device_name(choice.orelse))):
         return None
     [on_cuda], [other] = branches(choice)
-    if literal(_name_in(other)) != "cpu" or not (leader := leader_either_way(choice.test, choice)):
+    if literal(device_name(other)) != "cpu" or not (
+        leader := leader_either_way(choice.test, choice)
+    ):
         return None
     if not _is_gpu_of(on_cuda, leader):
         return None
@@ -69,13 +71,14 @@ def chosen_in_branch(choice: Branching) -> Fix | None:
     )
 
 
-def _name_in(device: ast.AST) -> ast.AST | None:
-    return argument(device, 0) if is_device_object(device) else device
+def device_name(device: ast.AST | None) -> ast.AST | None:
+    """`name` itself, or in `torch.device(name)`."""
+    return argument(device, 0) if device and is_device_object(device) else device
 
 
 def _is_gpu_of(device: ast.AST, leader: str) -> bool:
     """Whether it is plain CUDA, that tensor's number, or a name that is built with the number."""
-    name = _name_in(device)
+    name = device_name(device)
     if literal(name) in ("cuda", "cuda:0"):
         return True
     parts = ast.walk(device) if name and is_cuda_name(name) else [name]

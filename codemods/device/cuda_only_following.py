@@ -27,7 +27,6 @@ from torchmigrate.analysis.devices.leaders import holds_on_cpu, leader_either_wa
 from torchmigrate.analysis.devices.moves import is_move
 from torchmigrate.analysis.devices.numbers import tensor_asked
 from torchmigrate.analysis.devices.sharing import shared_by
-from torchmigrate.analysis.devices.spellings import is_device_object
 from torchmigrate.analysis.devices.takers import device_argument
 from torchmigrate.analysis.devices.weights import DeviceOf
 from torchmigrate.analysis.flow import nearby_consumers
@@ -66,7 +65,14 @@ from torchmigrate.rewriting import (
 from torchmigrate.rewriting.layout import is_elif
 from torchmigrate.rewriting.templates import lines_of
 
-from ._choices import asking_any_device, branches, chosen_in_branch, chosen_in_expression, follows
+from ._choices import (
+    asking_any_device,
+    branches,
+    chosen_in_branch,
+    chosen_in_expression,
+    device_name,
+    follows,
+)
 from ._intent import asks_tensors_for_cuda
 from ._moving import moved_beside, value_moved
 
@@ -180,8 +186,7 @@ def _is_plain_move(node: ast.AST) -> TypeGuard[ast.Call]:
     if any(it not in (device, argument(node, None, "non_blocking")) for it in all_arguments(node)):
         return False
     if method_name(node) == "to":
-        named = argument(device, 0) if device and is_device_object(device) else device
-        return literal(named) == "cuda" or tensor_asked(device) is not None
+        return literal(device_name(device)) == "cuda" or tensor_asked(device) is not None
     is_leaders = device is None or last_name(device) == "device" or _tensor_named(device)
     return bool(is_leaders) and (method_name(node) == "cpu" or not calls.sites(node))
 

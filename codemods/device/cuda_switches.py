@@ -38,15 +38,16 @@ from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.syntax import (
     argument,
     call_given,
-    call_of,
     enclosing,
     enclosing_def,
     is_method_call,
     last_name,
     literal,
+    method_calls,
     method_name,
     parent,
     project_of,
+    receiver,
     source_of,
 )
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
@@ -79,12 +80,12 @@ def gpu_lists(module: ast.Module) -> Outcomes:
     source = source_of(module)
     if not source.has_text(">=") or not any(map(source.has_text, ("gpu", "cuda"))):
         return
-    for use in source.index.attributes.get("append", ()):
-        adding, check = call_of(use), enclosing(use, ast.If)
-        if not adding or not adding.args or not check or type(check.test) is not ast.Compare:
+    for adding in method_calls(source, "append"):
+        check = enclosing(adding, ast.If)
+        if not adding.args or not check or type(check.test) is not ast.Compare:
             continue
         is_filter = ast.unparse(check.test) == f"{ast.unparse(adding.args[0])} >= 0"
-        if is_filter and _first_selects_gpu(use.value):
+        if is_filter and _first_selects_gpu(receiver(adding)):
             cuda = early_check(adding)
             edit = replace(check.test, "{test} and {cuda}", test=check.test, cuda=cuda)
             yield Fix(check.test, ALWAYS_ON, edit)

@@ -81,7 +81,7 @@ def _sum(node: ast.AST, left: ast.expr, right: ast.expr) -> Outcomes:
             yield Fix(node, MESSAGE, as_bytes(left))
     elif any(_test_of(use) in TESTS_OF_COUNT for use in uses):
         yield from _count_of_anything(node, left)
-    elif "numpy" not in source_of(node).text and any(map(method_called_on, uses)):
+    elif not source_of(node).has_text("numpy") and any(map(method_called_on, uses)):
         yield Report(node, MESSAGE, "if these are tensors, call `.byte()` on the first")
 
 

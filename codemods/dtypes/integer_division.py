@@ -183,7 +183,7 @@ def _is_treated_as_whole(node: ast.BinOp, left: Value) -> bool:
         return False
     if not is_surely_tensor(node.left) and is_python_2(source_of(node)):
         return False  # It may be left to `python2-division`.
-    if not enclosing_def(node) or "torch" not in source_of(node).text or is_rounded_down(node):
+    if not enclosing_def(node) or not source_of(node).has_text("torch") or is_rounded_down(node):
         return False
     if method_name(method_called_on(node)) in ("long", "int", "floor"):
         return False

@@ -90,7 +90,7 @@ def _is_worth_tracing(node: ast.expr) -> bool:
     """Conversions are everywhere, so in recent code only NumPy's own calls are looked at."""
     if not project_of(node).may_predate("2.0"):
         return (qualified_name(without_call(node)) or "").startswith("numpy.")
-    return "numpy" in source_of(node).text
+    return source_of(node).has_text("numpy")
 
 
 def _has_axes(node: ast.expr) -> bool:

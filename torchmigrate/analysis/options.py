@@ -8,7 +8,6 @@ from torchmigrate.analysis.kinds import BOOL, FLOAT, INT, STR, UNKNOWN, Value, i
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import (
     argument,
-    call_of,
     last_name,
     literal,
     method_calls,
@@ -65,9 +64,9 @@ def option_declared_by(call: ast.Call) -> str:
 
 def later_default(declaration: ast.Call, option: str) -> ast.expr | None:
     """What `parser.set_defaults(option=...)` puts in place of a declaration's own default."""
-    calls = map(call_of, source_of(declaration).index.attributes.get("set_defaults", ()))
+    calls = method_calls(source_of(declaration), "set_defaults")
     parser = receiver(declaration)
-    own = (call for call in calls if call and same_code(receiver(call), parser))
+    own = (call for call in calls if same_code(receiver(call), parser))
     return next(filter(None, (argument(call, None, option) for call in own)), None)
 
 

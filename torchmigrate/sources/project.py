@@ -65,7 +65,11 @@ class Project:
 
     def matching(self, word: str, pattern: bytes) -> Iterator[Source]:
         """Those of them whose text also matches a pattern. The others are not parsed."""
-        return parsed(source for source, code in self.containing(word) if re.search(pattern, code))
+        return parsed(self.sifted(word, pattern))
+
+    def sifted(self, word: str, pattern: bytes) -> Iterator[Source]:
+        """The same before parsing, for a caller that rules out more of them first."""
+        return (source for source, code in self.containing(word) if re.search(pattern, code))
 
     def containing(self, word: str, role: Role = Role.ANY) -> Sequence[Entry]:
         """The entries of `code` that have the word. Sift them further, then have them `parsed`."""

@@ -181,7 +181,7 @@ def _activation(callee: ast.expr) -> str:
 
 def _is_looked_up_in_torch(callee: ast.expr) -> bool:
     """As `getattr(F, "conv%dd" % rank)` is."""
-    if "getattr" not in source_of(callee).text or value_of(callee) != UNKNOWN:
+    if not source_of(callee).has_text("getattr") or value_of(callee) != UNKNOWN:
         return False
     lookups = (made for made, _ in producers(callee) if isinstance(made, ast.Call))
     owners = (it.args[0] for it in lookups if it.args and last_name(it.func) == "getattr")

@@ -1,7 +1,6 @@
 """Layers that a program may wrap or strip after they are built, as LoRA and WeightDrop do."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -92,12 +91,7 @@ def _swaps_near(home: Source) -> list[_Swap]:
 @memo
 def _spelling(project: Project, patterns: tuple[tuple[str, bytes], ...]) -> list[Source]:
     """The sources, not yet parsed, that have one of the words and match its pattern."""
-    found = (
-        it
-        for word, pattern in patterns
-        for it, code in project.containing(word)
-        if re.search(pattern, code)
-    )
+    found = (source for word, pattern in patterns for source in project.sifted(word, pattern))
     return list(dict.fromkeys(found))
 
 
