@@ -13,7 +13,6 @@ import tokenize
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from pyflakes import checker, messages  # type: ignore[import-untyped]
@@ -90,7 +89,7 @@ def second_run(workspace: Workspace, options: Options, first: Plan) -> Plan:
             else:
                 copy.symlink_to(workspace.root / path)
         return plan_migration(
-            replace(workspace, root=Path(scratch), files=files, targets=files), options
+            workspace._replace(root=Path(scratch), files=files, targets=files), options
         )
 
 

@@ -18,6 +18,7 @@ LAYERS = [
     ("rewriting", "discovery", "era"),
     ("engine",),
     ("codemods._shared", "migration", "reports"),
+    ("applying",),
     (*(f"codemods.{family}" for family in FAMILIES), "batch", "compare", "verify"),
     ("cli", "pytest_plugin"),
     ("__main__",),

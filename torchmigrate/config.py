@@ -1,9 +1,8 @@
 """Reads `[tool.torchmigrate]` and combines it with the command line."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from torchmigrate.errors import Refusal, did_you_mean
 from torchmigrate.options import Options
@@ -13,8 +12,7 @@ _LISTS = ("select", "ignore", "exclude")
 _RELEASES = ("from-torch", "to-torch")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """What one place, the command line or a file, says. Empty means that it is silent."""
 
     select: tuple[str, ...] = ()
@@ -45,7 +43,7 @@ def options_for(root: Path, folder: Path, given: Settings) -> Options:
     """Lay the command line over the nearest configuration between `folder` and `root`."""
     stored = _nearest(root, folder)
     if given.select:
-        stored = replace(stored, ignore=tuple(n for n in stored.ignore if n not in given.select))
+        stored = stored._replace(ignore=tuple(n for n in stored.ignore if n not in given.select))
     options = Options(
         select=given.select or stored.select,
         ignore=stored.ignore + given.ignore,

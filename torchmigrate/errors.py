@@ -12,6 +12,10 @@ class Unreadable(Exception):
     """A file cannot be migrated. The message says why; other files are not affected."""
 
 
+class NotPython(Unreadable):
+    """A sound notebook in another language."""
+
+
 class CannotRewrite(Exception):
     """An edit cannot be written safely at its place, so its fix is reported instead."""
 

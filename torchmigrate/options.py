@@ -1,12 +1,11 @@
 """The settings that `apply`, `check` and `batch` share."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from torchmigrate.release import NEWEST, Release
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -1,11 +1,14 @@
 """The result of a migration, before anything is written. Every command renders one of these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from torchmigrate.release import SourceRelease
+
+JOURNAL = ".torchmigrate-undo"
+"""The folder that is in a project while a plan is being written to it."""
 
 
 class Effect(StrEnum):
@@ -20,8 +23,7 @@ class Effect(StrEnum):
         return "silent numeric change" if self is Effect.SILENT else self.value
 
 
-@dataclass(frozen=True, order=True)
-class Position:
+class Position(NamedTuple):
     """A place in the user's file as it is. Both count from 1; columns count characters.
 
     In a notebook they point into the JSON text, and `cell` and `cell_line` name the place as
@@ -34,8 +36,7 @@ class Position:
     cell_line: int | None = None
 
 
-@dataclass(frozen=True)
-class Replacement:
+class Replacement(NamedTuple):
     """New text for a region of the user's file as it is. `end` is exclusive."""
 
     path: str
@@ -44,8 +45,7 @@ class Replacement:
     text: str
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     path: str
     start: Position
     end: Position
@@ -60,8 +60,7 @@ class Finding:
     """This fix alone, imports included. Filled only when the plan is asked for them."""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """What one codemod changed: the whole new content of each file, on top of earlier steps."""
 
     codemod: str
@@ -70,16 +69,14 @@ class Step:
     files: Mapping[str, bytes]
 
 
-@dataclass(frozen=True, order=True)
-class Skipped:
+class Skipped(NamedTuple):
     path: str
     reason: str
     needs_person: bool = True
     """False for what is left out by design, such as a symlink or a virtual environment."""
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     """Paths are POSIX and relative to `root`."""
 
     root: Path

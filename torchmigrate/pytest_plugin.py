@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from torchmigrate.errors import Refusal
-from torchmigrate.verify.faults import DEFAULT_GPUS, MachineKind
+from torchmigrate.verify.machines import DEFAULT_GPUS, MachineKind
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -1,8 +1,8 @@
 """Releases of PyTorch, as tuples that compare in order."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from torchmigrate.errors import Refusal
 
@@ -23,8 +23,7 @@ def format_release(release: Release) -> str:
     return ".".join(map(str, release if release[2] else release[:2]))
 
 
-@dataclass(frozen=True)
-class SourceRelease:
+class SourceRelease(NamedTuple):
     """The release that a project was written for, or None if nothing shows it.
 
     With `earliest`, it may be any release from that one up to `release`. With `or_newer`, the

@@ -6,7 +6,8 @@ that while the first is still starting up.
 
 import multiprocessing
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -21,13 +22,17 @@ _lines: dict[int, Connection] = {}
 """By the process that started it, since a fork must not talk on its parent's line."""
 
 
-def start_typesetter() -> None:
-    if hasattr(os, "fork") and usable_cores() > 1:
-        ours, theirs = multiprocessing.Pipe()
-        with theirs, suppress(OSError):
-            context = multiprocessing.get_context("fork")
-            context.Process(target=_serve, args=(theirs,), daemon=True).start()
-            _lines[os.getpid()] = ours
+@contextmanager
+def typesetter() -> Iterator[None]:
+    with ExitStack() as stack:
+        if hasattr(os, "fork") and usable_cores() > 1:
+            ours, theirs = multiprocessing.Pipe()
+            with theirs, suppress(OSError):
+                process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs,))
+                process.start()
+                stack.callback(process.kill)
+                _lines[os.getpid()] = ours
+        yield
 
 
 @lru_cache(maxsize=4096)

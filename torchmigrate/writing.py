@@ -11,15 +11,12 @@ import stat
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from torchmigrate.errors import Refusal
-from torchmigrate.plan import Plan
-
-JOURNAL = ".torchmigrate-undo"
+from torchmigrate.plan import JOURNAL, Plan
 
 
 @contextmanager
@@ -43,8 +40,7 @@ def exclusive(root: Path) -> Iterator[None]:
         os.close(handle)
 
 
-@dataclass(frozen=True)
-class _Manifest:
+class _Manifest(NamedTuple):
     digests: dict[str, str]
     """The digest of each file's new content. A file's place here numbers its copies."""
     added: list[str]
@@ -77,7 +73,7 @@ class Journal:
             digests = {path: sha256(content).hexdigest() for path, content in results.items()}
             added = [path for path in results if plan.originals[path] is None]
             draft = self._folder / "draft"
-            draft.write_text(json.dumps(asdict(_Manifest(digests, added, note))))
+            draft.write_text(json.dumps(_Manifest(digests, added, note)._asdict()))
             draft.replace(self._folder / "manifest.json")
         except BaseException:
             self.close()

@@ -6,8 +6,8 @@ goes to a helper with the old signature, as does a reference that is not called 
 
 import ast
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from torchmigrate.analysis.constructors import constructions_through
 from torchmigrate.analysis.readers import readers
@@ -47,8 +47,7 @@ def copy_to_outputs(results, out):
 )
 
 
-@dataclass(frozen=True)
-class OldFunction:
+class OldFunction(NamedTuple):
     """`whole` writes the call anew; `first` does where only the first of a pair is used.
 
     `helper` is any function that takes the old arguments and gives the old result.

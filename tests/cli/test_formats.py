@@ -1,6 +1,5 @@
 import json
 import re
-from dataclasses import replace
 
 import pytest
 from support.repositories import state_of
@@ -22,7 +21,7 @@ def unstyle(text):
 @pytest.fixture
 def plans(tmp_path):
     def build(skipped=(), **changes):
-        findings = [replace(FINDING, **changes)]
+        findings = [FINDING._replace(**changes)]
         return [Plan(tmp_path, SourceRelease(None, ""), {}, [], findings, skipped)]
 
     return build

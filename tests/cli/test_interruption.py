@@ -12,7 +12,7 @@ import pytest
 from support.repositories import files_in, git, state_of, write_files
 
 from torchmigrate.cli import main
-from torchmigrate.writing import JOURNAL
+from torchmigrate.plan import JOURNAL
 
 pytestmark = [
     pytest.mark.usefixtures("toy"),

@@ -2,7 +2,8 @@ import pytest
 from support import toy_engine
 from support.repositories import commit_files, git, state_of, write_files
 
-from torchmigrate.writing import JOURNAL, exclusive
+from torchmigrate.plan import JOURNAL
+from torchmigrate.writing import exclusive
 
 pytestmark = pytest.mark.usefixtures("toy")
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from support.migrating import migrate
 from support.repositories import commit_files, make_repository
 
-from torchmigrate.migration import Request, migrate_on_branch, preview
+from torchmigrate.applying import migrate_on_branch
+from torchmigrate.migration import Request, preview
 
 # PyTorch 1.0 worked each rate out from the epoch, and the first step began epoch 0.
 FORMULAS = {

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -16,7 +15,7 @@ from torchmigrate.sources.project import Project
 @pytest.fixture
 def inferred(tmp_path):
     def infer(files, edited=None):
-        workspace = replace(lay_out(files, tmp_path), last_edited=lambda: edited)
+        workspace = lay_out(files, tmp_path)._replace(last_edited=lambda: edited)
         release = infer_source_release(Project(workspace, {})).release
         return release and format_release(release)
 
@@ -65,7 +64,7 @@ def test_code_from_just_after_0_2_keeps_dimensions_only_if_it_needs_them(
     tmp_path, code, is_rewritten
 ):
     files = lay_out(f"import torch\n{code}\n", tmp_path)
-    plan = plan_migration(replace(files, last_edited=lambda: date(2017, 8, 28)), Options())
+    plan = plan_migration(files._replace(last_edited=lambda: date(2017, 8, 28)), Options())
     assert (b"keepdim=True" in plan.results.get("main.py", b"")) is is_rewritten
 
 
@@ -151,7 +150,7 @@ def test_python_2_is_judged_for_the_part_that_a_file_is_in(tmp_path, others, exp
 
 def test_code_that_names_0_1_keeps_dimensions_whenever_it_was_edited(tmp_path):
     code = {"main.py": "import torch\ny = torch.sum(x, 1)\n", "README.md": "PyTorch 0.1.12"}
-    files = replace(lay_out(code, tmp_path), last_edited=lambda: date(2018, 3, 1))
+    files = lay_out(code, tmp_path)._replace(last_edited=lambda: date(2018, 3, 1))
     assert b"keepdim=True" in plan_migration(files, Options()).results["main.py"]
 
 

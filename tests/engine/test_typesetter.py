@@ -3,7 +3,7 @@ import multiprocessing
 import pytest
 
 from torchmigrate import typesetter
-from torchmigrate.typesetter import start_typesetter, typeset
+from torchmigrate.typesetter import typeset
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -14,10 +14,9 @@ def process(monkeypatch):
     monkeypatch.setattr(typesetter, "_lines", {})
     typeset.cache_clear()
     others = set(multiprocessing.active_children())
-    start_typesetter()
-    (started,) = set(multiprocessing.active_children()) - others
-    yield started
-    started.kill()
+    with typesetter.typesetter():
+        (started,) = set(multiprocessing.active_children()) - others
+        yield started
     started.join()
 
 

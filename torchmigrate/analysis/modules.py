@@ -24,11 +24,15 @@ class Module:
     stem: str
 
     @cached_property
-    def source(self) -> Source | None:
+    def file(self) -> Source | None:
+        """Not yet parsed."""
         sources = self.project.sources
         found = sources.get(posixpath.join(self.stem, "__init__.py"))
-        found = found or sources.get(f"{self.stem}.py")
-        return None if found is None or found.problem else found
+        return found or sources.get(f"{self.stem}.py")
+
+    @cached_property
+    def source(self) -> Source | None:
+        return None if self.file is None or self.file.problem else self.file
 
     def child(self, dotted: str) -> "Module | None":
         return module_in(self.project, self.stem, dotted)

@@ -15,7 +15,7 @@ from torchmigrate.analysis.syntax import (
     same_code,
     source_of,
 )
-from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.project import Project, parsed, parsed_near
 from torchmigrate.sources.source import Source
 
 _TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
@@ -23,15 +23,13 @@ _TYPES = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL}
 
 def declarations_of(project: Project, option: str) -> Sequence[ast.Call]:
     """The `add_argument` calls whose value is stored as `args.<option>`."""
-    return _declarations_in(_spelling(project, option), option)
+    return _declarations_in(parsed(_spelling(project, option)), option)
 
 
 @memo
 def declarations_near(source: Source, option: str) -> Sequence[ast.Call]:
     """Those that can be in one program with a file."""
-    project = source.project
-    related = (other for other in _spelling(project, option) if project.may_meet(source, other))
-    return _declarations_in(related, option)
+    return _declarations_in(parsed_near(source, _spelling(source.project, option)), option)
 
 
 @memo
@@ -42,7 +40,7 @@ def _spelling(project: Project, option: str) -> list[Source]:
 
 
 def _declarations_in(sources: Iterable[Source], option: str) -> list[ast.Call]:
-    return [call for source in parsed(sources) for call in _by_destination(source).get(option, ())]
+    return [call for source in sources for call in _by_destination(source).get(option, ())]
 
 
 @memo

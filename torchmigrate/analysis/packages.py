@@ -40,20 +40,38 @@ def is_imported_as_package(project: Project, folder: str) -> bool:
     initialiser = project.sources.get(posixpath.join(folder, "__init__.py"))
     if initialiser and (initialiser.problem or initialiser.tree.body or _is_installed(initialiser)):
         return True
-    name = posixpath.basename(folder)
-    whole_word = rb"\b%b\b" % re.escape(name.encode())
-    others = [
-        source
-        for source in (sources_importing(project, name, whole_word) if folder else ())
-        if not f"{source.folder}/".startswith(f"{folder}/") and project.may_import(source, folder)
-    ]
+    others = _spelling_way_to(project, folder) if folder else []
     # The nearest are the likeliest, and the rest are then never parsed.
     others.sort(key=lambda source: -len(posixpath.commonpath([source.folder, folder])))
     return any(
-        isinstance(module, Module) and f"{module.stem}/".startswith(f"{folder}/")
+        isinstance(module, Module) and _is_within(module.stem, folder)
         for source in parsed(others)
         for module in imported_modules(source)
     )
+
+
+def _spelling_way_to(project: Project, folder: str) -> list[Source]:
+    """The sources outside it, not yet parsed, whose imports have the words that lead there."""
+    around = posixpath.dirname(folder)
+    found = [
+        source
+        for source in _spelling_name_of(project, folder)
+        if not _is_within(source.folder, folder) and project.may_import(source, folder)
+    ]
+    if not around or not is_package(project, around):
+        return found
+    through = set(_spelling_name_of(project, around))
+    return [source for source in found if source in through or _is_within(source.folder, around)]
+
+
+@memo
+def _spelling_name_of(project: Project, folder: str) -> list[Source]:
+    name = posixpath.basename(folder)
+    return list(sources_importing(project, name, rb"\b%b\b" % re.escape(name.encode())))
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
 
 
 def _is_installed(initialiser: Source) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from torchmigrate.analysis.classes import class_of
 from torchmigrate.analysis.memo import memo
@@ -23,30 +24,32 @@ _TEST_FILE = re.compile(r"(^|/)(test(_[^/]*|\.py)|[^/]*_test(_case)?\.py)$|(^|/)
 
 
 @memo
-def imported_sources(source: Source) -> Sequence[Source]:
-    """The project's files that this one imports directly."""
-    modules = [each for each in dict.fromkeys(imported_modules(source)) if isinstance(each, Module)]
-    return [imported for module in modules if (imported := module.source)]
+def _imported_files(source: Source) -> Sequence[Source]:
+    """The project's files that this one imports directly, not yet parsed."""
+    modules = () if source.problem else dict.fromkeys(imported_modules(source))
+    return [module.file for module in modules if isinstance(module, Module) and module.file]
 
 
 def with_imports(sources: Iterable[Source]) -> Iterator[Source]:
     """Nearest first. Files are parsed only as far as the caller reads."""
-    return reachable(sources, imported_sources)
+    return parsed(reachable(sources, _imported_files))
 
 
 @memo
 def _importers(project: Project, district: str) -> dict[Source, list[Source]]:
     found: dict[Source, list[Source]] = {}
     for source in parsed(project.sources.values(), district):
-        for imported in imported_sources(source):
+        for imported in _imported_files(source):
             found.setdefault(imported, []).append(source)
     return found
 
 
 def programs_with(source: Source) -> Iterator[Source]:
     """The files that can run in one process with this one."""
+    yield source  # It often settles a question, and finding the others parses the district.
     importers = _importers(source.project, source.district)
-    return with_imports(reachable([source], lambda imported: importers.get(imported, ())))
+    starts = reachable([source], lambda imported: importers.get(imported, ()))
+    yield from islice(with_imports(starts), 1, None)
 
 
 @memo

@@ -14,7 +14,12 @@ from torchmigrate.batch.workers import run_forked
 from torchmigrate.git.checkout import check_branch_name
 from torchmigrate.migration import Request, preview
 
-_IMPORTED_LATE = ("git", typesetter.MODULE)
+_IMPORTED_LATE = (
+    "git",
+    "torchmigrate.engine.scouting",
+    "torchmigrate.sources.notebook",
+    typesetter.MODULE,
+)
 
 
 def prepare(order: Order) -> None:

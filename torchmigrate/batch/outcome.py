@@ -1,7 +1,7 @@
 """What became of one repository."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from torchmigrate.plan import Effect, Plan
@@ -49,7 +49,7 @@ class Outcome:
             fixed=Counter(finding.codemod for finding in fixed),
             silent_fixes=Counter(f.codemod for f in fixed if f.effect is Effect.SILENT),
             findings=[finding_as_json(finding) for finding in plan.findings if not finding.fixed],
-            skipped=[asdict(skipped) for skipped in plan.skipped],
+            skipped=[skipped._asdict() for skipped in plan.skipped],
             diff=render_patch(plan).decode(errors="surrogateescape"),
         )
 

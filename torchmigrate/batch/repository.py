@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from torchmigrate import __version__
+from torchmigrate.applying import DEFAULT_BRANCH, migrate_on_branch
 from torchmigrate.batch import remote
 from torchmigrate.batch.credentials import scrub
 from torchmigrate.batch.entries import Entry
@@ -15,7 +16,7 @@ from torchmigrate.discovery import find_scopes, open_workspace
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import TRAILER, commit_named, current_ref
 from torchmigrate.git.process import query_line
-from torchmigrate.migration import DEFAULT_BRANCH, Request, migrate_on_branch, preview
+from torchmigrate.migration import Request, preview
 from torchmigrate.plan import Plan
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
 

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
-import atexit
 import gc
 import io
 import os
@@ -59,12 +58,25 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if arguments is None and sys.argv[1:2] in (["apply"], ["check"]):
-        from torchmigrate.typesetter import start_typesetter
+        _run_and_leave()
+    _run(arguments)
 
-        # These end soon after planning. Freeing the syntax trees would take a third of their time.
-        gc.disable()
-        atexit.register(gc.freeze)
-        start_typesetter()
+
+def _run_and_leave() -> None:
+    """For commands that end soon after planning: freeing the trees would add half to their time."""
+    gc.disable()
+    from torchmigrate.typesetter import typesetter
+
+    try:
+        with typesetter():
+            _run(None)
+    except SystemExit as stop:
+        if isinstance(stop.code, int):
+            os._exit(stop.code)  # All output is flushed as it is written.
+        raise
+
+
+def _run(arguments: list[str] | None) -> None:
     try:
         app(arguments, prog_name="torchmigrate")
     except (Refusal, OSError) as error:

@@ -35,7 +35,7 @@ def apply(
     since: Since = None,
 ) -> None:
     """Migrate a repository on a new branch, a commit for each codemod."""
-    from torchmigrate import migration
+    from torchmigrate import applying, migration
     from torchmigrate.cli import terminal
     from torchmigrate.config import Settings
     from torchmigrate.reports.patch import render_patch
@@ -44,7 +44,7 @@ def apply(
 
     if no_commit and branch is not None:
         raise Refusal("--no-commit makes no branch; drop it or --branch")
-    branch = migration.DEFAULT_BRANCH if branch is None else branch
+    branch = applying.DEFAULT_BRANCH if branch is None else branch
     settings = Settings.parse(select, ignore, exclude, from_torch, to_torch)
     shas = {}
     with _interruptible(), terminal.progress() as progress:
@@ -52,9 +52,9 @@ def apply(
         if dry_run:
             plan = migration.preview(path, request, in_place=no_commit)
         elif no_commit:
-            plan = migration.migrate_in_place(path, request)
+            plan = applying.migrate_in_place(path, request)
         else:
-            plan, commits = migration.migrate_on_branch(path, request, branch)
+            plan, commits = applying.migrate_on_branch(path, request, branch)
             shas = {commit.codemod: commit.sha for commit in commits}
 
     files = counted(len(plan.results), "file")

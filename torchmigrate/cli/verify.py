@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from torchmigrate.cli.terminal import show, tell
-from torchmigrate.verify.faults import DEFAULT_GPUS, MachineKind
+from torchmigrate.verify.machines import DEFAULT_GPUS, MachineKind
 
 
 def verify(

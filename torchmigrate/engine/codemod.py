@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
@@ -42,8 +41,7 @@ class Fix:
         self.sure = sure
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     """A fault that is left for a person: what is wrong, and what to do."""
 
     at: ast.AST | Region

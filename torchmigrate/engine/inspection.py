@@ -14,13 +14,14 @@ from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Region, Report
 from torchmigrate.engine.dispatch import Dispatcher
 from torchmigrate.engine.findings import finding, region_of
 from torchmigrate.engine.suppression import directives, is_spared
-from torchmigrate.errors import CannotRewrite
+from torchmigrate.errors import CannotRewrite, NotPython
 from torchmigrate.plan import Effect, Finding, Skipped
 from torchmigrate.rewriting.edit import is_helper
-from torchmigrate.sources.notebook_json import NotPython
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Source
 
+Progress = Callable[[int, int], None]
+"""Is told how many files are done, and of how many."""
 Within = Callable[[str, int, int], bool]
 """Whether the lines from a first to a last, in a file, are wanted."""
 
@@ -53,6 +54,11 @@ class Inspector:
         self.notes = Notes()
         # Many of these tests search the project, so each waits until its codemod has a subject.
         self._applies = cache(lambda codemod: codemod.applies(project))
+
+    def inspect_each(self, sources: Sequence[Source], count: Callable[[int], None]) -> None:
+        for done, source in enumerate(sources, start=1):
+            self.inspect(source)
+            count(done)
 
     def inspect(self, source: Source) -> None:
         if source.problem:

@@ -6,7 +6,7 @@ to code that takes the place of each use. A module's row covers everything insid
 
 import ast
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from torchmigrate.analysis.conditions import attempts_around
 from torchmigrate.analysis.names import imported_name, qualified_name
@@ -31,8 +31,7 @@ from torchmigrate.sources.index import bound_name
 Successor = str | Code | Helper
 
 
-@dataclass(frozen=True)
-class Moves:
+class Moves(NamedTuple):
     """`emptied` are modules that are gone and whose members have rows of their own.
 
     `needless` are decorators that can simply go. `skip` tells code that must stay as it is.

@@ -11,9 +11,9 @@ from torchmigrate.engine import catalogue
 from torchmigrate.engine.changes import Changes
 from torchmigrate.engine.codemod import Codemod, Fix, Region, Report
 from torchmigrate.engine.findings import as_replacements, finding, region_of, replacements_for
-from torchmigrate.engine.inspection import Inspector, Within, by_hand
-from torchmigrate.engine.scouting import Progress, inspect_all
+from torchmigrate.engine.inspection import Inspector, Progress, Within, by_hand
 from torchmigrate.engine.steps import build_steps, withdraw_broken
+from torchmigrate.engine.stretches import divide
 from torchmigrate.era import infer_source_release
 from torchmigrate.errors import CannotRewrite
 from torchmigrate.options import Options
@@ -49,8 +49,7 @@ def plan_migration(
         )
         due = [codemod for codemod in codemods if _is_due(codemod, project)]
         inspector = Inspector(project, due, within)
-        sources = [source for path, source in project.sources.items() if path in project.targets]
-        inspect_all(inspector, sources, progress or (lambda done, total: None))
+        _inspect_files(inspector, progress or (lambda done, total: None))
         inspector.inspect_project()
         return _conclude(inspector, due, with_replacements)
 
@@ -82,6 +81,18 @@ def _is_due(codemod: Codemod, project: Project) -> bool:
     if codemod.needs and not project.targets_at_least(codemod.needs):
         return False
     return not codemod.only_before or project.may_predate(codemod.only_before)
+
+
+def _inspect_files(inspector: Inspector, progress: Progress) -> None:
+    project = inspector.project
+    sources = [source for path, source in project.sources.items() if path in project.targets]
+    own, stretches = divide(sources)
+    if stretches:
+        from torchmigrate.engine.scouting import inspect_with_scouts
+
+        inspect_with_scouts(inspector, own, stretches, progress)
+    else:
+        inspector.inspect_each(own, lambda done: progress(done, len(sources)))
 
 
 def _conclude(inspector: Inspector, codemods: Sequence[Codemod], with_replacements: bool) -> Plan:

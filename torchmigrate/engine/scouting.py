@@ -6,23 +6,25 @@ all that it worked out about them die with it.
 
 import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 from torchmigrate.cores import usable_cores
-from torchmigrate.engine.inspection import Inspector, Notes
+from torchmigrate.engine.inspection import Inspector, Notes, Progress
 from torchmigrate.engine.parcels import pack, unpack
-from torchmigrate.engine.stretches import divide, fit_in_memory, size_of
+from torchmigrate.engine.stretches import fit_in_memory, size_of
 from torchmigrate.sources.source import Source
 
-Progress = Callable[[int, int], None]
 
-
-def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progress) -> None:
-    own, stretches = divide(sources)
-    if stretches:
-        inspector.project.words.index()  # Once, for all of them.
+def inspect_with_scouts(
+    inspector: Inspector,
+    own: Sequence[Source],
+    stretches: Sequence[Sequence[Source]],
+    progress: Progress,
+) -> None:
+    """This process inspects the `own` files meanwhile."""
+    inspector.project.words.index()  # Once, for all of them.
     waiting = sorted(stretches, key=size_of, reverse=True)
     running: list[_Scout] = []
 
@@ -33,12 +35,10 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
             running.append(_Scout(inspector, waiting.pop(0)))
 
     reports: dict[Source, Notes | None] = {}
-    done = 0
+    done, total = len(own), len(own) + sum(map(len, stretches))
     try:
         send_out()
-        for done, source in enumerate(own, start=1):
-            inspector.inspect(source)
-            progress(done, len(sources))
+        inspector.inspect_each(own, lambda so_far: progress(so_far, total))
         while running:
             ready = wait([scout.answer for scout in running])
             scout = next(scout for scout in running if scout.answer in ready)
@@ -47,7 +47,7 @@ def inspect_all(inspector: Inspector, sources: Sequence[Source], progress: Progr
             send_out()
             reports[scout.stretch[0]] = unpack(parcel, inspector.project) if parcel else None
             done += len(scout.stretch)
-            progress(done, len(sources))
+            progress(done, total)
     finally:
         for scout in running:
             scout.stop()

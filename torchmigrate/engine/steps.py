@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from torchmigrate.engine.changes import Changes, Piece
 from torchmigrate.engine.codemod import Codemod, Fix
+from torchmigrate.engine.reparsing import check_syntax
 from torchmigrate.errors import CannotRewrite, Unreadable
 from torchmigrate.plan import Step
 from torchmigrate.rewriting.helpers import Home
-from torchmigrate.sources.source import Source, parse
+from torchmigrate.sources.source import Source
 from torchmigrate.sources.splices import spliced
 
 
@@ -16,10 +17,6 @@ def by_source(pieces: Iterable[Piece]) -> dict[Source, list[Piece]]:
     for piece in dict.fromkeys(pieces):
         found.setdefault(piece.edit.source, []).append(piece)
     return found
-
-
-def _rewritten(changes: Changes, pieces: Sequence[Piece], home: Home | None) -> str:
-    return spliced(pieces[0].edit.source.text, changes.splices(pieces, home))
 
 
 def withdraw_broken(changes: Changes) -> dict[Fix, str]:
@@ -52,9 +49,9 @@ def _blame(changes: Changes, pieces: list[Piece], home: Home | None) -> list[tup
 
 def _fault(changes: Changes, pieces: list[Piece], home: Home | None) -> str | None:
     try:
-        text = _rewritten(changes, pieces, home)
-        parse(text)
-        pieces[0].edit.source.document.encode(text)
+        source, splices = pieces[0].edit.source, changes.splices(pieces, home)
+        check_syntax(source, splices)
+        source.document.encode(spliced(source.text, splices))
     except SyntaxError as error:
         return f"the new code would not parse here ({error.msg})"
     except (CannotRewrite, Unreadable, UnicodeError) as error:
@@ -80,7 +77,7 @@ def build_steps(
         }
         for source, pieces in by_source(by_codemod.get(codemod, ())).items():
             so_far[source] = [*so_far.get(source, ()), *pieces]
-            text = _rewritten(changes, so_far[source], homes.get(source))
+            text = spliced(source.text, changes.splices(so_far[source], homes.get(source)))
             files[source.path] = source.document.encode(text)
         files |= changes.shared_modules(so_far, homes) if files else {}
         files = {

@@ -1,7 +1,6 @@
 """Weighs the evidence: dependency files, then the README, then old APIs, then commit dates."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import date, timedelta
 
 from torchmigrate.analysis.memo import memo
@@ -31,7 +30,7 @@ def infer_source_release(project: Project) -> SourceRelease:
         return _no_older_than_its_code(project, SourceRelease(stated.release, stated.evidence))
     if stated:
         bound = _no_older_than_its_code(project, _above_bound(project, stated))
-        return replace(bound, or_newer=not stated.cap)
+        return bound._replace(or_newer=not stated.cap)
     found = _from_code_and_dates(project)
     return _no_older_than_its_code(project, found) if found.release else _modern(project, found)
 

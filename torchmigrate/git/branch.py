@@ -6,7 +6,7 @@ whose copy of a filtered file, such as a notebook without its outputs, holds les
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.blobs import Blobs, nul_terminated
@@ -25,8 +25,7 @@ from torchmigrate.writing import Journal
 Index = Mapping[str, tuple[Entry, str]]
 
 
-@dataclass(frozen=True)
-class _Attempt:
+class _Attempt(NamedTuple):
     """What a run sets out to do, as its journal records it."""
 
     base: str
@@ -49,7 +48,7 @@ def commit_plan(plan: Plan, branch: str) -> list[Commit]:
     ref = f"refs/heads/{branch}"
     journal = Journal(plan.root)
     ids = {path: entry.blob for path, entry in entries.items()}
-    journal.prepare(plan, asdict(_Attempt(checkout.head, checkout.ref, ref, ids)))
+    journal.prepare(plan, _Attempt(checkout.head, checkout.ref, ref, ids)._asdict())
     try:
         if checkout.ref != ref:
             checkout.run("update-ref", "-m", "branch: Created from HEAD", ref, checkout.head, "")

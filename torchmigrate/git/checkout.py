@@ -2,8 +2,8 @@
 
 import os
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.listing import commit_named, current_ref
@@ -29,8 +29,7 @@ _UNFINISHED = {
 _KEEP_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(NamedTuple):
     top: Path
     head: str
     """The id of the commit that is checked out."""

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from torchmigrate.git.blobs import Blobs, quoted
 from torchmigrate.git.checkout import Checkout
@@ -15,8 +15,7 @@ from torchmigrate.plan import Plan
 _SCRATCH_REF = b"refs/torchmigrate/scratch"
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     sha: str
     codemod: str
     title: str

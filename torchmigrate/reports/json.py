@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from torchmigrate.plan import Finding, Plan
@@ -41,7 +40,7 @@ def render_json(plans: Sequence[Plan]) -> str:
             for finding in plan.findings
         ],
         "skipped": [
-            asdict(skipped) | {"path": shown_path(plan.root, skipped.path)}
+            skipped._asdict() | {"path": shown_path(plan.root, skipped.path)}
             for plan in plans
             for skipped in plan.skipped
         ],

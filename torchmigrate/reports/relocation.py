@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 
 from torchmigrate.errors import Refusal
 from torchmigrate.git.diffs import Hunk, diff_plan, read_hunks
@@ -20,7 +19,7 @@ def relocated(plan: Plan) -> Plan:
         hunks = read_hunks(diff_plan(plan, paths, context=0))
     except (Refusal, OSError):
         return plan  # The migration is done, so a full disk must not make it read as refused.
-    return replace(plan, findings=[_moved(f, hunks.get(f"b/{f.path}", ())) for f in plan.findings])
+    return plan._replace(findings=[_moved(f, hunks.get(f"b/{f.path}", ())) for f in plan.findings])
 
 
 def _moved(finding: Finding, hunks: Sequence[Hunk]) -> Finding:
@@ -31,4 +30,4 @@ def _moved(finding: Finding, hunks: Sequence[Hunk]) -> Finding:
     old, new = hunks[reached - 1]
     # Counting from the hunk's end holds after it, and within one that added lines above.
     line = max(line + new.stop - old.stop, new.start)
-    return replace(finding, start=replace(finding.start, line=line))
+    return finding._replace(start=finding.start._replace(line=line))

@@ -9,7 +9,6 @@ from typing import Protocol
 from torchmigrate.errors import Unreadable
 from torchmigrate.plan import Position
 from torchmigrate.sources.lines import line_and_column, line_around, line_starts
-from torchmigrate.sources.notebook import Notebook
 
 
 class Document(Protocol):
@@ -58,4 +57,8 @@ class Script:
 
 
 def open_document(path: str, content: bytes) -> Document:
-    return Notebook(content) if path.endswith(".ipynb") else Script(content)
+    if not path.endswith(".ipynb"):
+        return Script(content)
+    from torchmigrate.sources.notebook import Notebook
+
+    return Notebook(content)

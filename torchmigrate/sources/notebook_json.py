@@ -7,17 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from torchmigrate.errors import Unreadable
+from torchmigrate.errors import NotPython, Unreadable
 
 _DECODER = json.JSONDecoder()
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _STRING_LINE = re.compile(r"(?=.)(?:[^\\]++|\\[^n])*+(?:\\n)?")
 _CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\?.")
-
-
-class NotPython(Unreadable):
-    """A sound notebook in another language."""
 
 
 @dataclass(frozen=True)

@@ -97,11 +97,11 @@ class Project:
     def may_import(self, source: Source, folder: str) -> bool:
         """From another district, that takes a shared top folder, or naming the way there."""
         top, *inner = folder.split("/")
-        is_near = not top or source.district == self.districts.get(folder, source.district)
-        return is_near or source in self._naming(top, *inner[:1])
-
-    def may_meet(self, first: Source, second: Source) -> bool:
-        return self.may_import(first, second.folder) or self.may_import(second, first.folder)
+        if not top or source.district == self.districts.get(folder, source.district):
+            return True
+        # A folder such as `src` is put on the path, so imports start inside it.
+        is_package = f"{top}/__init__.py" in self.sources
+        return source in self._naming(top, *([] if is_package else inner[:1]))
 
     def _naming(self, *folders: str) -> set[Source]:
         """The sources inside the first folder, and those that mention any."""
@@ -162,3 +162,11 @@ def _entries(sources: Iterable[Source]) -> Iterator[Entry]:
 def parsed(sources: Iterable[Source], district: str | None = None) -> Iterator[Source]:
     """Those that parse, of one district if it is given. Each is parsed when it is reached."""
     return (each for each in sources if district in (None, each.district) and not each.problem)
+
+
+def parsed_near(home: Source, sources: Iterable[Source]) -> Iterator[Source]:
+    """Those that parse and can be in one program with a file."""
+    may_import = home.project.may_import
+    return parsed(
+        it for it in sources if may_import(home, it.folder) or may_import(it, home.folder)
+    )

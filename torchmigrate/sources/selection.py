@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from torchmigrate.plan import Skipped
+from torchmigrate.plan import JOURNAL, Skipped
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES
-from torchmigrate.writing import JOURNAL
 
 INSTALLED = ("site-packages", "dist-packages", "node_modules")
 _UNMENTIONED = (".git", ".hg", ".svn", "__pycache__", JOURNAL)

@@ -1,17 +1,16 @@
 """The files that one run may read and the ones that it may change."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from torchmigrate.plan import Skipped
 
 SOURCE_SUFFIXES = (".py", ".ipynb")
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(NamedTuple):
     """Paths are POSIX, relative to `root`, and sorted."""
 
     root: Path

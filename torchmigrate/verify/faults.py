@@ -2,16 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
-
-
-class MachineKind(StrEnum):
-    CUDA = "cuda"
-    MPS = "mps"
-    CPU = "cpu"
-
-
-DEFAULT_GPUS = 2
 
 
 @dataclass(frozen=True, slots=True)

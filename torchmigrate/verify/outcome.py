@@ -4,7 +4,8 @@ import pickle
 from dataclasses import dataclass
 from pathlib import Path
 
-from torchmigrate.verify.faults import Fault, MachineKind, Site
+from torchmigrate.verify.faults import Fault, Site
+from torchmigrate.verify.machines import MachineKind
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from torchmigrate.errors import Refusal
-from torchmigrate.verify.faults import MachineKind
+from torchmigrate.verify.machines import MachineKind
 from torchmigrate.verify.outcome import Failure, Outcome
 
 _OLDEST_TORCH = (2, 13)

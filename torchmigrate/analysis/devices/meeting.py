@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices import uses
@@ -41,8 +42,7 @@ from torchmigrate.analysis.tensors.usage import reads_after_update
 from torchmigrate.analysis.values import possible_ranks, value_of
 
 
-@dataclass(frozen=True)
-class Meeting:
+class Meeting(NamedTuple):
     """An operation in which `operand`, the tensor or a container of it, must join `partners`."""
 
     operand: Trail

@@ -28,14 +28,16 @@ from torchmigrate.analysis.syntax import (
     parent,
     project_of,
     receiver,
+    source_of,
 )
 from torchmigrate.analysis.values import is_tensor, value_of
-from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.project import parsed_near
+from torchmigrate.sources.source import Source
 
 
 def own_cuda_methods(call: ast.Call) -> list[Def]:
     """Those that `x.cuda()` can run. An unknown `x` is told by the attributes that it shows."""
-    defined = _defined_in(project_of(call))
+    defined = _defined_near(source_of(call))
     if not defined or is_super(receiver(call)):
         return (
             [site.function for site in calls.sites(call) if isinstance(site.function, Def)]
@@ -59,7 +61,7 @@ def _overrides_for_unseen(call: ast.Call) -> list[Def]:
     """A model that is built by name may be of any class whose own constructions are not seen."""
     overrides = [
         method
-        for cls, method in _defined_in(project_of(call))
+        for cls, method in _defined_near(source_of(call))
         if is_torch_module(cls) and _does_more_than_torch(method) and not any(constructions(cls))
     ]
     return overrides if overrides and is_used_as_module(call) else []
@@ -88,10 +90,10 @@ def calls_of_own_method(method: Def) -> list[ast.Call]:
 
 
 @memo
-def _defined_in(project: Project) -> Sequence[tuple[ast.ClassDef, Def]]:
+def _defined_near(home: Source) -> Sequence[tuple[ast.ClassDef, Def]]:
     return [
         (cls, method)
-        for source in parsed(project.defining("cuda"))
+        for source in parsed_near(home, home.project.defining("cuda"))
         for method in source.index.declarations.get("cuda", ())
         if isinstance(method, Def) and (cls := class_of(method))
     ]

@@ -1,7 +1,6 @@
 """Layers that a program may wrap or strip after they are built, as LoRA and WeightDrop do."""
 
 import ast
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from torchmigrate.analysis import flow
@@ -25,7 +24,7 @@ from torchmigrate.analysis.syntax import (
     targets_of,
 )
 from torchmigrate.analysis.values import value_of
-from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.project import Project, parsed_near
 from torchmigrate.sources.source import Source
 
 _NO_KIND_OF_LAYER = ("Module", "Sequential", "ModuleList", "ModuleDict", "Parameter",
@@ -59,7 +58,7 @@ def _is_wrapped_elsewhere(layer: ast.Attribute) -> bool:
 
 def may_lose_weight(layer: ast.Call) -> bool:
     """As by `del layer._parameters[name]`. The weight is then missing, or left on the CPU."""
-    sources = _near(source_of(layer), _spelling(project_of(layer), _STRIPPING))
+    sources = parsed_near(source_of(layer), _spelling(project_of(layer), _STRIPPING))
     return any(layer in _stripped_in(source) for source in sources)
 
 
@@ -85,7 +84,7 @@ class _Swap(NamedTuple):
 @memo
 def _swaps_near(home: Source) -> list[_Swap]:
     sources = _spelling(home.project, _SWAPPING)
-    return [swap for each in _near(home, sources) for swap in _swaps_in(each)]
+    return [swap for each in parsed_near(home, sources) for swap in _swaps_in(each)]
 
 
 @memo
@@ -93,10 +92,6 @@ def _spelling(project: Project, patterns: tuple[tuple[str, bytes], ...]) -> list
     """The sources, not yet parsed, that have one of the words and match its pattern."""
     found = (source for word, pattern in patterns for source in project.sifted(word, pattern))
     return list(dict.fromkeys(found))
-
-
-def _near(home: Source, sources: list[Source]) -> Iterator[Source]:
-    return parsed(source for source in sources if home.project.may_meet(home, source))
 
 
 @memo

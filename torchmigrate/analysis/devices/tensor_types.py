@@ -10,7 +10,7 @@ from torchmigrate.analysis.devices.spellings import cuda_type
 from torchmigrate.analysis.devices.takers import final_uses
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.syntax import argument, call_given, call_of, method_name, source_of
-from torchmigrate.sources.project import Project, parsed
+from torchmigrate.sources.project import Project, parsed_near
 from torchmigrate.sources.source import Source
 
 _NAMES_TYPE = re.compile(rb"(?m)cuda(\.[\w.]*Tensor\b| +import\b| +as\b|\s*(#|$))")
@@ -44,9 +44,8 @@ def _is_same(made: ast.AST | None, mention: ast.expr) -> bool:
 
 def placing_calls_in(source: Source) -> set[ast.Call]:
     """Also those whose CUDA type is named in another file."""
-    project = source.project
-    related = (other for other in _naming_types(project) if project.may_meet(source, other))
-    found = (call for other in parsed(related) for call in _placed_by(other))
+    related = parsed_near(source, _naming_types(source.project))
+    found = (call for other in related for call in _placed_by(other))
     return {call for call in found if source_of(call) is source}
 
 

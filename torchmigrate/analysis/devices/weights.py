@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from torchmigrate.analysis import attributes, flow
 from torchmigrate.analysis.attributes import stored_values
@@ -57,8 +57,7 @@ _WEIGHT_OF = {
 _ANY_WEIGHT = ".*"  # Ends the path to a layer whose weights may not keep their names.
 
 
-@dataclass(frozen=True, slots=True)
-class DeviceOf:
+class DeviceOf(NamedTuple):
     """Source text for a tensor whose device is wanted, or with `is_device`, for the device."""
 
     tensor: str

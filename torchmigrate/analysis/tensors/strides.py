@@ -103,7 +103,7 @@ def _origins(start: ast.AST, through_copies: bool) -> Iterator[ast.AST]:
 @memo
 def _makes_channels_last(project: Project) -> bool:
     """Such strides last through a whole network of convolutions."""
-    return any(project.matching("permute", rb"permute\(0, ?3, ?1, ?2\)(?!\.contiguous)"))
+    return any(project.sifted("permute", rb"permute\(0, ?3, ?1, ?2\)(?!\.contiguous)"))
 
 
 @derived

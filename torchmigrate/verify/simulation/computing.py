@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.utils import _device
 
-from torchmigrate.verify.faults import MachineKind
+from torchmigrate.verify.machines import MachineKind
 from torchmigrate.verify.simulation.machine import Machine
 from torchmigrate.verify.simulation.mixing import common_placement
 from torchmigrate.verify.simulation.placement import (

@@ -7,7 +7,7 @@ from unittest import mock
 
 import torch
 
-from torchmigrate.verify.faults import DEFAULT_GPUS, MachineKind
+from torchmigrate.verify.machines import DEFAULT_GPUS, MachineKind
 from torchmigrate.verify.simulation import (
     checkpoints,
     gradients,

@@ -11,12 +11,12 @@ from torchmigrate.verify.faults import (
     ConversionError,
     DeviceError,
     Fault,
-    MachineKind,
     MissingDeviceError,
     Operand,
     Site,
     WrongDeviceTypeError,
 )
+from torchmigrate.verify.machines import MachineKind
 from torchmigrate.verify.simulation.placement import CPU, META, describe, device_of
 from torchmigrate.verify.simulation.sites import running_site
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from torchmigrate.verify.faults import MachineKind
+from torchmigrate.verify.machines import MachineKind
 from torchmigrate.verify.simulation.machine import Machine, Replacement
 
 _MEMORY = 16 * 2**30
