@@ -9,7 +9,7 @@ from torchmigrate.engine.catalogue import FAMILIES
 ROOT = Path(__file__).parents[1]
 # A part imports only from earlier rows, so the parts of one row know nothing of each other.
 LAYERS = [
-    ("__init__", "cores", "errors"),
+    ("__init__", "cores", "errands", "errors"),
     ("release", "typesetter", "user_command"),
     ("plan", "options"),
     ("config", "wording", "writing"),

@@ -13,7 +13,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Literal
 
-from torchmigrate.cores import usable_cores
+from torchmigrate.cores import has_spare_core
 
 MODULE = "torchmigrate.rewriting.concrete"
 Function = Literal["changed_arguments", "with_parameter", "without_import", "indented"]
@@ -24,8 +24,9 @@ _lines: dict[int, Connection] = {}
 
 @contextmanager
 def typesetter() -> Iterator[None]:
+    """Starts the process, which then waits for `wake_typesetter` or its first job."""
     with ExitStack() as stack:
-        if hasattr(os, "fork") and usable_cores() > 1:
+        if has_spare_core():
             ours, theirs = multiprocessing.Pipe()
             with theirs, suppress(OSError):
                 process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs,))
@@ -33,6 +34,13 @@ def typesetter() -> Iterator[None]:
                 stack.callback(process.kill)
                 _lines[os.getpid()] = ours
         yield
+
+
+def wake_typesetter() -> None:
+    """Call it when a core has nothing better to do."""
+    if line := _lines.get(os.getpid()):
+        with suppress(OSError):
+            line.send(None)
 
 
 @lru_cache(maxsize=4096)
@@ -55,7 +63,9 @@ def _serve(line: Connection) -> None:
     with suppress(BaseException):
         # Whoever reads the parent's output must not wait for this process to let go of it.
         os.closerange(0, line.fileno())
-        import_module(MODULE)
         while True:
-            line.send(_run(*line.recv()))
+            if job := line.recv():
+                line.send(_run(*job))
+            else:
+                import_module(MODULE)
     os._exit(0)

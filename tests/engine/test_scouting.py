@@ -44,9 +44,9 @@ def test_more_cores_do_not_hold_more_code_at_once(monkeypatch):
             running.add(self)
             most.append(len(running))
 
-        def parcel(self):
+        def result(self):
             running.remove(self)
-            return super().parcel()
+            return super().result()
 
     files = {f"part{number}/old.py": "import numpy as np\nx = np.float(1)\n" for number in range(8)}
     monkeypatch.setattr(stretches, "LEAST_PER_SCOUT", 10)

@@ -16,7 +16,7 @@ from torchmigrate.sources.project import Project
 def inferred(tmp_path):
     def infer(files, edited=None):
         workspace = lay_out(files, tmp_path)._replace(last_edited=lambda: edited)
-        release = infer_source_release(Project(workspace, {})).release
+        release = infer_source_release(Project(workspace)).release
         return release and format_release(release)
 
     return infer

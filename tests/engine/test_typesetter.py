@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 @pytest.fixture
 def process(monkeypatch):
-    monkeypatch.setattr(typesetter, "usable_cores", lambda: 2)
+    monkeypatch.setattr(typesetter, "has_spare_core", lambda: True)
     monkeypatch.setattr(typesetter, "_lines", {})
     typeset.cache_clear()
     others = set(multiprocessing.active_children())

@@ -45,7 +45,7 @@ def lay_out(code, root):
 
 
 def project_of(code, root):
-    return Project(lay_out(code, root), repairers={})
+    return Project(lay_out(code, root))
 
 
 def migrate(code, *select, torch=None, **how):

@@ -4,35 +4,42 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 from torchmigrate import __version__
-from torchmigrate.cli.apply import apply
-from torchmigrate.cli.batch import batch
-from torchmigrate.cli.catalogue import explain, list_codemods
-from torchmigrate.cli.check import check
-from torchmigrate.cli.compare import compare
-from torchmigrate.cli.verify import verify
 from torchmigrate.errors import Refusal
 
 _RUNS_A_SCRIPT = {"allow_extra_args": True, "ignore_unknown_options": True}
+# Each command's module, its function there, and its settings.
+_COMMANDS = {
+    "apply": ("apply", "apply", None),
+    "check": ("check", "check", None),
+    "batch": ("batch", "batch", None),
+    "verify": ("verify", "verify", _RUNS_A_SCRIPT),
+    "compare": ("compare", "compare", _RUNS_A_SCRIPT),
+    "list": ("catalogue", "list_codemods", None),
+    "explain": ("catalogue", "explain", None),
+}
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # Importing rich would double the time of --help.
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(apply)
-app.command()(check)
-app.command()(batch)
-app.command(context_settings=_RUNS_A_SCRIPT)(verify)
-app.command(context_settings=_RUNS_A_SCRIPT)(compare)
-app.command("list")(list_codemods)
-app.command()(explain)
+
+def _app(first_word: str | None) -> typer.Typer:
+    """With only the command that is asked for, if that is plain."""
+    app = typer.Typer(
+        callback=_torchmigrate,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Importing rich would double the time of --help.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name, (module, function, settings) in _COMMANDS.items():
+        if name == first_word or first_word not in _COMMANDS:
+            command = getattr(import_module(f"{__name__}.{module}"), function)
+            app.command(name, context_settings=settings)(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,7 +48,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _torchmigrate(
     version: Annotated[
         bool,
@@ -65,20 +71,26 @@ def main(arguments: list[str] | None = None) -> None:
 def _run_and_leave() -> None:
     """For commands that end soon after planning: freeing the trees would add half to their time."""
     gc.disable()
-    from torchmigrate.typesetter import typesetter
+    from multiprocessing import active_children
+
+    from torchmigrate.typesetter import typesetter, wake_typesetter
 
     try:
         with typesetter():
+            if sys.argv[1] == "apply":
+                wake_typesetter()  # It nearly always has work, and later every core is busy.
             _run(None)
     except SystemExit as stop:
         if isinstance(stop.code, int):
+            active_children()  # Reaps those that have ended, so `time` counts their work.
             os._exit(stop.code)  # All output is flushed as it is written.
         raise
 
 
 def _run(arguments: list[str] | None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="torchmigrate")
+        _app(next(iter(words), None))(arguments, prog_name="torchmigrate")
     except (Refusal, OSError) as error:
         _fail(str(error))
     except Exception as error:

@@ -22,6 +22,7 @@ from torchmigrate.release import SourceRelease
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Repairer
 from torchmigrate.sources.workspace import Workspace
+from torchmigrate.typesetter import wake_typesetter
 
 _RECURSION_LIMIT = 8000
 
@@ -36,17 +37,19 @@ def plan_migration(
 ) -> Plan:
     """`within` limits findings and fixes to some lines: it gets a path, a first and a last line."""
     forget_answers()
-    codemods = catalogue.selected(options)
-    project = Project(workspace, _repairers(codemods), options.to_torch)
-    project.unselected_repairers = _repairers(
-        codemod for codemod in catalogue.all_codemods() if codemod not in codemods
-    )
-    with _room_for_trees():
+    project = Project(workspace, options.to_torch)
+    with _room_for_trees(), project.indexing_meanwhile():
+        codemods = catalogue.selected(options)
+        project.repairers = _repairers(codemods)
+        project.unselected_repairers = _repairers(
+            codemod for codemod in catalogue.all_codemods() if codemod not in codemods
+        )
         project.source_release = (
             SourceRelease(options.from_torch, "as given")
             if options.from_torch
             else infer_source_release(project)
         )
+        wake_typesetter()
         due = [codemod for codemod in codemods if _is_due(codemod, project)]
         inspector = Inspector(project, due, within)
         _inspect_files(inspector, progress or (lambda done, total: None))

@@ -4,16 +4,14 @@ A forked scout inspects one stretch of the files and sends back its notes. Its s
 all that it worked out about them die with it.
 """
 
-import multiprocessing
-import os
 from collections.abc import Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 
 from torchmigrate.cores import usable_cores
 from torchmigrate.engine.inspection import Inspector, Notes, Progress
 from torchmigrate.engine.parcels import pack, unpack
 from torchmigrate.engine.stretches import fit_in_memory, size_of
+from torchmigrate.errands import Errand
 from torchmigrate.sources.source import Source
 
 
@@ -40,9 +38,9 @@ def inspect_with_scouts(
         send_out()
         inspector.inspect_each(own, lambda so_far: progress(so_far, total))
         while running:
-            ready = wait([scout.answer for scout in running])
-            scout = next(scout for scout in running if scout.answer in ready)
-            parcel = scout.parcel()
+            ready = wait([scout.line for scout in running])
+            scout = next(scout for scout in running if scout.line in ready)
+            parcel = scout.result()
             running.remove(scout)
             send_out()
             reports[scout.stretch[0]] = unpack(parcel, inspector.project) if parcel else None
@@ -58,32 +56,13 @@ def inspect_with_scouts(
             inspector.inspect(source)
 
 
-class _Scout:
+class _Scout(Errand):
     def __init__(self, inspector: Inspector, stretch: Sequence[Source]) -> None:
-        self.stretch = stretch
-        self.answer, reply = multiprocessing.Pipe(duplex=False)
-        context = multiprocessing.get_context("fork")
-        self._process = context.Process(target=self._run, args=(inspector, reply))
-        self._process.start()
-        reply.close()
-
-    def _run(self, inspector: Inspector, reply: Connection) -> None:
-        # On any failure the parent does the stretch itself, and meets the error there.
-        with suppress(BaseException):
-            self.answer.close()
-            # An orphan must not go on holding the lock that keeps two runs apart.
-            os.closerange(3, reply.fileno())
+        def inspect() -> bytes:
             inspector.notes = Notes()
-            for source in self.stretch:
+            for source in stretch:
                 inspector.inspect(source)
-            reply.send_bytes(pack(inspector.notes))
-        os._exit(0)
+            return pack(inspector.notes)
 
-    def parcel(self) -> bytes | None:
-        with self.answer, suppress(EOFError, OSError):
-            return self.answer.recv_bytes()
-        return None
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
+        super().__init__(inspect)
+        self.stretch = stretch

@@ -4,26 +4,27 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from operator import attrgetter
 
+from torchmigrate.cores import has_spare_core
+from torchmigrate.errands import Errand
 from torchmigrate.errors import Unreadable
 from torchmigrate.release import NEWEST, Release, SourceRelease, parse_release
 from torchmigrate.sources.districts import districts
 from torchmigrate.sources.source import Repairer, Source
-from torchmigrate.sources.words import Entry, Role, Words
+from torchmigrate.sources.words import Entry, Role, Words, first_index
 from torchmigrate.sources.workspace import SOURCE_SUFFIXES, Workspace
 
+LEAST_FILES_FOR_INDEXER = 80
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
 class Project:
-    def __init__(
-        self, workspace: Workspace, repairers: Mapping[str, Repairer], target: Release = NEWEST
-    ) -> None:
+    def __init__(self, workspace: Workspace, target: Release = NEWEST) -> None:
         self.workspace = workspace
-        self.repairers = repairers
+        self.repairers: Mapping[str, Repairer] = {}
         self.unselected_repairers: Mapping[str, Repairer] = {}
         self.target = target
         self.source_release = SourceRelease(None, "not yet inferred")
@@ -32,6 +33,18 @@ class Project:
         }
         self.targets = frozenset(workspace.targets)
         self._named_by: dict[tuple[str, ...], set[Source]] = {}
+        self._indexer: Errand | None = None
+
+    @contextmanager
+    def indexing_meanwhile(self) -> Iterator[None]:
+        """Lets another process start on the words, if there are enough of them."""
+        if len(self.sources) >= LEAST_FILES_FOR_INDEXER and has_spare_core():
+            self._indexer = Errand(lambda: first_index(self.code))
+        try:
+            yield
+        finally:
+            if self._indexer:
+                self._indexer.stop()
 
     def written_before(self, release: str) -> bool | None:
         """Whether the code is for a PyTorch older than `release`; None if nothing shows it."""
@@ -136,7 +149,7 @@ class Project:
 
     @cached_property
     def words(self) -> Words:
-        words = Words(self.code)
+        words = Words(self.code, self._indexer)
         if self._is_mostly_targets:
             words.index()  # So many files will ask for more than plain searches are good for.
         return words

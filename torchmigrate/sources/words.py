@@ -1,15 +1,22 @@
 """Which files spell a word, and in what role, so that a search parses only those."""
 
+import marshal
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
+from itertools import accumulate
 
+from torchmigrate.errands import Errand
 from torchmigrate.sources.source import Source
 
 Entry = tuple[Source, bytes]
+_Index = dict[bytes, list[int]]
 
 # Building the index costs about as much as this many searches of the plain text.
 _SEARCHES_BEFORE_INDEXING = 30
+# About what can be indexed while the codemods are imported.
+_HEAD_START_BYTES = 1_500_000
 
 
 class Role(bytes, Enum):
@@ -31,9 +38,11 @@ _KEEP_WORDS = bytes(
 class Words:
     """Searches the text until that has cost about as much as an index, then builds one."""
 
-    def __init__(self, code: Sequence[Entry]) -> None:
+    def __init__(self, code: Sequence[Entry], indexer: Errand | None = None) -> None:
+        """The `indexer` is at work on `first_index` of the same files."""
         self._code = code
-        self._index: dict[bytes, list[int]] | None = None
+        self._indexer = indexer
+        self._indexes: list[_Index] = []
         self._found: dict[tuple[str, Role], list[Entry]] = {}
 
     def find(self, word: str, role: Role) -> Sequence[Entry]:
@@ -49,18 +58,46 @@ class Words:
     def _search(self, word: bytes, role: Role) -> list[Entry]:
         spellings = [mark + word for mark in ([role] if role else _MARKS)]
         self.expect(1)
-        if self._index is None:
+        if not self._indexes:
             candidates = self.find(word.decode(), Role.ANY) if role else self._code
             return [entry for entry in candidates if _spells(entry[1], word, spellings)]
-        places = {place for spelling in spellings for place in self._index.get(spelling, ())}
+        places = {at for index in self._indexes for it in spellings for at in index.get(it, ())}
         return [self._code[place] for place in sorted(places)]
 
     def index(self) -> None:
-        if self._index is None:
-            index = self._index = defaultdict(list)
-            for place, (_, text) in enumerate(self._code):
-                for word in _marked_words(text):
-                    index[word].append(place)
+        if self._indexes:
+            return
+        code, first = self._code, _first_share(self._code) if self._indexer else 0
+        rest = _index(code, range(first, len(code)))
+        self._indexes = [self._received() or _index(code, range(first)), rest]
+
+    def _received(self) -> _Index | None:
+        parcel = self._indexer.result() if self._indexer else None
+        sizes, index = marshal.loads(parcel) if parcel else ((), None)
+        # It has read the files for itself, and one may have changed since.
+        return index if sizes == _sizes(self._code) else None
+
+
+def first_index(code: Sequence[Entry]) -> bytes:
+    return marshal.dumps((_sizes(code), _index(code, range(_first_share(code)))))
+
+
+def _first_share(code: Sequence[Entry]) -> int:
+    """How many files the indexer takes, so that both processes end together."""
+    ends = list(accumulate(_sizes(code), initial=0))
+    return bisect_right(ends, (ends[-1] + _HEAD_START_BYTES) // 2) - 1
+
+
+def _sizes(code: Sequence[Entry]) -> list[int]:
+    return [len(text) for _, text in code]
+
+
+def _index(code: Sequence[Entry], places: range) -> _Index:
+    index = defaultdict(list)
+    for place in places:
+        for word in _marked_words(code[place][1]):
+            index[word].append(place)
+    return dict(index)
 
 
 def _spells(code: bytes, word: bytes, spellings: Sequence[bytes]) -> bool:
