@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from torchmigrate.discovery import Scope, find_scopes
@@ -31,6 +32,7 @@ def migrate_on_branch(
             )
         check_branch_name(scope.root, branch)
         open_checkout(scope.root)
+        request = request._replace(while_waiting=lambda: import_module("git"))
         plan = plan_scope(scope, request, tracked_only=True)
         before_commit(plan)
         return plan, commit_plan(plan, branch)

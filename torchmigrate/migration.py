@@ -17,6 +17,8 @@ class Request(NamedTuple):
     settings: Settings = Settings()
     since: str | None = None
     progress: Callable[[int, int], None] | None = None
+    while_waiting: Callable[[], object] = lambda: None
+    """Is called if this process has to wait for others."""
 
 
 def plan_scope(
@@ -45,6 +47,7 @@ def plan_scope(
         workspace,
         options,
         progress=request.progress,
+        while_waiting=request.while_waiting,
         with_replacements=with_replacements,
         within=touched,
     )

@@ -16,7 +16,7 @@ RULES = (
 )
 
 
-def plan_migration(workspace, options, *, progress=None, with_replacements=False, within=None):
+def plan_migration(workspace, options, *, with_replacements=False, within=None, **_):
     sources = [path for path in workspace.targets if path.endswith((".py", ".ipynb"))]
     originals = {path: (workspace.root / path).read_bytes() for path in sources}
     current, steps, findings = dict(originals), [], []

@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from torchmigrate.analysis.memo import forget_answers
@@ -32,6 +32,7 @@ def plan_migration(
     options: Options,
     *,
     progress: Progress | None = None,
+    while_waiting: Callable[[], object] = lambda: None,
     with_replacements: bool = False,
     within: Within | None = None,
 ) -> Plan:
@@ -52,7 +53,7 @@ def plan_migration(
         wake_typesetter()
         due = [codemod for codemod in codemods if _is_due(codemod, project)]
         inspector = Inspector(project, due, within)
-        _inspect_files(inspector, progress or (lambda done, total: None))
+        _inspect_files(inspector, progress or (lambda done, total: None), while_waiting)
         inspector.inspect_project()
         return _conclude(inspector, due, with_replacements)
 
@@ -86,14 +87,16 @@ def _is_due(codemod: Codemod, project: Project) -> bool:
     return not codemod.only_before or project.may_predate(codemod.only_before)
 
 
-def _inspect_files(inspector: Inspector, progress: Progress) -> None:
+def _inspect_files(
+    inspector: Inspector, progress: Progress, while_waiting: Callable[[], object]
+) -> None:
     project = inspector.project
     sources = [source for path, source in project.sources.items() if path in project.targets]
     own, stretches = divide(sources)
     if stretches:
         from torchmigrate.engine.scouting import inspect_with_scouts
 
-        inspect_with_scouts(inspector, own, stretches, progress)
+        inspect_with_scouts(inspector, own, stretches, progress, while_waiting)
     else:
         inspector.inspect_each(own, lambda done: progress(done, len(sources)))
 

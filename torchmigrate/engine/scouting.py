@@ -4,7 +4,7 @@ A forked scout inspects one stretch of the files and sends back its notes. Its s
 all that it worked out about them die with it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 
 from torchmigrate.cores import usable_cores
@@ -20,6 +20,7 @@ def inspect_with_scouts(
     own: Sequence[Source],
     stretches: Sequence[Sequence[Source]],
     progress: Progress,
+    while_waiting: Callable[[], object],
 ) -> None:
     """This process inspects the `own` files meanwhile."""
     inspector.project.words.index()  # Once, for all of them.
@@ -37,6 +38,7 @@ def inspect_with_scouts(
     try:
         send_out()
         inspector.inspect_each(own, lambda so_far: progress(so_far, total))
+        while_waiting()
         while running:
             ready = wait([scout.line for scout in running])
             scout = next(scout for scout in running if scout.line in ready)

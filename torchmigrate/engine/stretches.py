@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby
 from operator import attrgetter
 
@@ -15,6 +15,7 @@ MOST_PER_SCOUT = 3_500_000
 _MOST_STRETCHES = 10
 _LARGEST_SHARE = 0.7
 _SHARE_OF_USERS = 0.1
+_EFFORT_WITH_TORCH = 4
 
 
 def divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Source]]]:
@@ -27,7 +28,7 @@ def divide(sources: Sequence[Source]) -> tuple[Sequence[Source], list[list[Sourc
     if total < 2 * LEAST_PER_SCOUT or not hasattr(os, "fork"):
         return sources, []
     if total <= MOST_PER_SCOUT and not sources[0].project.is_divided:
-        own, *others = _stretches([[source] for source in sources], 2)
+        own, *others = _stretches([[source] for source in sources], 2, _effort)
         return own, others
     stretches: list[list[Source]] = []
     for package in _packages(sources):
@@ -71,9 +72,19 @@ def _packages(sources: Sequence[Source]) -> list[list[Source]]:
     return packages
 
 
-def _stretches(units: Sequence[list[Source]], count: int) -> list[list[Source]]:
+def _effort(sources: Sequence[Source]) -> int:
+    """Most questions arise in the files that use torch."""
+    return sum(
+        it.size * (_EFFORT_WITH_TORCH if it.size and b"torch" in it.content else 1)
+        for it in sources
+    )
+
+
+def _stretches(
+    units: Sequence[list[Source]], count: int, measure: Callable[[Sequence[Source]], int] = size_of
+) -> list[list[Source]]:
     """Neighbours share their imports, and a district its analysis, so both stay together."""
-    sizes = list(map(size_of, units))
+    sizes = list(map(measure, units))
     whole = sum(sizes) + 1
     found: dict[int, list[Source]] = {}
     for unit, size, end in zip(units, sizes, accumulate(sizes), strict=True):
