@@ -126,6 +126,7 @@ def _is_given_weight(source: Source, name: str) -> bool:
     return any(map(_speaks_of_weights, stores))
 
 
+@memo
 def _speaks_of_weights(mention: ast.AST) -> bool:
     return bool(MAKES_WEIGHT.search(text_of(statement_of(mention)).partition(":\n")[0]))
 

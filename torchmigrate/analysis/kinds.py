@@ -192,13 +192,13 @@ def _nesting(value: Value) -> int:
 def some(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The kinds of one type that the value may be."""
     found: list[Wanted] = [kind for kind in value if type(kind) is wanted]
-    return found if len(found) < 2 else sorted(found, key=_rank)
+    return found if len(found) < 2 or wanted in _WITHOUT_PLACE else sorted(found, key=_rank)
 
 
 def only(value: Value, wanted: type[Wanted]) -> list[Wanted]:
     """The same, but empty unless the value is surely of that type, or None."""
     found = some(value, wanted)
-    others = value - NONE
+    others = value - NONE if found else NOTHING
     return found if len(found) == len(others) and others.issuperset(found) else []
 
 

@@ -57,6 +57,7 @@ def module_in(project: Project, folder: str, dotted: str) -> Module | None:
     return Module(project, stem) if exists else None
 
 
+@memo
 def is_package(project: Project, folder: str) -> bool:
     return posixpath.join(folder, "__init__.py") in project.sources
 

@@ -152,8 +152,9 @@ def value_of_parts(parts: Iterable[Part]) -> Value:
 
 def _element(container: Value, index: int | None) -> Value:
     def held(kind: Kind) -> Value:
-        iterator = find_method(kind.node, "__iter__") if isinstance(kind, Instance) else None
-        return library.element(result_of(iterator) if iterator else one(kind), index)
+        if isinstance(kind, Instance) and (iterator := find_method(kind.node, "__iter__")):
+            return library.element(result_of(iterator), index)
+        return library.element_of(kind, index)
 
     return each(container, held)
 

@@ -42,7 +42,8 @@ class Blobs:
         converted = self._ids_on_disk([path for path in known if path not in self._verbatim])
         self.modified = {path for path, blob in converted.items() if blob != committed[path].blob}
         """The committed files whose working copy git would store differently."""
-        filtered = self._filtered(known)
+        filtered = self._filtered(originals)
+        self._unfiltered = originals.keys() - filtered
         self._verbatim -= filtered
         self._normalised -= filtered
 
@@ -52,7 +53,7 @@ class Blobs:
         return hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest()
 
     def stored(self, path: str, content: bytes) -> bytes:
-        if path in self._verbatim:
+        if path in self._verbatim or (path in self._unfiltered and b"\r" not in content):
             return content
         if path in self._normalised:
             return content.replace(b"\r\n", b"\n")

@@ -1,5 +1,7 @@
 """What torch, NumPy and Python's own functions and operators give for known operands."""
 
+from functools import cache
+
 from torchmigrate.analysis.kinds import (
     NOTHING,
     UNKNOWN,
@@ -16,7 +18,7 @@ from torchmigrate.analysis.kinds import (
     one,
 )
 from torchmigrate.analysis.library import arrays, layers, methods, python, records, tensors
-from torchmigrate.analysis.library.indexing import element, entry, subscript
+from torchmigrate.analysis.library.indexing import element, element_of, entry, subscript
 from torchmigrate.analysis.library.layers import KEEPS_MODULE, WRAPS_MODULE, inherited_attribute
 from torchmigrate.analysis.library.operands import Operands
 from torchmigrate.analysis.library.operators import binary, unary
@@ -31,6 +33,7 @@ __all__ = [
     "binary",
     "call",
     "element",
+    "element_of",
     "entry",
     "inherited_attribute",
     "is_distinctive_method_name",
@@ -41,6 +44,7 @@ __all__ = [
 ]
 
 
+@cache
 def named(dotted: str) -> Value:
     return python.CONSTANTS.get(dotted) or one(Library(dotted))
 

@@ -25,10 +25,10 @@ from torchmigrate.analysis.syntax import comma_separated, literal
 
 def element(container: Value, index: int | None = None) -> Value:
     """The element at an index when unpacking, or with None, any that iteration gives."""
-    return each(container, lambda kind: _element(kind, index))
+    return each(container, lambda kind: element_of(kind, index))
 
 
-def _element(kind: Kind, index: int | None) -> Value:
+def element_of(kind: Kind, index: int | None) -> Value:
     if isinstance(kind, Items):
         if kind.type == "dict":
             return UNKNOWN
@@ -67,7 +67,7 @@ def subscript(container: Value, index: ast.expr, evaluate: Evaluate) -> Value:
             )
         if isinstance(kind, Items) and isinstance(index, ast.Slice):
             return one(Items(kind.type, kind.element))
-        return _element(kind, literal(index) if type(literal(index)) is int else None)
+        return element_of(kind, literal(index) if type(literal(index)) is int else None)
 
     return each(container, picked)
 
