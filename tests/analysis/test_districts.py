@@ -59,3 +59,15 @@ def test_words_are_found_by_role(tmp_path, indexed, role, expected):
     if indexed:
         project.words.index()
     assert "".join(source.path[0] for source, _ in project.containing("size", role)) == expected
+
+
+@pytest.mark.parametrize(
+    ("top", "imports"),
+    [("src/other.py", True), ("src/__init__.py", False)],
+    ids=["path", "package"],
+)
+def test_a_folder_in_a_package_is_not_imported_by_its_own_name(tmp_path, monkeypatch, top, imports):
+    monkeypatch.setattr(districts, "MAX_DISTRICT_BYTES", 20)
+    files = {top: "", "src/models/net.py": "size = 100\n", "app/main.py": "import models\n"}
+    project = project_of(files, tmp_path)
+    assert project.may_import(project.sources["app/main.py"], "src/models") is imports

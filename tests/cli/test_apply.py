@@ -157,6 +157,14 @@ def test_autocrlf_keeps_the_line_ends_of_both_copies(cli, tmp_path, stored):
     assert git(repo, "status", "--porcelain") == ""
 
 
+def test_clean_filter_applies_to_a_new_file(cli, repo):
+    git(repo, "config", "filter.shout.clean", "tr a-z A-Z")
+    commit_files(repo, {".gitattributes": "helper.py filter=shout\n"})
+    assert cli("apply", repo).code == 0
+    assert git(repo, "show", "HEAD:helper.py") == "KEPT = 1"
+    assert git(repo, "status", "--porcelain") == ""
+
+
 def test_clean_filter_applies_to_commits_and_spares_the_working_copy(cli, repo):
     strip = "import json; print(json.dumps(json.load(open(0)) | dict(outputs=[])))"
     git(repo, "config", "filter.strip.clean", f"'{sys.executable}' -Sc '{strip}'")

@@ -26,6 +26,8 @@ def _stand_ins(source: Source, splices: Sequence[Splice]) -> Iterator[Splice]:
             statements += statement.body
         elif isinstance(statement, ast.FunctionDef):
             start, end = source.span(statement)
-            following = bisect_left(splices, start, key=lambda splice: splice.end)
+            # A splice just before `def` could indent it, or put it into a comment.
+            before = source.line_start(start) - len("\r\n")
+            following = bisect_left(splices, before, key=lambda splice: splice.end)
             if following == len(splices) or splices[following].start > end:
                 yield Splice(start, end, _STAND_IN)
