@@ -1,6 +1,5 @@
 """Errors that are shown to the user as one line."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -22,5 +21,7 @@ class CannotRewrite(Exception):
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A clause that names the nearest choice, to append to an error."""
+    import difflib
+
     nearest = difflib.get_close_matches(word, list(choices), n=1, cutoff=0.4)
     return f"; did you mean {nearest[0]!r}?" if nearest else ""

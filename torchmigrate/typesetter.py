@@ -4,43 +4,47 @@ They need libcst, whose import takes a third as long as checking a file. A secon
 that while the first is still starting up.
 """
 
-import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
-from multiprocessing.connection import Connection
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from torchmigrate.cores import has_spare_core
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 MODULE = "torchmigrate.rewriting.concrete"
 Function = Literal["changed_arguments", "with_parameter", "without_import", "indented"]
 
-_lines: dict[int, Connection] = {}
-"""By the process that started it, since a fork must not talk on its parent's line."""
+# Both are by process, since a fork must not talk on its parent's line.
+_allowed: dict[int, ExitStack] = {}
+_lines: dict[int, "Connection"] = {}
 
 
 @contextmanager
 def typesetter() -> Iterator[None]:
-    """Starts the process, which then waits for `wake_typesetter` or its first job."""
+    """Lets `start_typesetter` start the process, and ends it afterwards."""
     with ExitStack() as stack:
         if has_spare_core():
-            ours, theirs = multiprocessing.Pipe()
-            with theirs, suppress(OSError):
-                process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs,))
-                process.start()
-                stack.callback(process.kill)
-                _lines[os.getpid()] = ours
+            _allowed[os.getpid()] = stack
         yield
 
 
-def wake_typesetter() -> None:
-    """Call it when a core has nothing better to do."""
-    if line := _lines.get(os.getpid()):
-        with suppress(OSError):
-            line.send(None)
+def start_typesetter() -> None:
+    """Call it when work is likely. Only the first call counts."""
+    if (stack := _allowed.pop(os.getpid(), None)) is None:
+        return
+    import multiprocessing
+
+    ours, theirs = multiprocessing.Pipe()
+    with theirs, suppress(OSError):
+        process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs,))
+        process.start()
+        stack.callback(process.kill)
+        _lines[os.getpid()] = ours
 
 
 @lru_cache(maxsize=4096)
@@ -58,14 +62,12 @@ def _run(function: Function, arguments: tuple[object, ...]) -> str:
     return text
 
 
-def _serve(line: Connection) -> None:
+def _serve(line: "Connection") -> None:
     # On any failure the parent does the work itself, and meets the error there.
     with suppress(BaseException):
         # Whoever reads the parent's output must not wait for this process to let go of it.
         os.closerange(0, line.fileno())
+        import_module(MODULE)
         while True:
-            if job := line.recv():
-                line.send(_run(*job))
-            else:
-                import_module(MODULE)
+            line.send(_run(*line.recv()))
     os._exit(0)

@@ -7,6 +7,7 @@ from torchmigrate.analysis.flow import (
 )
 from torchmigrate.analysis.kinds import UNKNOWN, Items, Tensor, only, some
 from torchmigrate.analysis.syntax import (
+    comma_separated,
     is_read,
     method_name,
     project_of,
@@ -24,6 +25,8 @@ from ._elements import MESSAGE, is_element
 
 def looked_up(key: ast.expr, table: ast.expr) -> Outcomes:
     """A tensor is hashed by its identity, so an element that was just made is never found."""
+    if all(isinstance(part, ast.Slice | ast.Constant) for part in comma_separated(key)):
+        return
     if isinstance(key, ast.Tuple):
         if only(value_of(table), Items) and _is_hashed(table):
             yield from hashed(key)

@@ -25,6 +25,7 @@ from torchmigrate.analysis.syntax import (
     argument,
     is_repeatable,
     last_name,
+    literal,
     method_name,
     receiver,
 )
@@ -47,8 +48,9 @@ SMOOTH_L1, MSE = "torch.nn.functional.smooth_l1_loss", "torch.nn.functional.mse_
 
 @codemod.on_node(ast.Assign)
 def assignment(statement: ast.Assign) -> Outcomes:
-    if isinstance(statement.targets[0], ast.Subscript):
-        yield from _written(statement.targets[0], statement.value)
+    place = statement.targets[0]
+    if isinstance(place, ast.Subscript) and type(literal(place.slice)) is not str:
+        yield from _written(place, statement.value)
 
 
 @codemod.on_node(ast.AugAssign)

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from torchmigrate.sources.tokens import STRING
 
-_TOKEN = re.compile(
+_TOKEN = (
     rf"(?P<skip>#[^\r\n]*|\\(?:\r\n?|\n)|[ \t\f]+)|(?P<newline>\r\n?|\n)"
     rf"|(?P<string>[A-Za-z]{{0,2}}(?:{STRING}))|(?P<number>\.?\d(?:[eE][-+]\d|[\w.])*)"
-    r"|(?P<name>\w+)|(?P<operator><>|>>|[-+*/%&|^<>=!:]=|.)",
-    re.DOTALL,
+    r"|(?P<name>\w+)|(?P<operator><>|>>|[-+*/%&|^<>=!:]=|.)"
 )
 _COMPOUND = {
     "if",
@@ -48,7 +47,7 @@ def statements(text: str) -> list[Statement]:
     """Simple statements, and the headers of compound ones up to their colon."""
     found: list[list[Token]] = [[]]
     depth = lambdas = 0
-    for match in _TOKEN.finditer(text):
+    for match in re.finditer(_TOKEN, text, re.DOTALL):
         kind, word = str(match.lastgroup), match[0]
         if kind == "skip" or (kind == "newline" and depth):
             continue

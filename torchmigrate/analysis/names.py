@@ -27,26 +27,26 @@ from torchmigrate.sources.source import Source
 Referent = str | Module | ast.AST
 """A library's object by dotted name, a module of the project, or a binding that is no import."""
 
-_SAME_OBJECT = [
-    (re.compile(pattern), canonical)
-    for pattern, canonical in (
-        (r"torch\.autograd\.(?:variable|function)\.(Variable|Function)\b", r"torch.autograd.\1"),
-        (r"torch\.nn\.(?:modules(?:\.[a-z_]+)?|parameter)\.([A-Z])", r"torch.nn.\1"),
-        (r"torch\.nn\.parallel(?:\.data_parallel)?\.DataParallel\b", "torch.nn.DataParallel"),
-        (r"torch\.optim\.(?!lr_scheduler|swa_utils)[a-z_]+\.([A-Z])", r"torch.optim.\1"),
-        (r"torch\.utils\.data\.(?:dataloader|dataset|sampler)\.([A-Z])", r"torch.utils.data.\1"),
-        (r"torch\.sparse\.torch\b", "torch"),
-        (r"torch\.functional\.F\b", "torch.nn.functional"),
-        (r"torchvision\.transforms\.transforms\.", "torchvision.transforms."),
-    )
-]
+# By the module that a name starts in, so that a pattern is compiled only if it is needed.
+_SAME_OBJECT = {
+    "torch.autograd.": [(r"(?:variable|function)\.(Variable|Function)\b", r"torch.autograd.\1")],
+    "torch.nn.": [
+        (r"(?:modules(?:\.[a-z_]+)?|parameter)\.([A-Z])", r"torch.nn.\1"),
+        (r"parallel(?:\.data_parallel)?\.DataParallel\b", "torch.nn.DataParallel"),
+    ],
+    "torch.optim.": [(r"(?!lr_scheduler|swa_utils)[a-z_]+\.([A-Z])", r"torch.optim.\1")],
+    "torch.utils.data.": [(r"(?:dataloader|dataset|sampler)\.([A-Z])", r"torch.utils.data.\1")],
+    "torch.sparse.": [(r"torch\b", "torch")],
+    "torch.functional.": [(r"F\b", "torch.nn.functional")],
+    "torchvision.transforms.": [(r"transforms\.", "torchvision.transforms.")],
+}
 # What the names that each of these modules exports with `*` look like.
 _STAR_EXPORTS = {
-    "torch.autograd": re.compile(r"Variable|Function|backward|grad|gradcheck|no_grad"),
-    "torch.nn": re.compile(r"(?!Variable$|Function$|\w*Tensor$)[A-Z]\w+|init|functional|utils"),
-    "torch.optim": re.compile(r"SGD|ASGD|Ada\w+|RMSprop|Rprop|LBFGS|Optimizer|lr_scheduler"),
-    "torch": re.compile(r"[a-z]\w*|\w*Tensor"),
-    "__future__": re.compile(r"$^"),
+    "torch.autograd": r"Variable|Function|backward|grad|gradcheck|no_grad",
+    "torch.nn": r"(?!Variable$|Function$|\w*Tensor$)[A-Z]\w+|init|functional|utils",
+    "torch.optim": r"SGD|ASGD|Ada\w+|RMSprop|Rprop|LBFGS|Optimizer|lr_scheduler",
+    "torch": r"[a-z]\w*|\w*Tensor",
+    "__future__": r"$^",
 }
 _NAMING = {ast.Name, ast.Attribute, ast.alias}
 
@@ -54,9 +54,10 @@ _NAMING = {ast.Name, ast.Attribute, ast.alias}
 @cache
 def canonical(dotted: str) -> str:
     """The usual name of an object that torch exports in several places."""
-    for pattern, replacement in _SAME_OBJECT:
-        if pattern.match(dotted):
-            return pattern.sub(replacement, dotted, count=1)
+    for module, spellings in _SAME_OBJECT.items():
+        for pattern, replacement in spellings if dotted.startswith(module) else ():
+            if found := re.match(pattern, dotted.removeprefix(module)):
+                return found.expand(replacement) + found.string[found.end() :]
     return dotted
 
 
@@ -183,7 +184,7 @@ def _starred(source: Source, name: str, visited: set[Source]) -> Sequence[Refere
     for owner in _star_imported(source):
         if isinstance(owner, str):
             pattern = _STAR_EXPORTS.get(owner)
-            if not hasattr(builtins, name) and (pattern is None or pattern.fullmatch(name)):
+            if not hasattr(builtins, name) and (pattern is None or re.fullmatch(pattern, name)):
                 guesses.append(canonical(f"{owner}.{name}"))
         elif owner and (other := owner.source) and other not in visited and _exports(other, name):
             if bindings := bindings_by_scope(other, name).get(other.tree):

@@ -71,18 +71,17 @@ def main(arguments: list[str] | None = None) -> None:
 def _run_and_leave() -> None:
     """For commands that end soon after planning: freeing the trees would add half to their time."""
     gc.disable()
-    from multiprocessing import active_children
-
-    from torchmigrate.typesetter import typesetter, wake_typesetter
+    from torchmigrate.typesetter import start_typesetter, typesetter
 
     try:
         with typesetter():
             if sys.argv[1] == "apply":
-                wake_typesetter()  # It nearly always has work, and later every core is busy.
+                start_typesetter()  # It nearly always has work, and later every core is busy.
             _run(None)
     except SystemExit as stop:
         if isinstance(stop.code, int):
-            active_children()  # Reaps those that have ended, so `time` counts their work.
+            if forks := sys.modules.get("multiprocessing"):
+                forks.active_children()  # Reaps those that have ended, so `time` counts their work.
             os._exit(stop.code)  # All output is flushed as it is written.
         raise
 

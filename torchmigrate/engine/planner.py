@@ -22,7 +22,7 @@ from torchmigrate.release import SourceRelease
 from torchmigrate.sources.project import Project
 from torchmigrate.sources.source import Repairer
 from torchmigrate.sources.workspace import Workspace
-from torchmigrate.typesetter import wake_typesetter
+from torchmigrate.typesetter import start_typesetter
 
 _RECURSION_LIMIT = 8000
 
@@ -50,7 +50,8 @@ def plan_migration(
             if options.from_torch
             else infer_source_release(project)
         )
-        wake_typesetter()
+        if project.target_mentions("torch"):
+            start_typesetter()
         due = [codemod for codemod in codemods if _is_due(codemod, project)]
         inspector = Inspector(project, due, within)
         _inspect_files(inspector, progress or (lambda done, total: None), while_waiting)

@@ -78,13 +78,15 @@ def current_ref(top: Path) -> str:
 
 def last_edited(top: Path) -> date | None:
     """When somebody other than this tool last committed to a source file."""
-    head = commit_named(top, "HEAD")
-    if not head:
-        return None
     sources = (f"*{suffix}" for suffix in SOURCE_SUFFIXES)
     not_ours = ("--invert-grep", f"--grep=^{TRAILER}")
-    found = query(top, "rev-list", "-1", "--format=%as", *not_ours, head, "--", *sources).split()
-    return date.fromisoformat(found[-1].decode()) if found else None
+    try:
+        found = query(top, "rev-list", "-1", "--format=%as", *not_ours, "HEAD", "--", *sources)
+    except GitFailed:
+        if commit_named(top, "HEAD"):
+            raise
+        return None
+    return date.fromisoformat(found.split()[-1].decode()) if found else None
 
 
 def has_commit_by(top: Path, codemod: str) -> bool:
