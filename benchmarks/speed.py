@@ -4,6 +4,7 @@ python -m benchmarks.speed --torchfix PATH [--repeats 3] [ROW ...]
 """
 
 import argparse
+import math
 import os
 import shutil
 import subprocess
@@ -35,7 +36,7 @@ TREES = {
     ),
     "modern": (["transformers==5.27.1"], ""),
 }  # fmt: skip
-_EVERY_NTH_FILE = 16
+_FILES_IN_SAMPLE = 20
 PARSE_AND_WALK = """
 import ast, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.py"):
@@ -127,19 +128,19 @@ def checking(bench: Bench, name: str) -> Iterator[str]:
 
 
 def starting(bench: Bench, name: str) -> Iterator[str]:
-    tree = bench.tree("small")
-
-    def share(mine: list[str], other: list[str]) -> float:
+    def share(mine: list[str], other: list[str], tree: Path) -> float:
         ours, theirs = bench.cost([TOOL, *mine], tree), bench.cost([bench.torchfix, *other], tree)
         return ours.seconds / theirs.seconds
 
-    yield f"--help: {share(['--help'], ['--help']):.2f} of TorchFix's time"
-    files = sorted(str(path.relative_to(tree)) for path in tree.rglob("*.py"))[::_EVERY_NTH_FILE]
-    shares = [share(["check", file], ["--select=ALL", file]) for file in files]
-    yield (
-        f"check, each of {len(files)} files: a median {median(shares):.2f} of TorchFix's time, "
-        f"from {min(shares):.2f} to {max(shares):.2f}"
-    )
+    yield f"--help: {share(['--help'], ['--help'], bench.tree('small')):.2f} of TorchFix's time"
+    for tree in map(bench.tree, ("small", "untuned")):
+        files = sorted(str(path.relative_to(tree)) for path in tree.rglob("*.py"))
+        sample = files[:: math.ceil(len(files) / _FILES_IN_SAMPLE)]
+        shares = [share(["check", file], ["--select=ALL", file], tree) for file in sample]
+        yield (
+            f"check, each of {len(sample)} files of {tree.name}: a median {median(shares):.2f} "
+            f"of TorchFix's time, from {min(shares):.2f} to {max(shares):.2f}"
+        )
 
 
 def outputs(bench: Bench, name: str) -> Iterator[str]:

@@ -24,7 +24,9 @@ codemod = Codemod(
     __name__,
     __doc__,
     Effect.ADVICE,
-    applies=lambda project: bool(project.written_before("1.11")),
+    applies=lambda project: (
+        bool(project.written_before("1.11")) and project.target_mentions(OPTION)
+    ),
 )
 
 LOSSES = ("CrossEntropyLoss", "NLLLoss", "NLLLoss2d", "functional.cross_entropy",
@@ -36,7 +38,7 @@ NOT_A_MEAN = {"reduction": ("sum", "none"), "reduce": (False,), "size_average": 
 @codemod.on_project
 def first_loss(project: Project) -> Outcomes:
     uses = (use for name in LOSSES for use in references(project, f"torch.nn.{name}"))
-    calls = (call for use in uses for call in calls_of(use)) if project.mentions(OPTION) else ()
+    calls = (call for use in uses for call in calls_of(use))
     if call := next(filter(_is_mean_of_some, calls), None):
         yield Report(
             call,

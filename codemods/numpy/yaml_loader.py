@@ -50,4 +50,4 @@ def _may_hold_objects(project: Project) -> bool:
         with suppress(Unreadable):
             if path.endswith((".yaml", ".yml")) and b"!!python" in project.file(path).content:
                 return True
-    return any(map(project.spelling, BEYOND_PLAIN_DATA))
+    return any(entry for snippet in BEYOND_PLAIN_DATA for entry in project.spelling(snippet))

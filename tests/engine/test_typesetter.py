@@ -15,6 +15,8 @@ def process(monkeypatch):
     typeset.cache_clear()
     others = set(multiprocessing.active_children())
     with typesetter.typesetter():
+        typesetter.start_typesetter()
+        typesetter.start_typesetter()
         (started,) = set(multiprocessing.active_children()) - others
         yield started
     started.join()

@@ -13,3 +13,4 @@ def test_a_search_finds_what_the_index_does(texts, role):
     indexed = Words(code)
     indexed.index()
     assert Words(code).find("size", role) == indexed.find("size", role)
+    assert [*Words(code).within("size", b".size")] == [*indexed.within("size", b".size")]

@@ -88,10 +88,9 @@ class Project:
         """The entries of `code` that have the word. Sift them further, then have them `parsed`."""
         return self.words.find(word, role)
 
-    def spelling(self, snippet: str) -> list[Entry]:
+    def spelling(self, snippet: str) -> Iterator[Entry]:
         """The entries that have this very text, such as `torch.eig(` or `.data[0]`."""
-        word, text = _IDENTIFIER.findall(snippet)[-1], snippet.encode()
-        return [entry for entry in self.containing(word) if text in entry[1]]
+        return self.words.within(_IDENTIFIER.findall(snippet)[-1], snippet.encode())
 
     def defining(self, name: str) -> list[Source]:
         """The sources, not yet parsed, that may have a `def` of this name."""

@@ -3,7 +3,7 @@
 import marshal
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from itertools import accumulate
 
@@ -50,17 +50,24 @@ class Words:
             self._found[word, role] = self._search(word.encode(), role)
         return self._found[word, role]
 
+    def within(self, word: str, text: bytes) -> Iterator[Entry]:
+        """Those that have the word and a text around it, which is the quicker to search for."""
+        if self._indexes:
+            return (entry for entry in self.find(word, Role.ANY) if text in entry[1])
+        spelled = word.encode()
+        return (it for it in self._code if text in it[1] and _spells(it[1], spelled, Role.ANY))
+
     def expect(self, searches: int) -> None:
         """Build the index at once if that many more searches would lead to it."""
         if len(self._found) + searches > _SEARCHES_BEFORE_INDEXING:
             self.index()
 
     def _search(self, word: bytes, role: Role) -> list[Entry]:
-        spellings = [mark + word for mark in ([role] if role else _MARKS)]
         self.expect(1)
         if not self._indexes:
             candidates = self.find(word.decode(), Role.ANY) if role else self._code
-            return [entry for entry in candidates if _spells(entry[1], word, spellings)]
+            return [entry for entry in candidates if _spells(entry[1], word, role)]
+        spellings = _spellings(word, role)
         places = {at for index in self._indexes for it in spellings for at in index.get(it, ())}
         return [self._code[place] for place in sorted(places)]
 
@@ -100,13 +107,17 @@ def _index(code: Sequence[Entry], places: range) -> _Index:
     return dict(index)
 
 
-def _spells(code: bytes, word: bytes, spellings: Sequence[bytes]) -> bool:
+def _spellings(word: bytes, role: Role) -> list[bytes]:
+    return [mark + word for mark in ([role] if role else _MARKS)]
+
+
+def _spells(code: bytes, word: bytes, role: Role) -> bool:
     """Reads only the lines that hold the word's letters."""
     end = 0
     while (found := code.find(word, end)) >= 0:
         start = max(code.rfind(b"\n", 0, found), 0)
         end = code.find(b"\n", found) + 1 or len(code)
-        if not _marked_words(code[start:end]).isdisjoint(spellings):
+        if not _marked_words(code[start:end]).isdisjoint(_spellings(word, role)):
             return True
     return False
 

@@ -64,7 +64,9 @@ def hard_coded(source: Source) -> Sequence[ast.expr]:
 @memo
 def names_cuda_by_habit(project: Project) -> bool:
     """False if the project was written for other accelerators too, so says CUDA on purpose."""
-    return len({source for name in _PORTABLE for source, _ in project.spelling(name)}) < 2
+    portable = (source for name in _PORTABLE for source, _ in project.spelling(name))
+    first = next(portable, None)
+    return all(source is first for source in portable)
 
 
 def is_unconditional(node: ast.AST) -> bool:
