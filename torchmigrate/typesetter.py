@@ -4,24 +4,23 @@ They need libcst, whose import takes a third as long as checking a file. A secon
 that while the first is still starting up.
 """
 
+import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from multiprocessing.connection import Connection
+from typing import Literal
 
 from torchmigrate.cores import has_spare_core
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 MODULE = "torchmigrate.rewriting.concrete"
 Function = Literal["changed_arguments", "with_parameter", "without_import", "indented"]
 
 # Both are by process, since a fork must not talk on its parent's line.
 _allowed: dict[int, ExitStack] = {}
-_lines: dict[int, "Connection"] = {}
+_lines: dict[int, Connection] = {}
 
 
 @contextmanager
@@ -37,8 +36,6 @@ def start_typesetter() -> None:
     """Call it when work is likely. Only the first call counts."""
     if (stack := _allowed.pop(os.getpid(), None)) is None:
         return
-    import multiprocessing
-
     ours, theirs = multiprocessing.Pipe()
     with theirs, suppress(OSError):
         process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs,))
@@ -62,7 +59,7 @@ def _run(function: Function, arguments: tuple[object, ...]) -> str:
     return text
 
 
-def _serve(line: "Connection") -> None:
+def _serve(line: Connection) -> None:
     # On any failure the parent does the work itself, and meets the error there.
     with suppress(BaseException):
         # Whoever reads the parent's output must not wait for this process to let go of it.

@@ -71,6 +71,8 @@ def main(arguments: list[str] | None = None) -> None:
 def _run_and_leave() -> None:
     """For commands that end soon after planning: freeing the trees would add half to their time."""
     gc.disable()
+    from multiprocessing import active_children
+
     from torchmigrate.typesetter import start_typesetter, typesetter
 
     try:
@@ -80,8 +82,7 @@ def _run_and_leave() -> None:
             _run(None)
     except SystemExit as stop:
         if isinstance(stop.code, int):
-            if forks := sys.modules.get("multiprocessing"):
-                forks.active_children()  # Reaps those that have ended, so `time` counts their work.
+            active_children()  # Reaps those that have ended, so `time` counts their work.
             os._exit(stop.code)  # All output is flushed as it is written.
         raise
 
