@@ -16,7 +16,7 @@ bool already. An index is cast only if something shows that it is a mask. Readin
 
 import ast
 
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, only
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Items, Made, Tensor, only
 from torchmigrate.analysis.library.tensors import MASKED
 from torchmigrate.analysis.scripting import is_scripted
 from torchmigrate.analysis.syntax import (
@@ -109,11 +109,16 @@ def _assigned_at(indices: ast.expr) -> Outcomes:
 
 def _is_byte_index(index: ast.expr) -> bool:
     masks = masks_of(index)
-    if Mask.NO in masks or not _may_be_bytes(index):
+    if (Mask.NO in masks and not _is_bytes_or_floats(index)) or not _may_be_bytes(index):
         return False
     if Mask.BYTE in masks or (is_mask(masks) and Mask.UNTYPED not in masks):
         return True
     return is_mask_elsewhere(index) and is_tensor_elsewhere(index)
+
+
+def _is_bytes_or_floats(index: ast.expr) -> bool:
+    """Floats cannot index, so they come from another call of the function that made it."""
+    return {kind.dtype for kind in only(value_of(index), Tensor)} == {"byte", "float"}
 
 
 def _may_be_bytes(mask: ast.expr) -> bool:

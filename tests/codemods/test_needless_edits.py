@@ -324,3 +324,27 @@ def test_a_model_that_moves_later_takes_its_probe_on_the_cpu():
         net.cuda()
     """
     assert not migrate(code, "cpu-tensor", torch="1.0").plan.steps
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return x if not isinstance(x, Variable) else x.data",
+        "return None if x is None else x.detach()",
+        "return Variable(x)",
+    ],
+)
+def test_a_mask_passed_through_a_helper_makes_no_masks_of_its_other_arguments(body):
+    code = f"""
+        import torch
+        from torch.autograd import Variable
+        def plain(x):
+            {body}
+        x = torch.arange(3.0)
+        others = 1 - plain(x > 1)
+        step = plain(x * 2) - plain(x)
+    """
+    migrated, names = migrate(code, "dtypes", torch="1.0").code, {}
+    exec(migrated, names)
+    assert "step = plain(x * 2) - plain(x)" in migrated
+    assert names["others"].tolist() == [1, 1, 0]

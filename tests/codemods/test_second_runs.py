@@ -47,6 +47,41 @@ for turn in range(2):
 """,
         "step_unnoticed(optimizer)",
     ),
+    "a product of masks in a function that also multiplies floats": (
+        "1.0",
+        """
+def outer(x, y):
+    return x.unsqueeze(1).mm(y.unsqueeze(0))
+x = torch.arange(3.0)
+both = outer(x > 0, x > 1)
+total = outer(x, x) + outer(x, x)
+""",
+        "total = outer(x, x) + outer(x, x)",
+    ),
+    "a cast to the type of a negated comparison": (
+        "1.0",
+        """
+x = torch.arange(3.0)
+free = 1 - (x > 1)
+fixed = 1 - (x * free.float()).type_as(free)
+""",
+        "fixed = ~",
+    ),
+    "tensors that an instance-style Function saves together": (
+        "0.2",
+        """
+class Project(torch.autograd.Function):
+    def forward(self, x, lengths):
+        y = torch.ones(1, 2).squeeze()
+        self.save_for_backward(y, lengths)
+        return y
+    def backward(self, grad):
+        y, lengths = self.saved_tensors
+        return grad * lengths[0], None
+y = Project()(torch.ones(1, 2), torch.ones(1))
+""",
+        "LegacyFunction",
+    ),
     "a clamped sum of comparisons": (
         "1.0",
         """
@@ -92,6 +127,13 @@ def test_a_clamped_sum_of_comparisons_selects_what_it_did():
     names = {}
     exec(migrate(LAYER + CASES["a clamped sum of comparisons"][1], torch="1.0").code, names)
     assert names["x"].tolist() == [7, 1, 2, 7]
+
+
+def test_a_cast_to_the_type_of_a_mask_is_negated_as_before():
+    names = {}
+    code = CASES["a cast to the type of a negated comparison"][1]
+    exec(migrate(LAYER + code, torch="1.0").code, names)
+    assert names["fixed"].tolist() == [1, 0, 1]
 
 
 def test_a_variable_called_nonlocal_shows_no_python_3():

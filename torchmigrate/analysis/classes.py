@@ -44,7 +44,14 @@ def lineage(cls: ast.ClassDef) -> Sequence[ast.ClassDef | str]:
 
 @memo
 def project_lineage(cls: ast.ClassDef) -> list[ast.ClassDef]:
-    return [base for base in lineage(cls) if isinstance(base, ast.ClassDef)]
+    own = [base for base in lineage(cls) if isinstance(base, ast.ClassDef)]
+    return [base for base in own if base is cls or not _stands_for_function(base)]
+
+
+def _stands_for_function(base: ast.ClassDef | str) -> bool:
+    """The helper that runs instance-style Functions. A second run must see torch's class in it."""
+    is_named_so = isinstance(base, ast.ClassDef) and base.name.rstrip("_") == "LegacyFunction"
+    return is_named_so and any(getattr(it, "name", "") == "_Call" for it in vars(base)["body"])
 
 
 def library_bases(cls: ast.ClassDef) -> list[str]:
@@ -56,8 +63,7 @@ def derives_from(cls: ast.ClassDef, *dotted: str) -> bool:
 
 
 def is_autograd_function(cls: ast.ClassDef) -> bool:
-    """Also once it is migrated to the base class that runs instance-style functions."""
-    is_migrated = any(base.name == "LegacyFunction" for base in project_lineage(cls)[1:])
+    is_migrated = any(map(_stands_for_function, lineage(cls)[1:]))
     return is_migrated or derives_from(cls, "torch.autograd.Function")
 
 

@@ -4,8 +4,9 @@ import ast
 from enum import Enum
 from typing import NamedTuple
 
+from torchmigrate.analysis.conditions import conditions_around, negated
 from torchmigrate.analysis.memo import memo
-from torchmigrate.analysis.names import qualified_name, referents
+from torchmigrate.analysis.names import qualified_name, referents, type_test_of
 from torchmigrate.analysis.parts import Part, Path, can_match
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.scopes import definitions
@@ -21,6 +22,7 @@ from torchmigrate.analysis.syntax import (
     parent,
     receiver,
     returned,
+    same_code,
     unpacked_dicts,
 )
 from torchmigrate.analysis.torch_names import VARIABLE
@@ -173,11 +175,24 @@ def _earlier(node: ast.AST, moved: bool) -> list[ast.AST]:
             return list(definitions(node))
         above = parent(node)
         return [above.value] if isinstance(above, ast.Assign) else []
-    if not moved or not isinstance(node, ast.Call):
+    if not moved:
         return []
+    if not isinstance(node, ast.Call):
+        truths = (test if holds else negated(test) for test, holds in conditions_around(node))
+        return [given for truth in truths for given in _same(truth, node)]
     if qualified_name(node.func) == VARIABLE:
         return list(node.args[:1])
     return [receiver(node)] if only_moves(node) or method_name(node) in _MOVES else []
+
+
+def _same(test: ast.AST | None, node: ast.AST) -> list[ast.AST]:
+    """`x`, for `None` where `x is None`, and for `x.data` where `x` is a Variable."""
+    match test, node:
+        case ast.Compare(given, [ast.Is()], [ast.Constant(None)]), ast.Constant(None):
+            return [given]
+        case ast.Call(args=[given, cls]), ast.Attribute(owner, "data") if type_test_of(cls):
+            return [owner] if qualified_name(cls) == VARIABLE and same_code(given, owner) else []
+    return []
 
 
 def only_moves(call: ast.Call) -> bool:

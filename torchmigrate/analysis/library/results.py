@@ -62,6 +62,11 @@ def summed(owner: Tensor, operands: Operands) -> Dtype | None:
     return requested(operands, owner.dtype if owner.dtype in ("float", None) else "int")
 
 
+def multiplied(owner: Tensor, operands: Operands) -> Dtype | None:
+    """A matrix product takes no bools, so comparisons are cast for it."""
+    return "byte" if owner.dtype == "comparison" else owner.dtype
+
+
 def clamped(owner: Tensor, operands: Operands) -> Dtype | None:
     if owner.dtype in ("bool", "comparison"):
         return None

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from torchmigrate.analysis import flow
+from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.kinds import NONE, UNKNOWN, Array, Items, Kind, Tensor, Value, only
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.parts import Part
@@ -83,6 +83,8 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
         return _of_unary(node)
     if isinstance(node, ast.BinOp | ast.AugAssign):
         return _of_binary(node)
+    if given := _handed_back(node):
+        return _of_parts(given)
     if (earlier := flow.origins(node)) is not None:
         return _of_parts(earlier) | ({Mask.FOREIGN} if _is_public_parameter(node) else set())
     if isinstance(node, ast.Subscript) and only(value_of(node.value), Items):
@@ -95,10 +97,24 @@ def _traced(node: ast.AST, value: Value) -> Masks | None:
         return frozenset({Mask.BYTE}) if masks_of(done.subject) == _BOOL else None
     if done and done.name == "clamp" and masks_of(done.subject) == {Mask.BYTE}:
         return masks_of(done.subject)
-    source = done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
+    source = _with_same_dtype(node)
     if source is None or masks_of(source) == _NO:
         return None
     return masks_of(source)
+
+
+def _with_same_dtype(node: ast.AST) -> ast.expr | None:
+    done = operation(node)
+    if done and done.name == "type_as":
+        return done.argument(0, "other")
+    return done.subject if done and done.name in _KEEP_DTYPE else rearranged_from(node)
+
+
+def _handed_back(node: ast.AST) -> list[Part]:
+    """The argument of a helper such as `to_variable`, whose other callers do not matter here."""
+    sites = calls.sites(node) if isinstance(node, ast.Call) else ()
+    given = [site.argument_returned(moved=True) for site in sites]
+    return [Part(each) for each in given] if all(given) else []
 
 
 def _of_parts(parts: Iterable[Part]) -> Masks:
