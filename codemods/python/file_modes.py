@@ -35,6 +35,7 @@ from torchmigrate.analysis.values import scalar_types
 from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Code, Edit, change_call, replace
+from torchmigrate.sources.source import Source
 
 from ._builtins import missing_builtins
 
@@ -51,7 +52,7 @@ NEED_BYTES = {
 CSV = {f"csv.{name}" for name in ("reader", "writer", "DictReader", "DictWriter")}
 NEED_TEXT = {*CSV, "json.dump"}
 NEUTRAL = ("close", "flush", "seek")
-HANDLE_BYTES = ("encode(", "decode(", "unicode(", "as_text(", "import struct")
+HANDLE_BYTES = ("encode(", "unicode(", "as_text(", "import struct")
 
 
 @codemod.on_node(ast.Module)
@@ -92,11 +93,18 @@ def _holds_text(call: ast.Call) -> bool:
     """Whether Python 2 only writes strings to the file, or only reads its lines."""
     if not is_python_2(source_of(call)) or len(call.args) + len(call.keywords) > 2:
         return False
-    if any(source_of(call).has_text(word) for word in HANDLE_BYTES):
+    if _handles_bytes(source_of(call)):
         return False
     uses = [use for use in _uses(call) if method_name(method_called_on(use)) not in NEUTRAL]
     final = [use for use in uses if not isinstance(parent(use), ast.Assign)]
     return bool(final) and all(map(_uses_text, final))
+
+
+def _handles_bytes(source: Source) -> bool:
+    """Decoding a string, as in `str(line).decode(...)`, is no sign of bytes."""
+    decoded = (method.value for method in source.index.attributes.get("decode", ()))
+    strings = sum(scalar_types(each) == {"str"} for each in decoded)
+    return source.text.count("decode(") > strings or any(map(source.has_text, HANDLE_BYTES))
 
 
 def _uses_text(file: ast.AST) -> bool:
