@@ -9,7 +9,8 @@ they have no dimension, and since 1.0 indexing them raises.
 ```
 
 A plain `[0]` and `.numpy()[0]` are covered too. `.data[0]` of a matrix is a row, and stays. Where
-old code does not show which of the two it is, a small helper decides when the code runs.
+old code does not show which of the two it is, a small helper decides when the code runs. A single
+number that is indexed twice is reported: its reduction may have given values and indices then.
 """
 
 import ast
@@ -44,13 +45,14 @@ from torchmigrate.analysis.tensors.plain import (
     was_plain_tensor,
 )
 from torchmigrate.analysis.values import library_name, value_of
-from torchmigrate.engine.codemod import Codemod, Fix, Outcomes
+from torchmigrate.engine.codemod import Codemod, Fix, Outcomes, Report
 from torchmigrate.plan import Effect
 from torchmigrate.rewriting import Helper, replace
 
 codemod = Codemod(__name__, __doc__, Effect.CRASH)
 
 MESSAGE = "this number was a vector of length one, and can no longer be indexed"
+REMEDY_FOR_TWO_INDICES = "read it with `.item()`, or give the reduction the `dim` that it means"
 FIRST_ENTRY = Helper(
     "first_entry",
     '''
@@ -97,7 +99,9 @@ def first(node: ast.Subscript) -> Outcomes:
         return
     # A loss of shape (1, 1) can start a backward pass too, and its `data[0]` is a row.
     may_be_number = None in ranks and is_unwrapped and not _is_element_taken(node)
-    if ranks == {0} or (may_be_number and _is_differentiated(without_data(whole))):
+    if ranks == {0} and _is_element_taken(node) and literal(vars(parent(node))["slice"]) == 0:
+        yield Report(node, "this single number is indexed twice", REMEDY_FOR_TWO_INDICES)
+    elif ranks == {0} or (may_be_number and _is_differentiated(without_data(whole))):
         is_kept = isinstance(parent(node), ast.Attribute) if is_unwrapped else _stays_tensor(node)
         template, given = ("{x}", whole) if is_kept else ("{x}.item()", without_data(whole))
         yield Fix(node, MESSAGE, replace(node, template, x=given))
