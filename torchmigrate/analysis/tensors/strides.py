@@ -47,6 +47,7 @@ _KEEPS_STRIDES = (_ELEMENTWISE - _CONTIGUOUS) | words("""
     full_like rand_like randn_like max_pool2d adaptive_max_pool2d mse_loss l1_loss smooth_l1_loss
     binary_cross_entropy_with_logits
 """)
+_TAKES_ONLY_TYPE = words("to type type_as")
 _LAYERS_THAT_KEEP_STRIDES = tuple(
     words("2d LU LU6 Tanh tanh Sigmoid Softplus Dropout Sequential Upsample GroupNorm")
 )
@@ -145,7 +146,8 @@ def _copied(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Compare):
         return [node.left, *node.comparators]
     if done := operation(node):
-        return [done.subject, *done.call.args] if done.name in _KEEPS_STRIDES else []
+        operands = [] if done.name in _TAKES_ONLY_TYPE else done.call.args
+        return [done.subject, *operands] if done.name in _KEEPS_STRIDES else []
     if isinstance(node, ast.Call) and qualified_name(node.func) in _COPY_ARRAYS:
         return list(node.args[:1])
     layers = only(value_of(node.func), Made) if isinstance(node, ast.Call) else []
