@@ -1,9 +1,9 @@
 """Against a git server on this machine that wants a password."""
 
 import base64
+import multiprocessing
 import os
 import subprocess
-import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -41,9 +41,12 @@ class GitHandler(BaseHTTPRequestHandler):
 def host(lab):
     with HTTPServer(("127.0.0.1", 0), GitHandler) as server:
         server.root = str(lab.root)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        # Beside a thread, `batch` would fork with the backend's pipes open, and stall it.
+        process = multiprocessing.get_context("fork").Process(target=server.serve_forever)
+        process.start()
         yield f"127.0.0.1:{server.server_port}"
-        server.shutdown()
+        process.kill()
+        process.join()
 
 
 def use_credential_store(lab, monkeypatch):
