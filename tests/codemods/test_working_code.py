@@ -10,6 +10,20 @@ PROGRAMS = {
         "torch>=0.4.1",
         "counts = torch.tensor([1, 3])\nprint(counts / counts.sum())",
     ),
+    "casts that look like moves": (
+        "numpy",
+        """
+def by_variable(w):
+    coarse = torch.float16
+    return w.to(coarse) * torch.arange(2.0).exp()
+def by_parameter(w, dtype):
+    return w.to(dtype) * torch.arange(2.0).exp()
+def by_anything(w, precision):
+    return w.to(precision) * torch.arange(2.0).exp()
+print(by_variable(torch.ones(1)), by_parameter(torch.ones(1), torch.half))
+print(by_anything(torch.ones(1), eval("torch.half")))
+""",
+    ),
     "an accuracy that was rounded to 0": (
         "torch==1.0",
         """

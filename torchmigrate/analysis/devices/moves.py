@@ -4,9 +4,15 @@ import ast
 import re
 from typing import TypeGuard
 
-from torchmigrate.analysis.kinds import Array, Items, Scalar, Tensor, only, some
-from torchmigrate.analysis.names import qualified_name
-from torchmigrate.analysis.syntax import argument, is_method_call, keyword, unpacked_dicts
+from torchmigrate.analysis.kinds import Array, Items, Library, Scalar, Tensor, only, some
+from torchmigrate.analysis.syntax import (
+    argument,
+    is_method_call,
+    keyword,
+    last_name,
+    method_name,
+    unpacked_dicts,
+)
 from torchmigrate.analysis.tensors.usage import is_tensor_elsewhere
 from torchmigrate.analysis.torch_names import CPU_TYPES
 from torchmigrate.analysis.values import library_name, value_of
@@ -61,7 +67,17 @@ def is_move(node: ast.AST | None) -> TypeGuard[ast.Call]:
     if not is_method_call(node, "to", "type"):
         return is_method_call(node, "cuda", "type_as")
     target = argument(node, 0, "device")
-    if target is None or cpu_type_of(node):
+    return target is not None and not cpu_type_of(node) and not _is_dtype(target, node)
+
+
+def _is_dtype(target: ast.expr, cast: ast.Call) -> bool:
+    name = (last_name(target) or "").lower()
+    if name.endswith("device"):
         return False
-    is_dtype = isinstance(target, ast.Attribute) and target.attr == "dtype"
-    return not (is_dtype or re.fullmatch(r"torch\.[a-z]+\d*", qualified_name(target) or ""))
+    # Old code also calls a tensor type `dtype`, but only `type` takes one.
+    if name.endswith("dtype") and method_name(cast) == "to":
+        return True
+    if isinstance(target, ast.Attribute) and target.attr == "dtype":
+        return True
+    kinds = only(value_of(target), Library)
+    return bool(kinds) and all(re.fullmatch(r"torch\.[a-z]+\d*", kind.name) for kind in kinds)

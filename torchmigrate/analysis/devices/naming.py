@@ -18,6 +18,7 @@ from torchmigrate.analysis.devices.placed import Trail, reaches, step_back, wher
 from torchmigrate.analysis.devices.places import Where
 from torchmigrate.analysis.devices.repeating import holds_the_same_at, is_read_with
 from torchmigrate.analysis.devices.sharing import shared_by
+from torchmigrate.analysis.devices.takers import is_known_device
 from torchmigrate.analysis.devices.weights import (
     RECURRENT_LAYERS,
     DeviceOf,
@@ -27,7 +28,7 @@ from torchmigrate.analysis.devices.weights import (
     weight_at,
     weight_path,
 )
-from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Tensor, only, some
+from torchmigrate.analysis.kinds import NONE, UNKNOWN, Instance, Made, Scalar, Tensor, only, some
 from torchmigrate.analysis.library.functional import PACKED
 from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.scopes import visible_bindings
@@ -118,6 +119,8 @@ def _device_given(call: ast.Call, at: ast.AST) -> DeviceOf | None:
     """`device` in `x.to(device)`."""
     is_to = method_name(call) == "to" and is_move(call)
     device = argument(call, 0 if is_to else None, "device")
+    if device in call.args and not is_known_device(device) and not some(value_of(device), Scalar):
+        return None
     is_torch = is_to or (library_name(call.func) or "").startswith("torch.")
     if device and is_torch and not is_tensor(device) and _reads_the_same_at(device, at):
         return DeviceOf(ast.unparse(device), is_device=True)

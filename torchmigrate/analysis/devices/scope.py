@@ -8,8 +8,8 @@ from torchmigrate.analysis.devices.hardcoded import guarded_placements, hard_cod
 from torchmigrate.analysis.devices.repeating import is_valid_at
 from torchmigrate.analysis.devices.settings import setting_on, sources_of_setting
 from torchmigrate.analysis.devices.spellings import is_cuda_name, is_device_object
-from torchmigrate.analysis.devices.takers import device_argument
-from torchmigrate.analysis.kinds import Made, Tensor, some
+from torchmigrate.analysis.devices.takers import device_argument, is_known_device
+from torchmigrate.analysis.kinds import Tensor, some
 from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import calls_in
 from torchmigrate.analysis.readers import readers
@@ -83,12 +83,10 @@ def variables_given(value: ast.AST) -> list[ast.expr]:
 
 
 def _holds_device(node: ast.expr) -> bool:
-    """`.to(x)` also takes dtypes and tensors, and `x.device` may be any tensor's."""
+    """`x.device` may be any tensor's."""
     if isinstance(node, ast.Attribute) and node.attr == "device":
         return any(sources_of_setting(node)) and not some(value_of(node.value), Tensor)
-    made = some(value_of(node), Made)
-    is_named_so = "device" in str(last_name(node)).lower()
-    return is_named_so or any(kind.name == "torch.device" for kind in made)
+    return is_known_device(node)
 
 
 def _is_device_parameter(binding: ast.AST) -> bool:

@@ -7,6 +7,7 @@ from typing import cast
 
 from torchmigrate.analysis import flow
 from torchmigrate.analysis.devices.settings import reads_of_setting
+from torchmigrate.analysis.kinds import Made, some
 from torchmigrate.analysis.names import qualified_name
 from torchmigrate.analysis.parts import Part
 from torchmigrate.analysis.syntax import (
@@ -17,6 +18,7 @@ from torchmigrate.analysis.syntax import (
     method_name,
     parent,
 )
+from torchmigrate.analysis.values import value_of
 
 _TAKE_DEVICE = re.compile(r"torch\.(?!cuda\.|amp\.|autocast|distributed\.|_|backends\.|testing\.)")
 
@@ -34,6 +36,12 @@ def device_argument(call: ast.Call) -> ast.expr | None:
     if method in ("to", "cuda"):
         return argument(call, 0, "device")
     return argument(call, None, "device") if method.startswith(("new", "to_empty")) else None
+
+
+def is_known_device(node: ast.expr) -> bool:
+    """By its name or its making, since `.to(x)` also takes dtypes and tensors."""
+    is_named_so = "device" in str(last_name(node)).lower()
+    return is_named_so or any(kind.name == "torch.device" for kind in some(value_of(node), Made))
 
 
 def is_given_as_device(node: ast.AST) -> bool:
