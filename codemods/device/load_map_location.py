@@ -19,6 +19,7 @@ from torchmigrate.analysis import calls, flow
 from torchmigrate.analysis.devices.guards import guards_of
 from torchmigrate.analysis.devices.settings import truth_on
 from torchmigrate.analysis.loaders import in_dataset
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.readers import readers
 from torchmigrate.analysis.syntax import (
     argument,
@@ -55,6 +56,7 @@ def _is_switched_off(call: ast.Call) -> bool:
     return any(truth_on(test, "cpu") is not outcome for test, outcome in guards_of(call))
 
 
+@recursive(empty=True, too_deep=False)
 def _is_copied(loaded: ast.AST) -> bool:
     return all(map(_goes_into_module, flow.consumers(loaded)))
 

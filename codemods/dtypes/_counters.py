@@ -6,6 +6,7 @@ from itertools import groupby
 from torchmigrate.analysis.conditions import conditions_around
 from torchmigrate.analysis.flow import producers
 from torchmigrate.analysis.library.tables import words
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.syntax import (
     block_of,
     is_repeatable,
@@ -50,6 +51,7 @@ def _is_any_entry(entry: ast.expr) -> bool:
     return any(path[:1] == (None,) and _is_state(made) for made, path in producers(entry))
 
 
+@recursive(empty=False, too_deep=False)
 def _is_state(made: ast.AST | None) -> bool:
     if isinstance(made, ast.Call) and method_name(made) in ("values", "items"):
         return any(_is_state(whole) for whole, _ in producers(receiver(made)))

@@ -16,6 +16,7 @@ goes through a helper. Adding in place to part of a mask is reported.
 import ast
 
 from torchmigrate.analysis.kinds import Array, only
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.syntax import literal, method_called_on, method_name, parent, source_of
 from torchmigrate.analysis.tensors.masks import COMPARED, Mask, is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import (
@@ -103,6 +104,7 @@ def _counts(uses: list[ast.AST]) -> bool:
     return not final or not all(map(_tests_truth, final))
 
 
+@recursive(empty=True, too_deep=False)
 def _tests_truth(use: ast.AST) -> bool:
     total = parent(use)
     if isinstance(total, ast.BinOp) and isinstance(total.op, ast.Add):

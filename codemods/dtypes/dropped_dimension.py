@@ -89,11 +89,19 @@ def reduction(call: ast.Call) -> Outcomes:
 
 
 def _next_operations(done: Operation) -> Iterator[Operation]:
+    """The first that do not keep the result's shape."""
+    later = reachable(
+        _applied_to(done), lambda it: _applied_to(it) if it.name in SAME_SHAPE else ()
+    )
+    return (each for each in later if each.name not in SAME_SHAPE)
+
+
+def _applied_to(done: Operation) -> Iterator[Operation]:
     is_pair = done.name in WITH_INDICES
     for use, path in trace_forward(done.call, (None,) if is_pair else ()):
         later = operation(call_using(use)) if use and not path else None
         if later and later.subject is use and not _is_helped(use):
-            yield from _next_operations(later) if later.name in SAME_SHAPE else [later]
+            yield later
 
 
 def _is_helped(use: ast.AST) -> bool:

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 
 from torchmigrate.analysis.flow import origins
 from torchmigrate.analysis.library.ranks import rank_of
+from torchmigrate.analysis.memo import recursive
 from torchmigrate.analysis.syntax import is_read, is_repeatable, literal, project_of, source_of
 from torchmigrate.analysis.tensors.masks import is_mask, masks_of
 from torchmigrate.analysis.tensors.operations import operation
@@ -94,6 +95,7 @@ def _is_flattened(tensor: ast.AST) -> bool:
     )
 
 
+@recursive(empty=True, too_deep=False)
 def _is_column(tensor: ast.AST) -> bool:
     """Whether its last step is a `gather` by `index.view(-1, 1)`, or arithmetic on that."""
     if isinstance(tensor, ast.BinOp):
