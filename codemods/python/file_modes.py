@@ -16,6 +16,7 @@ import ast
 
 from torchmigrate.analysis.dialect import is_python_2
 from torchmigrate.analysis.flow import consumers
+from torchmigrate.analysis.memo import memo
 from torchmigrate.analysis.names import referents
 from torchmigrate.analysis.python_guards import has_alternative
 from torchmigrate.analysis.readers import readers
@@ -100,11 +101,14 @@ def _holds_text(call: ast.Call) -> bool:
     return bool(final) and all(map(_uses_text, final))
 
 
+@memo
 def _handles_bytes(source: Source) -> bool:
     """Decoding a string, as in `str(line).decode(...)`, is no sign of bytes."""
+    if any(map(source.has_text, HANDLE_BYTES)):
+        return True
     decoded = (method.value for method in source.index.attributes.get("decode", ()))
     strings = sum(scalar_types(each) == {"str"} for each in decoded)
-    return source.text.count("decode(") > strings or any(map(source.has_text, HANDLE_BYTES))
+    return source.text.count("decode(") > strings
 
 
 def _uses_text(file: ast.AST) -> bool:
